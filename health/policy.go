@@ -1,0 +1,125 @@
+package health
+
+import (
+	"strings"
+	"time"
+
+	"github.com/wiggum/wiggum/rules"
+)
+
+// Policy is amygdala.yml with its defaults filled in. Start from DefaultPolicy.
+type Policy struct {
+	// Broken says why the policy could not be read. The other fields then hold as much as could be.
+	Broken string
+	// Observe keeps wiggum from blocking, merging or closing.
+	Observe        bool
+	Maintainers    []string
+	PauseThreshold float64
+	// Components is in the policy's order, since the first match owns a pull request.
+	Components []Component
+	// BuiltIn is whether Components are the built-in ones, which count only once they are seen.
+	BuiltIn      bool
+	Gate         Gate
+	Artifacts    []string // globs over artifact names
+	Rules        rules.Options
+	AutoMerge    bool
+	MergeMethod  string
+	Verdicts     Thresholds
+	Seam         string
+	DoNotRelearn []string
+}
+
+// Component is an agent, or any AI component, with a circuit breaker of its own.
+type Component struct {
+	Name       string
+	Match      Match
+	Surface    []string
+	Trigger    int // this many failures in a row suspend it
+	Suspension time.Duration
+	Resume     Condition
+	Notify     bool
+}
+
+// Match says which pull requests are a component's.
+type Match struct {
+	Authors  []string
+	Branches []string
+	Labels   []string
+	Trailers []string
+}
+
+// Gate lists what must be green before anything merges.
+type Gate struct {
+	Checks  []string
+	Probes  []Probe
+	Control string
+}
+
+// Probe is a URL to fetch or a shell command to run.
+type Probe struct {
+	Name string
+	URL  string
+	Run  string
+}
+
+// Thresholds holds the numbers of the verdict matrix.
+type Thresholds struct {
+	AbortPassRate           float64 // under this, ABORT
+	PausePassRate           float64 // under this, PAUSE
+	ModeSwitches            int     // this many or more, ABORT
+	Iterations              int     // after more than this, a low pass rate needs a person
+	LintWarnings            int     // more than this, PAUSE
+	NotedWarnings           int     // this many or more, a note
+	SameError               int     // this many or more, RESET
+	IterationsWithoutCommit int     // this many or more, SWITCH_MODE
+}
+
+// NewComponent returns a component with the default breaker that matches nothing.
+func NewComponent(name string) Component {
+	return Component{
+		Name: name, Trigger: 3, Suspension: 24 * time.Hour, Notify: true,
+		Resume: Condition{Window: 2, Rate: 1},
+	}
+}
+
+// DefaultPolicy returns the policy of a repository that has no amygdala.yml.
+func DefaultPolicy() Policy {
+	return Policy{
+		PauseThreshold: 0.5,
+		Components:     builtInComponents(),
+		BuiltIn:        true,
+		Artifacts:      []string{"test*", "*-test*", "*junit*", "*lint*", "*sarif*", "wiggum*"},
+		Rules:          rules.DefaultOptions(),
+		MergeMethod:    "squash",
+		Verdicts: Thresholds{
+			AbortPassRate: 0.5, PausePassRate: 0.8, ModeSwitches: 4, Iterations: 10,
+			LintWarnings: 20, NotedWarnings: 5, SameError: 3, IterationsWithoutCommit: 15,
+		},
+	}
+}
+
+// Component finds a component by name, in any letter case.
+func (p Policy) Component(name string) (Component, bool) {
+	for _, component := range p.Components {
+		if strings.EqualFold(component.Name, name) {
+			return component, true
+		}
+	}
+	return Component{}, false
+}
+
+func builtInComponents() []Component {
+	agent := func(name string, match Match) Component {
+		component := NewComponent(name)
+		component.Match = match
+		return component
+	}
+	return []Component{
+		agent("copilot", Match{Authors: []string{"Copilot"}, Branches: []string{"copilot/**"}}),
+		agent("claude", Match{Authors: []string{"claude[bot]"}, Branches: []string{"claude/**"}, Trailers: []string{"Co-Authored-By: Claude"}}),
+		agent("codex", Match{Authors: []string{"chatgpt-codex-connector[bot]"}, Branches: []string{"codex/**"}}),
+		agent("devin", Match{Authors: []string{"devin-ai-integration[bot]"}, Branches: []string{"devin/**"}}),
+		agent("cursor", Match{Authors: []string{"cursor[bot]"}, Branches: []string{"cursor/**"}, Trailers: []string{"cursoragent@cursor.com"}}),
+		agent("jules", Match{Authors: []string{"google-labs-jules[bot]"}, Trailers: []string{"google-labs-jules[bot]"}}),
+	}
+}

@@ -1,0 +1,104 @@
+package rules
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Level is how much a finding, or a whole rule, counts.
+type Level string
+
+// The levels. A finding is never Off, and a rule is never Waived.
+const (
+	Block  Level = "block"
+	Note   Level = "note"
+	Waived Level = "waived"
+	Off    Level = "off"
+)
+
+// Next is who must act.
+type Next string
+
+// Who can act. No finding asks for Merge.
+const (
+	Merge  Next = "merge"
+	Author Next = "author"
+	Human  Next = "human"
+	Wait   Next = "wait"
+)
+
+// Finding is one thing that a rule has to say: where, what, and the exact fix.
+//
+// Message and Fix are plain sentences in which only backticks are markup. Text that comes from
+// the pull request goes through Code.
+type Finding struct {
+	ID      string `json:"id"`
+	Rule    string `json:"rule"`
+	Level   Level  `json:"level"`
+	Path    string `json:"path,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+	Fix     string `json:"fix"`
+
+	// Next is who can cure it.
+	Next Next `json:"-"`
+	// Unknown marks something that could not be seen, as opposed to something seen to be wrong.
+	Unknown bool `json:"-"`
+	// Blameless marks a finding that is never charged to an agent, such as a failure shared with the base.
+	Blameless bool `json:"-"`
+}
+
+// FindingID derives a finding's id from its rule, path and content. A waiver holds as long as the id does.
+func FindingID(rule, path, content string) string {
+	sum := sha256.Sum256([]byte(rule + "\x00" + path + "\x00" + content))
+	return rule + "-" + hex.EncodeToString(sum[:3])
+}
+
+const maxQuoted = 300
+
+// Code quotes untrusted text for a message: one line, of bounded length, between backticks that it cannot close.
+func Code(text string) string {
+	var out strings.Builder
+	out.WriteByte('`')
+	for _, r := range text {
+		if out.Len() > maxQuoted {
+			out.WriteRune('…')
+			break
+		}
+		switch {
+		case r == '`':
+			out.WriteByte('\'')
+		case r == ' ' || unicode.IsPrint(r):
+			out.WriteRune(r)
+		default:
+			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
+		}
+	}
+	out.WriteByte('`')
+	return out.String()
+}
+
+// codeList quotes the first few of some names, and counts the rest.
+func codeList(names []string) string {
+	const shown = 5
+	var quoted []string
+	for _, name := range names[:min(len(names), shown)] {
+		quoted = append(quoted, Code(name))
+	}
+	list := strings.Join(quoted, ", ")
+	if len(names) > shown {
+		list += fmt.Sprintf(" and %d more", len(names)-shown)
+	}
+	return list
+}
+
+// count writes a number with its noun: "1 test", "2 tests".
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
