@@ -1,0 +1,106 @@
+// Package github makes every REST call. It pages through every list, retries what may pass, and
+// never sends the token to another host.
+package github
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	gogithub "github.com/google/go-github/v60/github"
+
+	"github.com/wiggum/wiggum/internal/version"
+)
+
+// DefaultURL is the API of github.com.
+const DefaultURL = "https://api.github.com"
+
+// Config says where GitHub is and how to speak to it.
+type Config struct {
+	BaseURL string // used as given; DefaultURL when empty
+	Token   string
+	// Transport authenticates requests in place of Token.
+	Transport http.RoundTripper
+	// Cache makes repeated reads conditional. With none, the client has a small one of its own.
+	Cache *Cache
+	// Unpaced sends writes at once, for a server that has no secondary limits.
+	Unpaced bool
+	// Observe sees the answer to each attempt. It must not read the body.
+	Observe func(*http.Response)
+	// Timeout bounds one attempt, and Backoff is the wait before the first retry. Both have defaults.
+	Timeout, Backoff time.Duration
+}
+
+// Client is a connection to GitHub under one token. It is safe for concurrent use.
+type Client struct {
+	api       *gogithub.Client
+	transport *transport
+}
+
+// New returns a client. It makes no request.
+func New(config Config) (*Client, error) {
+	address := cmp.Or(config.BaseURL, DefaultURL)
+	base, err := url.Parse(strings.TrimRight(address, "/") + "/")
+	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
+		return nil, fmt.Errorf("%q is no API address; set GITHUB_API_URL to one like %s", address, DefaultURL)
+	}
+	t := newTransport(config)
+	api := gogithub.NewClient(&http.Client{Transport: t, CheckRedirect: followWithinAPI})
+	api.BaseURL, api.UserAgent = base, "wiggum/"+version.String()
+	return &Client{api: api, transport: t}, nil
+}
+
+// followWithinAPI follows the redirect of a renamed repository, but none that would take the token
+// elsewhere or turn a write into a read.
+func followWithinAPI(next *http.Request, via []*http.Request) error {
+	first := via[0]
+	switch {
+	case optionsOf(first.Context()).download, next.URL.Host != first.URL.Host,
+		next.URL.Scheme != first.URL.Scheme, next.Method != first.Method:
+		return http.ErrUseLastResponse
+	case len(via) > 5:
+		return errors.New("too many redirects")
+	}
+	return nil
+}
+
+// Quota returns how many requests are left until the reset, and false before GitHub has said.
+func (c *Client) Quota() (remaining int, reset time.Time, known bool) { return c.transport.quota.get() }
+
+// Repo is one repository, as the client's token sees it.
+type Repo struct {
+	*Client
+	fullName string
+}
+
+// Repo returns the repository OWNER/REPO. It makes no request.
+func (c *Client) Repo(fullName string) (*Repo, error) {
+	owner, name, _ := strings.Cut(fullName, "/")
+	if !isName(owner) || !isName(name) {
+		return nil, fmt.Errorf("%q is no repository; write OWNER/REPO", fullName)
+	}
+	return &Repo{Client: c, fullName: fullName}, nil
+}
+
+func isName(name string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
+	return name != "" && name != "." && name != ".." && strings.Trim(name, allowed) == ""
+}
+
+// FullName returns OWNER/REPO.
+func (r *Repo) FullName() string { return r.fullName }
+
+// path returns the address of something in the repository, such as r.path("pulls", "12").
+func (r *Repo) path(segments ...string) string {
+	path := "repos/" + r.fullName
+	for _, segment := range segments {
+		for part := range strings.SplitSeq(segment, "/") {
+			path += "/" + url.PathEscape(part)
+		}
+	}
+	return path
+}

@@ -1,0 +1,93 @@
+package github
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	gogithub "github.com/google/go-github/v60/github"
+)
+
+// ErrTooLarge is an answer that is longer than its reader accepts.
+var ErrTooLarge = errors.New("the answer is too large")
+
+// Error is a request that GitHub answered with a refusal or a fault.
+type Error struct {
+	Method  string
+	Path    string
+	Status  int
+	Message string // GitHub's own words
+}
+
+func (e *Error) Error() string {
+	said := fmt.Sprintf("%s %s: GitHub answered %d %q", e.Method, e.Path, e.Status, e.Message)
+	switch {
+	case e.Status == http.StatusUnauthorized:
+		return said + "; set GITHUB_TOKEN to a valid token"
+	case e.Status == http.StatusForbidden:
+		return said + "; check the token's permissions"
+	case e.Status == http.StatusNotFound:
+		return said + "; check the name, and that the token may see it"
+	case e.Status >= http.StatusInternalServerError:
+		return said + "; try again later"
+	}
+	return said
+}
+
+// RateLimited is a spent rate limit.
+type RateLimited struct {
+	Reset time.Time
+}
+
+func (e *RateLimited) Error() string {
+	return "GitHub's rate limit is spent; try again after " + e.Reset.UTC().Format(time.RFC3339)
+}
+
+// HasStatus reports whether GitHub answered with one of some statuses.
+func HasStatus(err error, statuses ...int) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && slices.Contains(statuses, refusal.Status)
+}
+
+// IsNotFound reports whether GitHub answered 404.
+func IsNotFound(err error) bool { return HasStatus(err, http.StatusNotFound) }
+
+// mayHaveHappened reports whether a write that failed might have been applied all the same.
+func mayHaveHappened(err error) bool {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Status >= http.StatusInternalServerError
+	}
+	_, limited := errors.AsType[*RateLimited](err)
+	return !limited
+}
+
+// explain turns go-github's errors into ours.
+func explain(request *http.Request, err error) error {
+	if limit, ok := errors.AsType[*gogithub.RateLimitError](err); ok {
+		return &RateLimited{Reset: limit.Rate.Reset.Time}
+	}
+	if limit, ok := errors.AsType[*gogithub.AbuseRateLimitError](err); ok {
+		return &RateLimited{Reset: time.Now().Add(cmp.Or(limit.GetRetryAfter(), time.Minute))}
+	}
+	if answer, ok := errors.AsType[*gogithub.ErrorResponse](err); ok {
+		words := []string{cmp.Or(answer.Message, http.StatusText(answer.Response.StatusCode))}
+		for _, detail := range answer.Errors {
+			words = append(words, cmp.Or(detail.Message, detail.Field+" "+detail.Code))
+		}
+		return &Error{Method: request.Method, Path: request.URL.Path, Status: answer.Response.StatusCode, Message: strings.Join(words, ": ")}
+	}
+	return fmt.Errorf("%s %s: %w", request.Method, request.URL.Path, withoutURL(err))
+}
+
+// withoutURL drops the address from a transport's error, since a download's address is a secret.
+func withoutURL(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
+}

@@ -1,0 +1,148 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	gogithub "github.com/google/go-github/v60/github"
+)
+
+// Issue is an issue, or a pull request seen as one.
+type Issue struct {
+	Number int      `json:"number"`
+	State  string   `json:"state"`
+	Body   string   `json:"body"`
+	User   User     `json:"user"`
+	Pull   *nothing `json:"pull_request"`
+}
+
+// IsOpen reports whether the issue is open.
+func (i Issue) IsOpen() bool { return i.State == "open" }
+
+// IssueEvent is something that happened to an issue, such as "closed" or "reopened".
+type IssueEvent struct {
+	Event     string    `json:"event"`
+	Actor     User      `json:"actor"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Comment is a comment on an issue or a pull request.
+type Comment struct {
+	ID        int64     `json:"id"`
+	Body      string    `json:"body"`
+	User      User      `json:"user"`
+	IssueURL  string    `json:"issue_url"`
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+// Issue returns the number of the issue or pull request that the comment is on.
+func (c Comment) Issue() (int, error) { return strconv.Atoi(path.Base(c.IssueURL)) }
+
+// Issue returns one issue. GitHub answers 404 for one that never was, and 410 for a deleted one.
+func (r *Repo) Issue(ctx context.Context, number int) (Issue, error) {
+	return get[Issue](ctx, r.Client, r.path("issues", itoa(number)), nil)
+}
+
+// IssueEvents returns what has happened to an issue, oldest first.
+func (r *Repo) IssueEvents(ctx context.Context, number int) ([]IssueEvent, error) {
+	return list[IssueEvent](ctx, r.Client, r.path("issues", itoa(number), "events"), nil)
+}
+
+// FindIssue returns the oldest issue, open or closed, that has the label and whose body starts with the marker.
+func (r *Repo) FindIssue(ctx context.Context, label, marker string) (Issue, bool, error) {
+	issues, err := list[Issue](ctx, r.Client, r.path("issues"), url.Values{"state": {"all"}, "labels": {label}})
+	for _, issue := range slices.Backward(issues) {
+		if strings.HasPrefix(issue.Body, marker) {
+			return issue, true, nil
+		}
+	}
+	return Issue{}, false, err
+}
+
+// CreateIssue opens an issue, once: the body's first line must be a marker that no other issue with that label has.
+func (r *Repo) CreateIssue(ctx context.Context, title, body, label string) (Issue, error) {
+	marker, _, _ := strings.Cut(body, "\n")
+	request := gogithub.IssueRequest{Title: &title, Body: &body, Labels: &[]string{label}}
+	return create(ctx, r.Client, r.path("issues"), request, func() (Issue, bool, error) { return r.FindIssue(ctx, label, marker) })
+}
+
+// CloseIssue closes an issue as completed.
+func (r *Repo) CloseIssue(ctx context.Context, number int) error {
+	return r.setIssueState(ctx, number, "closed", "completed")
+}
+
+// ReopenIssue opens a closed issue again.
+func (r *Repo) ReopenIssue(ctx context.Context, number int) error {
+	return r.setIssueState(ctx, number, "open", "reopened")
+}
+
+func (r *Repo) setIssueState(ctx context.Context, number int, state, reason string) error {
+	request := gogithub.IssueRequest{State: &state, StateReason: &reason}
+	_, err := send[nothing](ctx, r.Client, http.MethodPatch, r.path("issues", itoa(number)), request)
+	return err
+}
+
+// Comments returns every comment on an issue or a pull request, oldest first.
+func (r *Repo) Comments(ctx context.Context, number int) ([]Comment, error) {
+	return list[Comment](ctx, r.Client, r.path("issues", itoa(number), "comments"), nil)
+}
+
+// CommentsSince returns the comments anywhere in the repository that were made or edited since a moment.
+func (r *Repo) CommentsSince(ctx context.Context, since time.Time) ([]Comment, error) {
+	return list[Comment](ctx, r.Client, r.path("issues", "comments"), url.Values{"since": {timestamp(since)}})
+}
+
+// CreateComment posts a comment, once.
+func (r *Repo) CreateComment(ctx context.Context, number int, body string) (Comment, error) {
+	address := r.path("issues", itoa(number), "comments")
+	return create(ctx, r.Client, address, gogithub.IssueComment{Body: &body}, func() (Comment, bool, error) {
+		comments, err := r.Comments(ctx, number)
+		for _, comment := range comments {
+			if strings.TrimSpace(comment.Body) == strings.TrimSpace(body) {
+				return comment, true, nil
+			}
+		}
+		return Comment{}, false, err
+	})
+}
+
+// EditComment replaces a comment's text.
+func (r *Repo) EditComment(ctx context.Context, id int64, body string) error {
+	_, err := send[nothing](ctx, r.Client, http.MethodPatch, r.path("issues", "comments", itoa(id)), gogithub.IssueComment{Body: &body})
+	return err
+}
+
+// DeleteComment removes a comment. One that is gone already is no error.
+func (r *Repo) DeleteComment(ctx context.Context, id int64) error {
+	request, err := r.api.NewRequest(http.MethodDelete, r.path("issues", "comments", itoa(id)), nil)
+	if err != nil {
+		return err
+	}
+	if _, _, err = r.do(ctx, request); IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+// ThumbsUp reacts to a comment. Doing so again changes nothing.
+func (r *Repo) ThumbsUp(ctx context.Context, comment int64) error {
+	reaction := gogithub.Reaction{Content: gogithub.String("+1")}
+	_, err := send[nothing](ctx, r.Client, http.MethodPost, r.path("issues", "comments", itoa(comment), "reactions"), reaction)
+	return err
+}
+
+// CanWrite reports whether an account has write access to the repository.
+func (r *Repo) CanWrite(ctx context.Context, login string) (bool, error) {
+	level, err := get[gogithub.RepositoryPermissionLevel](ctx, r.Client, r.path("collaborators", login, "permission"), nil)
+	if IsNotFound(err) { // Some bots are no users at all.
+		return false, nil
+	}
+	return level.GetPermission() == "admin" || level.GetPermission() == "write", err
+}

@@ -1,0 +1,189 @@
+package github
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+)
+
+const (
+	maxRetries     = 3
+	maxInFlight    = 16
+	maxAnswer      = 64 << 20
+	longestWait    = 2 * time.Minute // a longer one is the caller's to schedule
+	defaultTimeout = 20 * time.Second
+	defaultBackoff = 500 * time.Millisecond
+)
+
+// pooled keeps a connection for each concurrent read; the default keeps two.
+var pooled = sync.OnceValue(func() http.RoundTripper {
+	base, ok := http.DefaultTransport.(*http.Transport)
+	if !ok {
+		return http.DefaultTransport
+	}
+	base = base.Clone()
+	base.MaxIdleConnsPerHost = maxInFlight
+	return base
+})
+
+// BaseTransport returns the transport that an authenticating one should wrap.
+func BaseTransport() http.RoundTripper { return pooled() }
+
+// options is what a call tells the transport about its request.
+type options struct {
+	limit    int64 // the longest answer accepted
+	once     bool  // a repeat could double the write
+	download bool  // the caller follows the redirect itself, without the token
+}
+
+type optionsKey struct{}
+
+func withOptions(ctx context.Context, o options) context.Context {
+	return context.WithValue(ctx, optionsKey{}, o)
+}
+
+func optionsOf(ctx context.Context) options {
+	o, _ := ctx.Value(optionsKey{}).(options) // None given is the zero value.
+	return o
+}
+
+// transport paces, retries and caches. It reads each answer whole, so that one which is cut off is
+// retried like any other fault.
+type transport struct {
+	config   Config
+	inFlight chan struct{}
+	pacer    *pacer
+	quota    quota
+}
+
+func newTransport(config Config) *transport {
+	config.Timeout = cmp.Or(config.Timeout, defaultTimeout)
+	config.Backoff = cmp.Or(config.Backoff, defaultBackoff)
+	if config.Transport == nil {
+		config.Transport = pooled()
+	}
+	if config.Cache == nil {
+		config.Cache = NewCache(8 << 20)
+	}
+	return &transport{config: config, inFlight: make(chan struct{}, maxInFlight), pacer: newPacer()}
+}
+
+func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx := request.Context()
+	if request.Method != http.MethodGet && !t.config.Unpaced {
+		if err := sleep(ctx, t.pacer.delay(request.URL.Path, time.Now())); err != nil {
+			return nil, err
+		}
+	}
+	for retries := 0; ; retries++ {
+		response, body, err := t.attempt(request)
+		var wait time.Duration
+		limited := false
+		switch {
+		case ctx.Err() != nil, errors.Is(err, ErrTooLarge):
+			return response, cmp.Or(err, ctx.Err())
+		case err == nil && isPrimaryLimit(response):
+			return nil, &RateLimited{Reset: resetOf(response.Header)}
+		case err == nil && isSecondaryLimit(response, body):
+			wait, limited = retryAfter(response.Header, time.Minute<<retries), true
+		case err == nil && response.StatusCode < http.StatusInternalServerError, optionsOf(ctx).once:
+			return response, err
+		case err == nil:
+			wait = retryAfter(response.Header, t.config.Backoff<<retries)
+		default:
+			wait = t.config.Backoff << retries
+		}
+		if retries == maxRetries || wait > longestWait {
+			if limited {
+				return nil, &RateLimited{Reset: time.Now().Add(wait)}
+			}
+			return response, err
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// attempt sends the request once, and returns the answer with its body in memory.
+func (t *transport) attempt(original *http.Request) (*http.Response, []byte, error) {
+	t.inFlight <- struct{}{}
+	defer func() { <-t.inFlight }()
+	ctx, cancel := context.WithTimeout(original.Context(), t.config.Timeout)
+	defer cancel()
+
+	request := original.Clone(ctx)
+	if original.GetBody != nil {
+		var err error
+		if request.Body, err = original.GetBody(); err != nil {
+			return nil, nil, err
+		}
+	}
+	if t.config.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+t.config.Token)
+	}
+	cached := t.config.Cache.offer(request)
+	response, err := t.config.Transport.RoundTrip(request)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer response.Body.Close()
+	t.quota.note(response.Header)
+	if t.config.Observe != nil {
+		t.config.Observe(response)
+	}
+	limit := cmp.Or(optionsOf(ctx).limit, maxAnswer)
+	body, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
+	if err != nil {
+		return nil, nil, err
+	}
+	if int64(len(body)) > limit {
+		return nil, nil, ErrTooLarge
+	}
+	body = t.config.Cache.settle(request, response, body, cached)
+	answer := *response
+	answer.Body, answer.Request = io.NopCloser(bytes.NewReader(body)), original
+	return &answer, body, nil
+}
+
+func isLimitStatus(response *http.Response) bool {
+	return response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusTooManyRequests
+}
+
+func isPrimaryLimit(response *http.Response) bool {
+	return isLimitStatus(response) && response.Header.Get("X-Ratelimit-Remaining") == "0"
+}
+
+func isSecondaryLimit(response *http.Response, body []byte) bool {
+	return isLimitStatus(response) && (response.StatusCode == http.StatusTooManyRequests ||
+		response.Header.Get("Retry-After") != "" || bytes.Contains(body, []byte("secondary rate limit")))
+}
+
+func retryAfter(header http.Header, otherwise time.Duration) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if moment, err := http.ParseTime(value); err == nil {
+		return time.Until(moment)
+	}
+	return otherwise
+}
+
+func sleep(ctx context.Context, duration time.Duration) error {
+	if duration <= 0 {
+		return nil
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(duration):
+		return nil
+	}
+}
