@@ -1,0 +1,176 @@
+package gitrepo
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/wiggum/wiggum/internal/patch"
+	"github.com/wiggum/wiggum/rules"
+)
+
+const (
+	magicBytes    = 512
+	submoduleMode = "160000"
+	patchStart    = "diff --git "
+)
+
+// bigFile is the size past which git is told not to compare a file.
+var bigFile = strconv.Itoa(rules.MaxFileText)
+
+// entry is one record of git's raw listing.
+type entry struct {
+	file          rules.File
+	before, after string // blob ids; empty where that side has no blob
+	retyped       bool   // as from a file to a link, which git prints as two patches
+}
+
+// Diff lists what changed between two commits.
+func (r *Repo) Diff(ctx context.Context, base, head string) ([]rules.File, error) {
+	cmd := r.command(ctx, "diff-tree", "-r", "-z", "--raw", "--patch", "--unified=3", "--find-renames", "-l3000",
+		"--diff-algorithm=myers", "--indent-heuristic", "--no-ext-diff", "--no-textconv", "--no-color", "--no-abbrev",
+		"--ignore-submodules=none", "--submodule=short", base, head, "--")
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, explain(cmd, err)
+	}
+	files, err := r.readDiff(bufio.NewReaderSize(out, 64<<10))
+	_, drained := io.Copy(io.Discard, out)
+	// When git fails its own words say more than the output that it cut short.
+	return files, cmp.Or(explain(cmd, cmd.Wait()), err, drained)
+}
+
+// readDiff reads the listing and then the patches, which come in the same order.
+func (r *Repo) readDiff(out *bufio.Reader) ([]rules.File, error) {
+	entries, err := readEntries(out)
+	if err != nil {
+		return nil, fmt.Errorf("reading git's list of changed files: %w", err)
+	}
+	files := make([]rules.File, len(entries))
+	for i, e := range entries {
+		text, usable, err := readPatch(out)
+		if e.retyped && err == nil {
+			_, _, err = readPatch(out)
+		}
+		switch {
+		case err != nil:
+		case usable && !e.retyped:
+			e.file.Hunks, err = patch.Hunks(text)
+		default:
+			err = r.compareBlobs(&e)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading the diff of %q: %w", e.file.Path, err)
+		}
+		files[i] = e.file
+	}
+	return files, nil
+}
+
+func readEntries(out *bufio.Reader) ([]entry, error) {
+	var entries []entry
+	var err error
+	field := func() string {
+		text, failed := out.ReadString(0)
+		err = cmp.Or(err, failed)
+		return strings.TrimSuffix(text, "\x00")
+	}
+	for record := field(); record != ""; record = field() {
+		parts := strings.Fields(strings.TrimPrefix(record, ":")) // two modes, two ids, a status
+		if len(parts) != 5 {
+			return nil, fmt.Errorf("unexpected record %q", record)
+		}
+		e := entry{file: rules.File{Path: field()}, before: blobID(parts[0], parts[2]), after: blobID(parts[1], parts[3])}
+		switch parts[4][0] {
+		case 'A':
+			e.file.Change = rules.Added
+		case 'D':
+			e.file.Change = rules.Removed
+		case 'R':
+			e.file = rules.File{Change: rules.Renamed, OldPath: e.file.Path, Path: field()}
+		case 'T':
+			e.retyped = true
+		}
+		entries = append(entries, e)
+	}
+	if len(entries) == 0 && errors.Is(err, io.EOF) {
+		return nil, nil
+	}
+	return entries, err
+}
+
+func blobID(mode, id string) string {
+	if mode == submoduleMode || strings.Trim(id, "0") == "" {
+		return ""
+	}
+	return id
+}
+
+// readPatch returns the hunks of the next file. They are unusable where an attribute may have had
+// a say: when git calls the file binary, or prints one that is binary or too large.
+func readPatch(out *bufio.Reader) (hunks string, usable bool, err error) {
+	var text strings.Builder
+	usable = true
+	for first, inHunks := true, false; ; first = false {
+		start, err := out.Peek(len(patchStart))
+		if len(start) == 0 && (first || !errors.Is(err, io.EOF)) {
+			return "", false, err
+		}
+		if len(start) == 0 || (!first && string(start) == patchStart) {
+			return text.String(), usable, nil
+		}
+		inHunks = inHunks || bytes.HasPrefix(start, []byte("@@ "))
+		usable = usable && !bytes.HasPrefix(start, []byte("Binary "))
+		for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+			var part []byte
+			part, err = out.ReadSlice('\n')
+			usable = usable && text.Len()+len(part) <= rules.MaxFileText && bytes.IndexByte(part, 0) < 0
+			if usable && inHunks {
+				text.Write(part)
+			}
+		}
+		if err != nil {
+			return "", false, err
+		}
+	}
+}
+
+// compareBlobs fills in a file from its content alone.
+func (r *Repo) compareBlobs(e *entry) error {
+	var sides [2]object
+	for i, id := range []string{e.before, e.after} {
+		if id == "" {
+			continue
+		}
+		var err error
+		if sides[i], err = r.objects.read(id); err != nil {
+			return err
+		}
+	}
+	before, after := sides[0], sides[1]
+	wasBinary := patch.IsBinary(before.data)
+	if wasBinary {
+		before = object{} // Text that replaces a binary file is all new.
+	}
+	switch {
+	case patch.IsBinary(after.data), wasBinary && e.after == "":
+		e.file.Binary = true
+		if e.file.Change == rules.Added {
+			e.file.Magic = bytes.Clone(after.data[:min(len(after.data), magicBytes)])
+		}
+	case before.tooLarge || after.tooLarge:
+		e.file.Unread = fmt.Sprintf("%s is %v, so its diff was not read.", rules.Code(e.file.Path), ErrTooLarge)
+	default:
+		e.file.Hunks = patch.Between(before.data, after.data)
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+package gitrepo
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/wiggum/wiggum/rules"
+)
+
+// ErrTooLarge marks a file of more than rules.MaxFileText bytes.
+var ErrTooLarge = fmt.Errorf("larger than the limit of %d MB", rules.MaxFileText>>20)
+
+// peeked is how much is kept of an object that is too large: enough to tell text from binary.
+const peeked = 8 << 10
+
+// objects is one `git cat-file --batch` that serves every read.
+type objects struct {
+	mu        sync.Mutex
+	questions io.WriteCloser
+	answers   *bufio.Reader
+	close     func() error
+}
+
+type object struct {
+	id, kind string
+	data     []byte // only its start when tooLarge
+	tooLarge bool
+}
+
+func startObjects(cmd *exec.Cmd) (*objects, error) {
+	questions, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	answers, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	o := &objects{questions: questions, answers: bufio.NewReader(answers)}
+	o.close = sync.OnceValue(func() error { return explain(cmd, cmp.Or(questions.Close(), cmd.Wait())) })
+	return o, explain(cmd, cmd.Start())
+}
+
+// read returns the object of that name, or fs.ErrNotExist.
+func (o *objects) read(name string) (object, error) {
+	if strings.ContainsAny(name, "\r\n\x00") {
+		return object{}, fs.ErrNotExist
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if _, err := io.WriteString(o.questions, name+"\n"); err != nil {
+		return object{}, cmp.Or(o.close(), err)
+	}
+	header, err := o.answers.ReadString('\n')
+	if err != nil {
+		return object{}, cmp.Or(o.close(), err)
+	}
+	fields := strings.Fields(header)
+	if len(fields) != 3 {
+		return object{}, fs.ErrNotExist
+	}
+	size, err := strconv.Atoi(fields[2])
+	if err != nil { // The last word is "missing" or "ambiguous".
+		return object{}, fs.ErrNotExist
+	}
+	found := object{id: fields[0], kind: fields[1], tooLarge: size > rules.MaxFileText}
+	kept := size
+	if found.tooLarge {
+		kept = peeked
+	}
+	found.data = make([]byte, kept)
+	if _, err = io.ReadFull(o.answers, found.data); err == nil {
+		_, err = o.answers.Discard(size - kept + len("\n"))
+	}
+	if err != nil {
+		return object{}, cmp.Or(o.close(), err)
+	}
+	return found, nil
+}
+
+// ReadFile returns a file as of a commit. The error is fs.ErrNotExist where there is none, and
+// ErrTooLarge past the limit.
+func (r *Repo) ReadFile(ctx context.Context, commit, path string) ([]byte, error) {
+	name := commit + ":" + path
+	if strings.ContainsAny(path, "\r\n") { // cat-file takes one name a line.
+		id, err := r.git(ctx, "rev-parse", "--verify", "--quiet", name)
+		if err != nil && !answeredNo(err) {
+			return nil, err
+		}
+		name = cmp.Or(id, name)
+	}
+	found, err := r.objects.read(name)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("reading %s: %w", path, err)
+	case found.kind != "blob":
+		return nil, fmt.Errorf("reading %s: %w", path, fs.ErrNotExist)
+	case found.tooLarge:
+		return nil, fmt.Errorf("%s is %w; make it smaller", path, ErrTooLarge)
+	}
+	return found.data, nil
+}
