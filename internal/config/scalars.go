@@ -1,0 +1,197 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net/url"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"gopkg.in/yaml.v3"
+
+	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/rules"
+)
+
+// scalar is a value that is read from its text, whatever type YAML would give it: so quotes change
+// nothing, and `off` is a word. show gives a default as the policy would spell it, or nil for none.
+func scalar[T any](s schema, parse func(text string) (T, bool), show func(T) []byte) kind[T] {
+	read := func(n node, into *T) bool {
+		value, ok := parse(strings.TrimSpace(n.Value))
+		switch {
+		case n.Kind == yaml.ScalarNode && !strings.HasPrefix(n.ShortTag(), "!!"):
+			n.fail("starts with %s, which YAML takes for a tag; put the value in quotes.", rules.Code(n.Tag))
+		case n.Kind != yaml.ScalarNode || !ok:
+			n.fail("must be %s, not %s.", s.about, n.found())
+		default:
+			*into = value
+			return true
+		}
+		return false
+	}
+	return kind[T]{read, func(standard T) schema {
+		described := s
+		if show != nil {
+			described.Default = show(standard)
+		}
+		return described
+	}}
+}
+
+func asIs[T any](value T) []byte { return literal(value) }
+
+func words(about string, parse func(text string) (string, bool)) kind[string] {
+	return scalar(schema{Type: []string{"string"}, about: about}, parse, nil)
+}
+
+func text() kind[string] {
+	return words("text", func(text string) (string, bool) { return text, true })
+}
+
+func filled(about string) kind[string] {
+	return words(about, func(text string) (string, bool) { return text, text != "" })
+}
+
+// choice is one of a few words, in any letter case, each standing for the value at its index.
+func choice[T comparable](names []string, values ...T) kind[T] {
+	return scalar(schema{Enum: names, about: series(names, "or")},
+		func(text string) (T, bool) {
+			text = strings.ToLower(text)
+			// Tools that follow YAML 1.1 rewrite `off` as `false`.
+			if on, ok := parseBool(text); ok && !on {
+				text = "off"
+			}
+			i := slices.Index(names, text)
+			return values[max(i, 0)], i >= 0
+		},
+		func(value T) []byte { return literal(names[slices.Index(values, value)]) })
+}
+
+func parseBool(text string) (value, ok bool) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on":
+		return true, true
+	case "false", "no", "off":
+		return false, true
+	}
+	return false, false
+}
+
+func boolean() kind[bool] {
+	return scalar(schema{Type: []string{"boolean"}, about: "`true` or `false`"}, parseBool, asIs)
+}
+
+func parseNumber(text string, least, most float64) (float64, bool) {
+	number, err := strconv.ParseFloat(text, 64)
+	return number, err == nil && number >= least && number <= most
+}
+
+func whole(least float64) kind[int] {
+	return scalar(schema{Type: []string{"integer"}, Minimum: &least, about: fmt.Sprintf("a whole number of %g or more", least)},
+		func(text string) (int, bool) {
+			number, ok := parseNumber(text, least, math.MaxInt32)
+			return int(number), ok && number == math.Trunc(number)
+		}, asIs)
+}
+
+func duration(unit time.Duration, most float64) kind[time.Duration] {
+	return scalar(schema{Type: []string{"number"}, Minimum: new(0.0), Maximum: &most, about: fmt.Sprintf("a number from 0 to %.0f", most)},
+		func(text string) (time.Duration, bool) {
+			number, ok := parseNumber(text, 0, most)
+			return time.Duration(number * float64(unit)), ok
+		},
+		func(value time.Duration) []byte { return literal(float64(value) / float64(unit)) })
+}
+
+func share() kind[float64] {
+	s := schema{
+		Type: []string{"number", "string"}, Minimum: new(0.0), Maximum: new(1.0), Pattern: `^(100|\d{1,2}(\.\d+)?) ?%$`,
+		about: "a share from 0 to 1, or from 0% to 100%",
+	}
+	return scalar(s, func(text string) (float64, bool) {
+		if percent, ok := strings.CutSuffix(text, "%"); ok {
+			number, ok := parseNumber(strings.TrimSpace(percent), 0, 100)
+			return number / 100, ok
+		}
+		return parseNumber(text, 0, 1)
+	}, asIs)
+}
+
+func condition() kind[health.Condition] {
+	s := schema{
+		Type: []string{"string"}, Pattern: `^(manual|\d+ consecutive success(es)?|[\d.]+ ?% of last \d+)$`,
+		about: "like `2 consecutive successes`, `80% of last 5` or `manual`",
+	}
+	return scalar(s, func(text string) (health.Condition, bool) {
+		parsed, err := health.ParseCondition(text)
+		return parsed, err == nil
+	}, func(value health.Condition) []byte { return literal(value.String()) })
+}
+
+func nameGlob() kind[string] {
+	return words("a name or a well-formed glob", func(text string) (string, bool) {
+		return text, text != "" && doublestar.ValidatePattern(text)
+	})
+}
+
+// fromRoot drops the ways in which people say "from the top of the repository".
+func fromRoot(path string) string { return strings.TrimPrefix(strings.TrimPrefix(path, "./"), "/") }
+
+func filePath() kind[string] {
+	return words("a path", func(text string) (string, bool) { return fromRoot(text), fromRoot(text) != "" })
+}
+
+func pathGlob() kind[string] {
+	return words("a path or a well-formed glob", func(text string) (string, bool) {
+		if strings.HasSuffix(text, "/") {
+			text += "**"
+		}
+		return fromRoot(text), text != "" && doublestar.ValidatePattern(text)
+	})
+}
+
+func login() kind[string] {
+	return words("one GitHub login", func(text string) (string, bool) {
+		text = strings.TrimPrefix(text, "@")
+		return text, text != "" && !strings.ContainsAny(text, " \t\n,/@")
+	})
+}
+
+func repository() kind[string] {
+	const form = `^[\w-]+/\.?[\w-][\w.-]*$`
+	return scalar(schema{Type: []string{"string"}, Pattern: form, about: "`OWNER/REPO`"}, func(text string) (string, bool) {
+		return text, regexp.MustCompile(form).MatchString(text)
+	}, nil)
+}
+
+func webAddress() kind[string] {
+	return words("a URL that starts with `http://` or `https://`", func(text string) (string, bool) {
+		parsed, err := url.Parse(text)
+		return text, err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != ""
+	})
+}
+
+func expression() kind[*regexp.Regexp] {
+	source := filled("a regular expression")
+	read := func(n node, into **regexp.Regexp) bool {
+		if !source.read(n, new(string)) {
+			return false
+		}
+		compiled, err := regexp.Compile(n.Value) // Spaces at the ends count here.
+		if fault, ok := errors.AsType[*syntax.Error](err); ok {
+			n.fail("must be a regular expression in RE2 syntax, but %s is not: %s at %s.", n.found(), fault.Code, rules.Code(fault.Expr))
+		} else if compiled.MatchString("") {
+			n.fail("holds %s, which matches even empty text; make it narrower.", n.found())
+		} else {
+			*into = compiled
+		}
+		return *into != nil
+	}
+	return kind[*regexp.Regexp]{read, func(*regexp.Regexp) schema { return source.schema("") }}
+}
