@@ -1,12 +1,18 @@
 package rules
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
 
 // CI is what ran on the pull request's tree, less wiggum's own runs, jobs and statuses.
 type CI struct {
 	// Checks holds every result on the head, and on earlier commits with the same tree, oldest first.
 	Checks []Check
-	// Runs holds the workflow runs on the head.
+	// Runs holds the workflow runs on the head, oldest first.
 	Runs []WorkflowRun
 	// FailingOnBase names the checks that fail on the base too.
 	FailingOnBase []string
@@ -45,8 +51,24 @@ type Check struct {
 	Conclusion Conclusion `json:"conclusion"`
 	FailedStep string     `json:"failed_step,omitempty"`
 	Started    time.Time  `json:"started"`
-	// Deleted marks a failure that wiggum remembers and GitHub no longer shows.
-	Deleted bool `json:"-"`
+}
+
+// key tells apart jobs of one name in different workflows, or for different events.
+func (c Check) key() string { return c.Workflow + "\x00" + c.Event + "\x00" + c.Name }
+
+// Ignores reports whether the policy leaves a check, or a workflow, of this name alone.
+func (o Options) Ignores(check string) bool {
+	return !o.isRequired(check) && slices.ContainsFunc(o.Checks.Ignore, func(glob string) bool { return matchesName(glob, check) })
+}
+
+func (o Options) isRequired(check string) bool {
+	return slices.ContainsFunc(o.RequiredChecks, func(r RequiredCheck) bool { return matchesName(r.Name, check) })
+}
+
+// matchesName matches a check's name, in which a slash is a character like any other.
+func matchesName(glob, name string) bool {
+	flat := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
+	return glob == name || doublestar.MatchUnvalidated(flat(glob), flat(name))
 }
 
 // WorkflowRun is a workflow run at its latest attempt.

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -49,6 +50,10 @@ type Finding struct {
 	Unknown bool `json:"-"`
 	// Blameless marks a finding that is never charged to an agent, such as a failure shared with the base.
 	Blameless bool `json:"-"`
+	// Until is when a wait ends by the clock alone, if it does.
+	Until time.Time `json:"-"`
+	// Flaked names the job that failed and then passed on the same code, if one did.
+	Flaked string `json:"-"`
 }
 
 // FindingID derives a finding's id from its rule, path and content. A waiver holds as long as the id does.

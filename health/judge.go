@@ -1,0 +1,256 @@
+// Package health turns findings into a verdict, and outcomes into the state of each component's
+// circuit breaker. It does no I/O and reads no clock.
+package health
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/wiggum/wiggum/rules"
+)
+
+// The rules that Judge treats specially.
+const (
+	ruleChecks   = "checks"
+	ruleReflex   = "reflex"
+	rulePolicy   = "policy"
+	ruleLoop     = "loop-health"
+	ruleGate     = "gate"
+	ruleAmygdala = "amygdala"
+)
+
+// OwnRules describes the rules that Judge applies itself, after those of rules.All.
+func OwnRules() []rules.Rule {
+	return []rules.Rule{
+		{
+			ID:      ruleLoop,
+			Summary: "An agent that is going round in circles stops and changes its approach.",
+			Blocks: []string{
+				"A critical security finding on an added line, which needs a person, or more than 20 lint warnings on added lines.",
+				"On a component's pull request whose head is red: a low pass rate, the same error three times in a row, tests that keep breaking each other, or 15 rounds of CI with no change.",
+			},
+			Notes: []string{"A high security finding, or 5 to 20 lint warnings, on added lines."},
+		},
+		{
+			ID:      ruleGate,
+			Summary: "Nothing merges onto a broken default branch, except its repair.",
+			Blocks:  []string{"Every pull request waits while one of `gate.checks` is not green on the default branch, except one labelled `repair` whose own checks pass."},
+		},
+		{
+			ID:      ruleAmygdala,
+			Summary: "A component that keeps failing is held for a person until it requalifies.",
+			Blocks:  []string{"A component's pull request while the component is not ACTIVE, its threat level is Panic, the system is paused, or the state file cannot be read."},
+		},
+	}
+}
+
+// judgement is one pass of Judge over a pull request.
+type judgement struct {
+	facts  rules.Facts
+	policy Policy
+	state  State
+	now    time.Time
+
+	component string
+	memory    Memory
+	results   []rules.Result
+}
+
+// Judge gives the verdict on a pull request, and what must be remembered of it. Judging again with
+// those changes applied gives the same verdict and changes nothing more.
+func Judge(facts rules.Facts, policy Policy, state State, now time.Time) (Result, Changes) {
+	j := &judgement{facts: facts, policy: policy, state: state, now: now, memory: state.Memory}
+	component, owned := policy.Component(state.Memory.Component)
+	if !owned {
+		component, _ = policy.Component(policy.Owner(facts))
+	}
+	j.component = component.Name
+	j.recall()
+
+	options := policy.Rules
+	options.Surface = component.Surface
+	for _, result := range rules.Run(j.facts, options, now) {
+		j.add(result)
+	}
+	j.holdBrokenPolicy()
+	threat := j.assessThreat()
+	loop := j.measureLoop()
+	loopResult, rows := loop.result(policy.Verdicts, j.facts)
+	j.add(loopResult)
+	exempt := hasLabel(facts.Labels, RepairLabel) && len(j.blocking(ruleChecks)) == 0
+	j.add(gateResult(facts.Gate, policy, exempt))
+	j.add(amygdalaResult(state, j.component, threat, facts.TreeSHA))
+
+	result := assemble(j.results, loop, rows)
+	j.describe(&result)
+	changes := Changes{Threat: threat}
+	changes.Outcome, changes.Counted = j.grade(result)
+	j.remember(result)
+	changes.Memory = j.memory
+	return result, changes
+}
+
+// recall adds to the facts what only the memory knows.
+func (j *judgement) recall() {
+	if j.memory.Head != j.facts.HeadSHA {
+		j.memory.Head, j.memory.HeadSeen, j.memory.Verdict = j.facts.HeadSHA, j.now, ""
+	}
+	if j.facts.CI.Sight != rules.Seen {
+		return
+	}
+	ci := &j.facts.CI.Value
+	if ci.HeadSeen.IsZero() || j.memory.HeadSeen.Before(ci.HeadSeen) {
+		ci.HeadSeen = j.memory.HeadSeen
+	}
+	if j.memory.Tree != j.facts.TreeSHA {
+		j.memory.Tree, j.memory.Failures = j.facts.TreeSHA, nil
+	}
+	// A failure that has vanished came before whatever is left.
+	vanished := slices.DeleteFunc(slices.Clone(j.memory.Failures), func(failure rules.Check) bool {
+		return slices.ContainsFunc(ci.Checks, func(c rules.Check) bool { return c.ID == failure.ID && c.Name == failure.Name && c.Conclusion.Failed() })
+	})
+	ci.Checks = slices.Concat(vanished, ci.Checks)
+	j.memory.Failures = slices.DeleteFunc(slices.Clone(ci.Checks), func(c rules.Check) bool { return !c.Conclusion.Failed() })
+	j.memory.Iterations = j.facts.Iterations
+}
+
+// add takes in a rule's result, with the policy's level and the waivers applied.
+func (j *judgement) add(result rules.Result) {
+	result = levelled(result, j.policy)
+	for i, finding := range result.Findings {
+		if _, waived := j.memory.Waivers[finding.ID]; waived && finding.Level == rules.Block {
+			result.Findings[i].Level = rules.Waived
+		}
+	}
+	j.results = append(j.results, result)
+}
+
+func levelled(result rules.Result, policy Policy) rules.Result {
+	switch policy.Rules.Levels[result.Rule] {
+	case rules.Off:
+		return rules.Result{Rule: result.Rule, Skipped: "it is off in the policy"}
+	case rules.Note:
+		for i := range result.Findings {
+			result.Findings[i].Level = rules.Note
+		}
+	}
+	return result
+}
+
+func (j *judgement) result(rule string) *rules.Result {
+	return &j.results[slices.IndexFunc(j.results, func(r rules.Result) bool { return r.Rule == rule })]
+}
+
+func (j *judgement) blocking(rule string) []rules.Finding { return blocking(j.result(rule).Findings) }
+
+func blocking(findings []rules.Finding) []rules.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f rules.Finding) bool { return f.Level != rules.Block })
+}
+
+// holdBrokenPolicy keeps everything from PROCEED while the policy cannot be read. Only its repair
+// can be waived.
+func (j *judgement) holdBrokenPolicy() {
+	if j.policy.Broken == "" {
+		return
+	}
+	finding := newFinding(rulePolicy, "broken"+j.facts.TreeSHA, rules.Finding{
+		Message: "The policy on the default branch cannot be read: " + rules.Code(j.policy.Broken),
+		Fix:     "Open a pull request that changes only the policy, to a valid one (`wiggum validate` tells), and have a maintainer waive `policy` there.",
+		Next:    rules.Human, Unknown: true, Blameless: true,
+	})
+	result := j.result(rulePolicy)
+	if RepairsPolicy(j.facts) {
+		if slices.ContainsFunc(result.Findings, func(f rules.Finding) bool { return f.Level != rules.Note }) {
+			return // The rule has already sent it to a person.
+		}
+		if _, waived := j.memory.Waivers[finding.ID]; waived {
+			finding.Level = rules.Waived
+		}
+	}
+	result.Findings = append(result.Findings, finding)
+}
+
+// RepairsPolicy reports whether a change touches nothing but the policy, and leaves it valid.
+func RepairsPolicy(facts rules.Facts) bool {
+	isPolicy := func(path string) bool { return path == "amygdala.yml" || path == ".github/amygdala.yml" }
+	other := func(f rules.File) bool { return !isPolicy(f.Path) || !isPolicy(cmp.Or(f.OldPath, f.Path)) }
+	files := facts.Files
+	return files.Sight == rules.Seen && len(files.Value) > 0 && !slices.ContainsFunc(files.Value, other) && len(facts.PolicyProblems) == 0
+}
+
+// newFinding completes a finding of one of Judge's own rules. It blocks unless it says otherwise.
+func newFinding(rule, content string, finding rules.Finding) rules.Finding {
+	finding.ID, finding.Rule = rules.FindingID(rule, finding.Path, content), rule
+	finding.Level = cmp.Or(finding.Level, rules.Block)
+	return finding
+}
+
+// assessThreat returns the component's threat level after this pull request.
+func (j *judgement) assessThreat() Threat {
+	threat := j.state.Amygdala.Breaker(j.component).Threat
+	if !j.keepsScore() {
+		return threat
+	}
+	spikes := map[string]Threat{}
+	maps.Copy(spikes, j.memory.Spikes)
+	for _, id := range slices.Sorted(maps.Keys(spikes)) {
+		if _, waived := j.memory.Waivers[id]; waived {
+			threat = max(threat-spikes[id], 0)
+			delete(spikes, id)
+		}
+	}
+	found := j.blocking(ruleReflex)
+	for _, finding := range found {
+		if _, spiked := spikes[finding.ID]; !spiked && isVeto(finding) {
+			spikes[finding.ID] = threat.Spike() - threat
+			threat = threat.Spike()
+		}
+	}
+	if result := j.result(ruleReflex); len(found) == 0 && !result.Partial && result.Skipped == "" && j.memory.Scanned != j.facts.HeadSHA {
+		threat = threat.Decay()
+	}
+	j.memory.Spikes, j.memory.Scanned = spikes, j.facts.HeadSHA
+	return threat
+}
+
+// keepsScore reports whether this judgement may touch a component's record.
+func (j *judgement) keepsScore() bool { return j.component != "" && j.policy.Broken == "" }
+
+func isVeto(f rules.Finding) bool {
+	return f.Rule == ruleReflex && f.Level == rules.Block && !f.Unknown
+}
+
+// describe fills in what the result says of the pull request itself.
+func (j *judgement) describe(result *Result) {
+	result.HeadSHA, result.Component, result.Observing = j.facts.HeadSHA, j.component, j.policy.Observe
+	for _, file := range j.facts.Files.Value {
+		result.FilesChecked = append(result.FilesChecked, file.Path)
+	}
+	if j.component != "" && j.state.Unreadable == "" {
+		result.ComponentStatus = j.state.Amygdala.Breaker(j.component).Status
+		if result.ComponentStatus == Active && j.state.Amygdala.System == SystemPaused {
+			result.ComponentStatus = SystemPaused
+		}
+	}
+	result.Escalation = escalate(*result)
+}
+
+func (j *judgement) remember(result Result) {
+	if j.keepsScore() {
+		j.memory.Component = j.component
+	}
+	if j.facts.Closed == nil {
+		j.memory.Verdict = result.Verdict
+	}
+	published := map[string]Sighting{}
+	for _, finding := range blocking(result.Findings) {
+		since := j.now
+		if earlier, ok := j.memory.Published[finding.ID]; ok {
+			since = earlier.Time
+		}
+		published[finding.ID] = Sighting{Rule: finding.Rule, Next: finding.Next, Time: since}
+	}
+	j.memory.Published = published
+}

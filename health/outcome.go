@@ -1,0 +1,116 @@
+package health
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wiggum/wiggum/rules"
+)
+
+// grade returns the pull request's outcome if it differs from the last one logged, and for a
+// success the digest of its diff.
+func (j *judgement) grade(result Result) (*Outcome, string) {
+	if !j.keepsScore() {
+		return nil, ""
+	}
+	grade, reason, restsOn := j.merit(result)
+	if grade == "" {
+		return nil, ""
+	}
+	j.memory.RestsOn, j.memory.ByClosing = nil, grade == Failure && j.facts.Closed != nil && (j.memory.ByClosing || j.memory.Grade != Failure)
+	for _, finding := range restsOn {
+		j.memory.RestsOn = append(j.memory.RestsOn, finding.ID)
+	}
+	if grade == j.memory.Grade {
+		return nil, ""
+	}
+	j.memory.Grade = grade
+	outcome := &Outcome{Time: j.now, Component: j.component, Grade: grade, ID: fmt.Sprintf("pr-%d", j.facts.Number), Reason: reason}
+	if grade == Success {
+		return outcome, diffDigest(j.facts.Files.Value)
+	}
+	return outcome, ""
+}
+
+// merit says what the pull request has earned as it stands, or "" if that changes nothing.
+func (j *judgement) merit(result Result) (grade Grade, reason string, restsOn []rules.Finding) {
+	closed, held := j.facts.Closed, blocking(result.Findings)
+	merged := closed != nil && closed.Merged
+	charged := func(keep func(rules.Finding) bool) []rules.Finding {
+		return slices.DeleteFunc(slices.Clone(held), func(f rules.Finding) bool { return f.Blameless || f.Unknown || !keep(f) })
+	}
+	aborting := charged(func(f rules.Finding) bool { return isVeto(f) || (f.Rule == ruleLoop && f.Next == rules.Human) })
+	uncured := charged(func(f rules.Finding) bool { return f.Next == rules.Author })
+
+	switch {
+	case j.memory.RevertedBy != "":
+		return Failure, "reverted by " + j.memory.RevertedBy, nil
+	case merged && (result.Verdict == Proceed || j.memory.Verdict == Proceed):
+		return Success, "merged on PROCEED", nil
+	case result.Verdict == Abort && len(aborting) > 0 && !j.facts.Draft:
+		return Failure, "ABORT: " + ruleNames(aborting), aborting
+	case closed != nil && len(uncured) > 0 && !j.excused(result):
+		return Failure, "closed or merged while blocked by " + ruleNames(uncured), uncured
+	case j.memory.Grade == Failure && j.allWaived(j.memory.RestsOn):
+		return Void, "waived by a maintainer", nil
+	case j.memory.Grade == Failure && j.memory.ByClosing:
+		return Void, "reopened or superseded", nil
+	case j.passesTrial(held):
+		return Success, "a clean trial in quarantine", nil
+	}
+	return "", "", nil
+}
+
+// excused reports whether ending with something left to cure is no fault of the component's.
+func (j *judgement) excused(result Result) bool {
+	return j.facts.Draft || j.facts.Closed.ByMaintainer || hasLabel(j.facts.Labels, "superseded") ||
+		result.Verdict == Reset || j.memory.Verdict == Reset
+}
+
+func (j *judgement) allWaived(ids []string) bool {
+	return len(ids) > 0 && !slices.ContainsFunc(ids, func(id string) bool {
+		_, waived := j.memory.Waivers[id]
+		return !waived
+	})
+}
+
+// passesTrial reports whether a quarantined component has shown real, new, clean work.
+func (j *judgement) passesTrial(held []rules.Finding) bool {
+	files := j.facts.Files.Value
+	abandoned := j.facts.Closed != nil && !j.facts.Closed.Merged
+	if j.state.Amygdala.Breaker(j.component).Status == Active || j.facts.Draft || abandoned || len(files) == 0 || j.policy.Rules.Paths.DocsOnly(files) {
+		return false
+	}
+	if slices.ContainsFunc(held, func(f rules.Finding) bool { return f.Rule != ruleAmygdala && f.Rule != ruleGate }) {
+		return false
+	}
+	_, counted := j.state.Counted[diffDigest(files)]
+	return !counted
+}
+
+// diffDigest identifies a change whatever its base: by its paths and its changed lines, less white space.
+func diffDigest(files []rules.File) string {
+	sum := sha256.New()
+	for _, file := range files {
+		fmt.Fprintf(sum, "%q %q %d\n", file.Path, file.OldPath, file.Change)
+		for _, hunk := range file.Hunks {
+			for _, line := range hunk {
+				if words := strings.Fields(line.Text); len(words) > 0 && (line.Old == 0 || line.New == 0) {
+					fmt.Fprintln(sum, line.Old == 0, words)
+				}
+			}
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:8])
+}
+
+func ruleNames(findings []rules.Finding) string {
+	var names []string
+	for _, finding := range findings {
+		names = appendNew(names, finding.Rule)
+	}
+	return strings.Join(names, ", ")
+}

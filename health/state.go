@@ -1,0 +1,73 @@
+package health
+
+import (
+	"time"
+
+	"github.com/wiggum/wiggum/rules"
+)
+
+// State is what the repository remembers, as far as one judgement needs it. The zero value is that
+// of a repository which wiggum has never seen.
+type State struct {
+	Amygdala Amygdala
+	// Unreadable says why the amygdala's state could not be read.
+	Unreadable string
+	Memory     Memory
+	// Counted gives, by the digest of a diff, the pull request that it was a success for.
+	Counted map[string]int
+}
+
+// Memory is what must be remembered of one pull request between judgements.
+type Memory struct {
+	Component string    `json:"component,omitempty"`
+	Head      string    `json:"head,omitempty"`
+	HeadSeen  time.Time `json:"head_seen,omitzero"`
+	Verdict   Verdict   `json:"verdict,omitempty"` // the last one on Head while it was open
+
+	// Published holds the blocking findings of the last verdict, by id.
+	Published map[string]Sighting `json:"published,omitempty"`
+	// Waivers holds every waiver given, by the id of its finding.
+	Waivers map[string]Waiver `json:"waivers,omitempty"`
+
+	// Failures holds the failed checks on Tree, in case their runs are deleted.
+	Tree       string            `json:"tree,omitempty"`
+	Failures   []rules.Check     `json:"failures,omitempty"`
+	Iterations []rules.Iteration `json:"iterations,omitempty"`
+
+	// Spikes holds what each reflex finding added to the threat level, by id.
+	Spikes map[string]Threat `json:"spikes,omitempty"`
+	// Scanned is the last head that the threat level took account of.
+	Scanned string `json:"scanned,omitempty"`
+
+	// Grade is the outcome that was last logged, and RestsOn the findings that made it a failure.
+	Grade     Grade    `json:"outcome,omitempty"`
+	RestsOn   []string `json:"rests_on,omitempty"`
+	ByClosing bool     `json:"by_closing,omitempty"`
+	// RevertedBy is the commit that reverted the pull request.
+	RevertedBy string `json:"reverted_by,omitempty"`
+}
+
+// Sighting is when a finding was first published.
+type Sighting struct {
+	Rule string     `json:"rule"`
+	Next rules.Next `json:"next"`
+	Time time.Time  `json:"time"`
+}
+
+// Waiver is a maintainer's decision to let a finding pass.
+type Waiver struct {
+	By     string    `json:"by"`
+	Reason string    `json:"reason"`
+	Time   time.Time `json:"time"`
+}
+
+// Changes is what a judgement asks to have remembered.
+type Changes struct {
+	Memory Memory
+	// Threat is the level of the pull request's component after this judgement.
+	Threat Threat
+	// Outcome is set when there is a new one to log.
+	Outcome *Outcome
+	// Counted is the digest of the diff, when that outcome is a success.
+	Counted string
+}
