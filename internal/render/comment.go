@@ -49,27 +49,27 @@ func Summary(result health.Result) string {
 		top,
 		strings.Join(advice, ""),
 		strings.Join(blocking[:unfolded], ""),
-		section("**Waiting for**\n\n", waiting),
+		section("**Waiting for**", waiting...),
 		decision,
 		remark,
 		folded(count(len(blocking)-unfolded, "more blocking finding"), blocking[unfolded:]),
 		folded(count(len(v.notes), "note"), notes),
 		folded(count(len(v.waived), "waived finding"), waived),
-		fold(v.tally(), paragraphs(strings.Join(standings, ""), section("**Files**\n\n", files), section("**JSON**\n\n", []string{encoded}))),
+		fold(v.tally(), paragraphs(strings.Join(standings, ""), section("**Files**", files...), section("**JSON**", encoded))),
 		room.apology(),
 	)
 }
 
 // top is the verdict with its reason: one line when clean.
 func (v view) top() string {
-	verdict := v.icon() + " **" + string(v.Verdict) + "**"
+	lead := v.icon() + " "
 	if v.Observing {
-		verdict = "👀 Observing only. It would be **" + string(v.Verdict) + "**"
+		lead = "👀 Observing only. It would be "
 	}
 	if v.Next == rules.Merge {
-		return verdict + v.at() + ". " + message(v.Reason) + "\n"
+		return lead + "**" + string(v.Verdict) + "**" + v.at() + ". " + message(v.Reason) + "\n"
 	}
-	heading := "### " + strings.ReplaceAll(verdict, "**", "") + ": " + v.headline() + "\n"
+	heading := "### " + lead + string(v.Verdict) + ": " + v.headline() + "\n"
 	if reason := v.reason(); reason != "" {
 		return heading + "\n" + message(reason) + "\n"
 	}
@@ -138,31 +138,31 @@ func (v view) standings() []string {
 	return lines
 }
 
-// findingAlone is a list item that says where and what, with the id that a command takes.
+// findingAlone is a list item of one line, for a finding that nobody has to fix.
 func findingAlone(f rules.Finding) string {
 	text := message(f.Message)
-	if place := place(f); place != "" {
-		text = "**" + place + "**: " + text
+	if f.Path != "" {
+		text = place(f) + ": " + text
 	}
-	return "- " + text + " <sub>" + quoted(f.ID) + "</sub>\n"
+	return "- " + text + " · " + message(f.ID) + "\n"
 }
 
+// findingWithFix says where, what and the fix on a line each, with the id that a command takes.
 func findingWithFix(f rules.Finding) string {
-	if f.Fix == "" {
-		return findingAlone(f)
+	heading := "**" + message(f.ID) + "**"
+	if f.Path != "" {
+		heading = "**" + place(f) + "** · " + message(f.ID)
 	}
-	return strings.TrimSuffix(findingAlone(f), "\n") + "\\\n  **Fix:** " + message(f.Fix) + "\n"
+	item := "- " + heading + "\\\n  " + message(f.Message)
+	if f.Fix != "" {
+		item += "\\\n  **Fix:** " + message(f.Fix)
+	}
+	return item + "\n\n"
 }
 
-// place is the finding's file and line, unless its message already says as much.
 func place(f rules.Finding) string {
-	switch {
-	case f.Path == "":
-		return ""
-	case f.Line > 1:
+	if f.Line > 1 {
 		return quoted(fmt.Sprintf("%s:%d", f.Path, f.Line))
-	case strings.Contains(f.Message, rules.Code(f.Path)):
-		return ""
 	}
 	return quoted(f.Path)
 }
@@ -172,12 +172,12 @@ func message(text string) string { return Sentence(clip(visible(text), maxMessag
 func quoted(text string) string { return Sentence(rules.Code(text)) }
 
 // section heads the items, or is empty when they are.
-func section(heading string, items []string) string {
+func section(heading string, items ...string) string {
 	body := strings.Join(items, "")
 	if body == "" {
 		return ""
 	}
-	return heading + body
+	return heading + "\n\n" + body
 }
 
 func folded(title string, items []string) string {
@@ -187,14 +187,13 @@ func folded(title string, items []string) string {
 	return fold(title, strings.Join(items, ""))
 }
 
-// paragraphs sets a blank line between the blocks that are not empty. Each ends with a newline.
+// paragraphs sets one blank line between the blocks that are not empty.
 func paragraphs(blocks ...string) string {
-	var out strings.Builder
+	var kept []string
 	for _, block := range blocks {
-		if block != "" && out.Len() > 0 {
-			out.WriteByte('\n')
+		if block != "" {
+			kept = append(kept, strings.TrimRight(block, "\n")+"\n")
 		}
-		out.WriteString(block)
 	}
-	return out.String()
+	return strings.Join(kept, "\n")
 }
