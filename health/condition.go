@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// roundingError keeps a share that equals its threshold from falling on the wrong side of it.
+const roundingError = 1e-9
+
 // Condition is what a component must show to resume: a share of successes among its latest outcomes.
 // The zero value is "manual", which no outcome meets.
 type Condition struct {
@@ -49,4 +52,18 @@ func (c Condition) String() string {
 	default:
 		return fmt.Sprintf("%d consecutive successes", c.Window)
 	}
+}
+
+// metBy reports whether the latest outcomes, of which it needs a full window, meet the condition.
+func (c Condition) metBy(outcomes []Outcome) bool {
+	if c.Window == 0 || len(outcomes) < c.Window {
+		return false
+	}
+	successes := 0
+	for _, outcome := range outcomes[len(outcomes)-c.Window:] {
+		if outcome.Grade == Success {
+			successes++
+		}
+	}
+	return float64(successes) >= c.Rate*float64(c.Window)-roundingError
 }

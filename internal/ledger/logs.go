@@ -1,0 +1,170 @@
+package ledger
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/textfile"
+)
+
+// logLimit keeps each file under 1 MB, past which GitHub no longer shows it.
+const logLimit = 1_000_000
+
+// logFile is a log's archives and its live file, read as one.
+type logFile[T any] struct{ lines []T }
+
+// history loads the state file and both logs.
+func (b *Book) history(ctx context.Context) (health.History, error) {
+	// The three reads wait for GitHub together.
+	var reads errgroup.Group
+	for _, name := range []string{StateFile, outcomeLog, supervisorLog} {
+		reads.Go(func() error {
+			_, err := b.Read(ctx, name)
+			return err
+		})
+	}
+	err := reads.Wait()
+	if err == nil {
+		err = b.loadState(ctx)
+	}
+	if err == nil {
+		err = b.loadOutcomes(ctx)
+	}
+	if err == nil && b.breakers.transitions == nil {
+		b.breakers.transitions, err = readLog(ctx, b, supervisorLog, parseTransition)
+	}
+	if err != nil {
+		return health.History{}, err
+	}
+	return health.History{Outcomes: b.breakers.outcomes.lines, Transitions: b.breakers.transitions.lines, Recent: b.breakers.recorded}, nil
+}
+
+func (b *Book) loadOutcomes(ctx context.Context) (err error) {
+	if b.breakers.outcomes == nil {
+		b.breakers.outcomes, err = readLog(ctx, b, outcomeLog, parseOutcome)
+	}
+	return err
+}
+
+func readLog[T any](ctx context.Context, b *Book, name string, parse func([]byte) (T, error)) (*logFile[T], error) {
+	archives, err := b.archives(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	log := &logFile[T]{}
+	for n := 1; n <= archives+1; n++ {
+		file := name
+		if n <= archives {
+			file = archivePath(name, n)
+		}
+		data, err := b.Read(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		lines, err := parseLines(file, data, parse)
+		if err != nil {
+			return nil, err
+		}
+		log.lines = append(log.lines, lines...)
+	}
+	return log, nil
+}
+
+// archives returns how many archives a log has. The state file knows, which saves asking for one that is not there.
+func (b *Book) archives(ctx context.Context, name string) (int, error) {
+	err := b.loadState(ctx)
+	if isCorrupt(err) {
+		return b.lastArchive(ctx, name, 0)
+	}
+	if err != nil {
+		return 0, err
+	}
+	counts := b.breakers.state.archives
+	if _, known := counts[name]; !known {
+		count, err := b.lastArchive(ctx, name, 0)
+		if err != nil {
+			return 0, err
+		}
+		counts[name] = count
+	}
+	return counts[name], nil
+}
+
+// lastArchive looks for archives past those known, and returns the number of the last.
+func (b *Book) lastArchive(ctx context.Context, name string, known int) (int, error) {
+	for ; ; known++ {
+		if data, err := b.Read(ctx, archivePath(name, known+1)); data == nil {
+			return known, err
+		}
+	}
+}
+
+func archivePath(name string, n int) string {
+	extension := path.Ext(name)
+	return fmt.Sprintf("archive/%s.%04d%s", strings.TrimSuffix(name, extension), n, extension)
+}
+
+// appendLog adds whole lines to a log, and moves its oldest into archives until it is under the limit.
+func (b *Book) appendLog(ctx context.Context, name string, lines []byte) error {
+	old, err := b.Read(ctx, name)
+	if err != nil || len(lines) == 0 && len(old) < logLimit {
+		return err
+	}
+	if decoded := textfile.Decode(old); !bytes.HasSuffix(old, decoded) {
+		old = decoded // UTF-8 cannot be added to UTF-16.
+	}
+	data := joinLines(old, lines)
+	// Only a state file that can be written can count a new archive.
+	if len(data) >= logLimit && !isCorrupt(b.loadState(ctx)) {
+		if data, err = b.rollOver(ctx, name, data); err != nil {
+			return err
+		}
+	}
+	b.Write(name, data)
+	return nil
+}
+
+func (b *Book) rollOver(ctx context.Context, name string, data []byte) (rest []byte, err error) {
+	count, err := b.archives(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	archives := map[string][]byte{}
+	for len(data) >= logLimit {
+		if count, err = b.lastArchive(ctx, name, count); err != nil {
+			return nil, err
+		}
+		cut := bytes.LastIndexByte(data[:logLimit-1], '\n') + 1
+		if cut == 0 { // One line is over the limit by itself.
+			cut = bytes.IndexByte(data, '\n') + 1
+		}
+		count++
+		archives[archivePath(name, count)], data = data[:cut], data[cut:]
+	}
+	for file, lines := range archives {
+		b.Write(file, lines)
+	}
+	b.breakers.state.archives[name] = count
+	return data, b.saveState(b.breakers.state.amygdala)
+}
+
+// joinLines returns a new slice that holds first, with its last line ended, and then second.
+func joinLines(first, second []byte) []byte {
+	if len(first) == 0 || bytes.HasSuffix(first, []byte("\n")) {
+		return slices.Concat(first, second)
+	}
+	return slices.Concat(first, []byte("\n"), second)
+}
+
+func isCorrupt(err error) bool {
+	_, corrupt := errors.AsType[*Corrupt](err)
+	return corrupt
+}
