@@ -102,6 +102,8 @@ type Transition struct {
 	By        string    `json:"by"`
 	// Override is whether a person made the change, by a command or by editing the state.
 	Override bool `json:"override,omitempty"`
+	// Lines is how many lines the component had in the calibration log, not all of which have a time.
+	Lines int `json:"lines,omitempty"`
 }
 
 // Override is a maintainer's order: a new status for a component or, with no component, for the system.

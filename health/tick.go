@@ -194,5 +194,6 @@ func (m *machine) moveSystem(change Transition) {
 
 func (m *machine) log(change Transition) {
 	change.Time, change.By = m.now, cmp.Or(change.By, "wiggum")
+	change.Lines = len(linesOf(change.Component, m.history.Outcomes))
 	m.changes = append(m.changes, change)
 }

@@ -3,8 +3,6 @@ package ledger
 import (
 	"bytes"
 	"context"
-	"maps"
-	"slices"
 	"sync"
 )
 
@@ -86,5 +84,3 @@ func (b *Book) fill(ctx context.Context, change func(*Book) error) error {
 	}
 	return b.drawPage(ctx)
 }
-
-func (b *Book) writtenPaths() []string { return slices.Sorted(maps.Keys(b.written)) }

@@ -14,7 +14,7 @@ import (
 const (
 	lockFile = ".wiggum.lock"
 	// fileLimit is far above any file that wiggum writes.
-	fileLimit = 256 << 20
+	fileLimit = 64 << 20
 )
 
 // Folder returns the store whose files are in a folder, which must exist.

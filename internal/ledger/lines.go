@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -45,7 +46,7 @@ func parseOutcome(line []byte) (health.Outcome, error) {
 }
 
 func parseTransition(line []byte) (health.Transition, error) {
-	var fields struct{ Time, Component, From, To, Reason, By, Override scalar }
+	var fields struct{ Time, Component, From, To, Reason, By, Override, Lines scalar }
 	if err := parseLine(line, &fields); err != nil {
 		return health.Transition{}, err
 	}
@@ -54,10 +55,12 @@ func parseTransition(line []byte) (health.Transition, error) {
 		allowed = systemStatuses()
 	}
 	to, err := parseStatus("to", fields.To, allowed)
-	when, _ := ParseTime(string(fields.Time)) // As for an outcome.
+	// These two only place the change in the status page's picture.
+	when, _ := ParseTime(string(fields.Time))
+	lines, _ := strconv.Atoi(string(fields.Lines))
 	return health.Transition{
 		Time: when, Component: string(fields.Component), From: health.Status(strings.ToUpper(string(fields.From))), To: to,
-		Reason: string(fields.Reason), By: string(fields.By), Override: fields.Override == "true",
+		Reason: string(fields.Reason), By: string(fields.By), Override: fields.Override == "true", Lines: lines,
 	}, err
 }
 
