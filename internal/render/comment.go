@@ -32,9 +32,8 @@ func Summary(result health.Result) string {
 
 	// Room goes to what matters most, so the JSON is the first thing to be dropped.
 	room := &budget{left: maxComment - framing - len(top) - len(decision) - len(remark)}
-	advice := fit(room, v.advice(), "recommended action", func(action string) string { return "- " + message(action) + "\n" })
 	blocking := fit(room, v.blocking, "blocking finding", findingWithFix)
-	waiting := fit(room, v.waiting, "wait", findingAlone)
+	waiting := fit(room, v.waiting, "wait", findingWithFix)
 	notes := fit(room, v.notes, "note", findingWithFix)
 	waived := fit(room, v.waived, "waived finding", findingAlone)
 	standings := fit(room, v.standings(), "rule summary line", func(line string) string { return "- " + line + "\n" })
@@ -47,7 +46,6 @@ func Summary(result health.Result) string {
 	unfolded := min(len(blocking), maxUnfolded)
 	return paragraphs(
 		top,
-		strings.Join(advice, ""),
 		strings.Join(blocking[:unfolded], ""),
 		section("**Waiting for**", waiting...),
 		decision,

@@ -58,8 +58,8 @@ func examples() map[string]health.Result {
 		Alternative: health.Option{Action: "Read the line, then comment `/wiggum waive reflex REASON`.", Cost: "You vouch for a command that can wipe a machine."},
 		Why:         "A veto is rarely a false alarm.",
 	}
-	reset := held(health.Reset, rules.Author, "The same error came back 3 times in a row.")
-	reset.RecommendedActions = []string{"Start again from the base with another approach."}
+	loop := finding("loop-health", rules.Block, rules.Author, "", 0, "The same error came back 3 times in a row.", "Start again from the base.")
+	reset := held(health.Reset, rules.Author, loop.Message+" (And 1 more.)", rider("notes/plan.md"), loop)
 	switchMode := held(health.SwitchMode, rules.Author, "15 iterations have passed with no commit.")
 	unknown := held(health.Pause, rules.Wait, "CI has not finished.", running)
 	unknown.Rules["checks"] = health.Unseen

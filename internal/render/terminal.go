@@ -35,7 +35,7 @@ func Terminal(w io.Writer, result health.Result, colour bool) error {
 		s.finding(s.paint(red, "✗ block "), finding, finding.Fix)
 	}
 	for _, finding := range v.waiting {
-		s.finding(s.paint(yellow, "… wait  "), finding, "")
+		s.finding(s.paint(yellow, "… wait  "), finding, finding.Fix)
 	}
 	for _, finding := range v.notes {
 		s.finding(s.paint(cyan, "• note  "), finding, finding.Fix)
@@ -52,18 +52,18 @@ func Terminal(w io.Writer, result health.Result, colour bool) error {
 }
 
 func (s *screen) verdict(v view) {
-	tone := red
-	if v.Next == rules.Merge {
+	var tone style
+	switch v.Next {
+	case rules.Merge:
 		tone = green
-	} else if v.Next == rules.Wait {
+	case rules.Wait:
 		tone = yellow
+	default:
+		tone = red
 	}
 	s.line(s.paint(tone, string(v.Verdict)), ": ", s.paint(bold, v.headline()))
 	if reason := v.reason(); reason != "" {
 		s.line(s.message(reason))
-	}
-	for _, action := range v.advice() {
-		s.line("  → ", s.message(action))
 	}
 	if v.Observing {
 		s.line("The policy only observes, so on GitHub this verdict would block nothing.")

@@ -32,6 +32,11 @@ func newView(result health.Result) view {
 			v.blocking = append(v.blocking, finding)
 		}
 	}
+	// The finding that decided the verdict leads, so that it is never folded or dropped.
+	if i := slices.IndexFunc(v.blocking, v.decides); i > 0 {
+		lead := v.blocking[i]
+		v.blocking = slices.Insert(slices.Delete(v.blocking, i, i+1), 0, lead)
+	}
 	return v
 }
 
@@ -52,22 +57,15 @@ func (v view) headline() string {
 	return count(max(len(v.blocking), 1), "thing") + " to fix"
 }
 
-// reason returns the result's reason, unless the findings below it say the same.
+// decides reports whether the result's reason is this finding.
+func (v view) decides(finding rules.Finding) bool { return strings.Contains(v.Reason, finding.Message) }
+
+// reason returns the result's reason, unless a finding below it says the same.
 func (v view) reason() string {
-	for _, finding := range slices.Concat(v.blocking, v.waiting) {
-		if strings.Contains(v.Reason, finding.Message) {
-			return ""
-		}
+	if slices.ContainsFunc(v.blocking, v.decides) || slices.ContainsFunc(v.waiting, v.decides) {
+		return ""
 	}
 	return v.Reason
-}
-
-// advice returns the recommended actions of a verdict that no finding's fix speaks for.
-func (v view) advice() []string {
-	if v.Next == rules.Merge || v.Escalation != nil || len(v.blocking)+len(v.waiting) > 0 {
-		return nil
-	}
-	return v.RecommendedActions
 }
 
 // remark is the Chief's own line.
