@@ -10,8 +10,8 @@ import (
 // It reads each file once, when first asked, and is safe for concurrent use.
 type Book struct {
 	base *snapshot
-	// shared is whether other people's files may stand beside ours, as in a folder.
-	shared bool
+	// inFolder means that reads are free, and that other people's files may stand beside ours.
+	inFolder bool
 
 	mu       sync.Mutex // guards the four fields below
 	revision string

@@ -13,12 +13,12 @@ import (
 	"github.com/wiggum/wiggum/health"
 )
 
-// breakers is what a Book has parsed of the state file and the logs.
+// breakers is what a Book has parsed of the state file and the logs. Each is nil until it is read.
 type breakers struct {
 	sync.Mutex
 	state       *stateFile
-	outcomes    *logFile[health.Outcome]
-	transitions *logFile[health.Transition]
+	outcomes    []health.Outcome
+	transitions []health.Transition
 	recorded    int  // how many outcomes this book added
 	redraw      bool // whether the status page is out of date
 }
@@ -61,7 +61,7 @@ func (b *Book) Outcomes(ctx context.Context) ([]health.Outcome, error) {
 	if err := b.loadOutcomes(ctx); err != nil {
 		return nil, err
 	}
-	return slices.Clone(b.breakers.outcomes.lines), nil
+	return slices.Clone(b.breakers.outcomes), nil
 }
 
 // Record logs an outcome, unless it is unchanged or voids nothing. It works though the state file is corrupt.
@@ -80,14 +80,13 @@ func (b *Book) Record(ctx context.Context, outcome health.Outcome) (logged bool,
 	if err := b.loadOutcomes(ctx); err != nil {
 		return false, err
 	}
-	log := b.breakers.outcomes
-	if (health.History{Outcomes: log.lines}).Knows(outcome) {
+	if (health.History{Outcomes: b.breakers.outcomes}).Knows(outcome) {
 		return false, nil
 	}
 	if err := b.appendLog(ctx, outcomeLog, line); err != nil {
 		return false, err
 	}
-	log.lines = append(log.lines, outcome)
+	b.breakers.outcomes = append(b.breakers.outcomes, outcome)
 	b.breakers.recorded++
 	b.breakers.redraw = true
 	return true, nil
@@ -133,7 +132,7 @@ func (b *Book) advance(ctx context.Context, policy health.Policy, next step) ([]
 	if err != nil {
 		return nil, err
 	}
-	b.breakers.transitions.lines = append(b.breakers.transitions.lines, changes...)
+	b.breakers.transitions = append(b.breakers.transitions, changes...)
 	b.breakers.redraw = b.breakers.redraw || len(changes) > 0
 	return changes, b.saveState(state)
 }

@@ -37,7 +37,7 @@ func (f folder) View(context.Context) (*Book, error) {
 		}
 		return data, err
 	}}, "")
-	book.shared = true
+	book.inFolder = true
 	return book, nil
 }
 

@@ -18,9 +18,6 @@ import (
 // logLimit keeps each file under 1 MB, past which GitHub no longer shows it.
 const logLimit = 1_000_000
 
-// logFile is a log's archives and its live file, read as one.
-type logFile[T any] struct{ lines []T }
-
 // history loads the state file and both logs.
 func (b *Book) history(ctx context.Context) (health.History, error) {
 	// The three reads wait for GitHub together.
@@ -44,7 +41,7 @@ func (b *Book) history(ctx context.Context) (health.History, error) {
 	if err != nil {
 		return health.History{}, err
 	}
-	return health.History{Outcomes: b.breakers.outcomes.lines, Transitions: b.breakers.transitions.lines, Recent: b.breakers.recorded}, nil
+	return health.History{Outcomes: b.breakers.outcomes, Transitions: b.breakers.transitions, Recent: b.breakers.recorded}, nil
 }
 
 func (b *Book) loadOutcomes(ctx context.Context) (err error) {
@@ -54,12 +51,13 @@ func (b *Book) loadOutcomes(ctx context.Context) (err error) {
 	return err
 }
 
-func readLog[T any](ctx context.Context, b *Book, name string, parse func([]byte) (T, error)) (*logFile[T], error) {
+// readLog reads a log's archives and its live file as one, so that rolling over changes no meaning.
+func readLog[T any](ctx context.Context, b *Book, name string, parse func([]byte) (T, error)) ([]T, error) {
 	archives, err := b.archives(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	log := &logFile[T]{}
+	log := []T{}
 	for n := 1; n <= archives+1; n++ {
 		file := name
 		if n <= archives {
@@ -73,12 +71,12 @@ func readLog[T any](ctx context.Context, b *Book, name string, parse func([]byte
 		if err != nil {
 			return nil, err
 		}
-		log.lines = append(log.lines, lines...)
+		log = append(log, lines...)
 	}
 	return log, nil
 }
 
-// archives returns how many archives a log has. The state file knows, which saves asking for one that is not there.
+// archives returns how many archives a log has. The state file knows, which saves asking GitHub for one that is not there.
 func (b *Book) archives(ctx context.Context, name string) (int, error) {
 	err := b.loadState(ctx)
 	if isCorrupt(err) {
@@ -88,8 +86,8 @@ func (b *Book) archives(ctx context.Context, name string) (int, error) {
 		return 0, err
 	}
 	counts := b.breakers.state.archives
-	if _, known := counts[name]; !known {
-		count, err := b.lastArchive(ctx, name, 0)
+	if count, known := counts[name]; !known || b.inFolder {
+		count, err := b.lastArchive(ctx, name, count)
 		if err != nil {
 			return 0, err
 		}

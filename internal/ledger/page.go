@@ -9,7 +9,7 @@ import (
 
 // drawPage creates the state file with a new branch, and redraws the status page if what it shows has changed.
 func (b *Book) drawPage(ctx context.Context) error {
-	if newBranch := !b.shared && b.revision == ""; !newBranch && !b.breakers.redraw {
+	if newBranch := !b.inFolder && b.revision == ""; !newBranch && !b.breakers.redraw {
 		return nil
 	}
 	history, err := b.history(ctx)
@@ -27,7 +27,7 @@ func (b *Book) drawPage(ctx context.Context) error {
 		"README.md":         []byte(render.StatusPage(state, history)),
 		render.TimelineFile: []byte(render.Timeline(state, history)),
 	}
-	if b.shared {
+	if b.inFolder {
 		for path := range files {
 			if old, err := b.Read(ctx, path); err != nil || old != nil && !bytes.Contains(old, []byte(render.StatusMarker)) {
 				return err
