@@ -168,7 +168,7 @@ func (r *Repo) compareBlobs(e *entry) error {
 			e.file.Magic = bytes.Clone(after.data[:min(len(after.data), magicBytes)])
 		}
 	case before.tooLarge || after.tooLarge:
-		e.file.Unread = fmt.Sprintf("%s is %v, so its diff was not read.", rules.Code(e.file.Path), ErrTooLarge)
+		e.file.Unread = WhyUnread(e.file.Path)
 	default:
 		e.file.Hunks = patch.Between(before.data, after.data)
 	}

@@ -18,6 +18,11 @@ import (
 // ErrTooLarge marks a file of more than rules.MaxFileText bytes.
 var ErrTooLarge = fmt.Errorf("larger than the limit of %d MB", rules.MaxFileText>>20)
 
+// WhyUnread is what a finding says of a file that is too large.
+func WhyUnread(path string) string {
+	return fmt.Sprintf("%s is %v, so it was not read.", rules.Code(path), ErrTooLarge)
+}
+
 // peeked is how much is kept of an object that is too large: enough to tell text from binary.
 const peeked = 8 << 10
 

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/exit"
+	"github.com/wiggum/wiggum/internal/gitrepo"
+	"github.com/wiggum/wiggum/internal/render"
+	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/textfile"
+)
+
+// maxBody is well past the 65,536 characters that GitHub takes.
+const maxBody = 1 << 20
+
+func checkCommand() *cobra.Command {
+	var (
+		clone    cloneFlags
+		branch   supervisor.Branch
+		bodyFile string
+		asJSON   bool
+	)
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Judge a branch as its pull request would be judged",
+		Long: "Judges the commits of a local branch against its merge base, by the base's policy and with no token.\n" +
+			"Rules that need GitHub are skipped. With no title or body, the commit messages stand in.\n\n" +
+			"Exit status: 0 proceed, 1 the author must act, 2 could not run, 3 wait, 4 needs a person.",
+		Example: "  wiggum check\n  wiggum check --title 'Round prices' --body-file pr.md --report junit.xml",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if branch.Body, err = readBody(cmd, bodyFile); err != nil {
+				return err
+			}
+			return clone.open(cmd, func(clone supervisor.Clone) error {
+				result, notes, err := clone.Check(cmd.Context(), branch, time.Now())
+				if err != nil {
+					return err
+				}
+				printNotes(cmd, notes)
+				return printVerdict(cmd, result, asJSON)
+			})
+		},
+	}
+	clone.add(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&branch.Base, "base", "", "the `ref` that the branch would merge into (default: the default branch)")
+	flags.StringVar(&branch.Head, "head", "HEAD", "the `ref` to judge")
+	flags.StringVar(&branch.Title, "title", "", "the pull request's `title`")
+	flags.StringVar(&bodyFile, "body-file", "", "a `file` with the pull request's description; - for standard input")
+	flags.StringArrayVar(&branch.Labels, "label", nil, "a `label` of the pull request; repeat for more")
+	flags.StringArrayVar(&branch.Reports, "report", nil, "the branch's test or lint reports: a `file`, folder or glob; repeat for more")
+	flags.StringArrayVar(&branch.BaseReports, "base-report", nil, "the base's test reports: a `file`, folder or glob; repeat for more")
+	jsonFlag(cmd, &asJSON)
+	return cmd
+}
+
+// cloneFlags are the flags of the commands that judge a local clone.
+type cloneFlags struct{ dir, config string }
+
+func (f *cloneFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVarP(&f.dir, "directory", "C", ".", "a `folder` of the clone")
+	cmd.Flags().StringVar(&f.config, "config", "", "a policy `file` to use in place of the repository's")
+}
+
+func (f *cloneFlags) open(cmd *cobra.Command, work func(supervisor.Clone) error) error {
+	repo, err := gitrepo.Open(cmd.Context(), f.dir)
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	return work(supervisor.Clone{Repo: repo, Config: f.config, Remote: remotePolicies(cmd.Context())})
+}
+
+func readBody(cmd *cobra.Command, file string) (string, error) {
+	if file == "" {
+		return "", nil
+	}
+	source := cmd.InOrStdin()
+	if file != "-" {
+		opened, err := os.Open(file)
+		if err != nil {
+			return "", fmt.Errorf("--body-file: %w", err)
+		}
+		defer opened.Close()
+		source = opened
+	}
+	body, err := io.ReadAll(io.LimitReader(source, maxBody+1))
+	if err != nil {
+		return "", fmt.Errorf("--body-file: %w", err)
+	}
+	if len(body) > maxBody {
+		return "", fmt.Errorf("--body-file: %s is larger than the limit of %d MB; shorten it", file, maxBody>>20)
+	}
+	return string(textfile.Decode(body)), nil
+}
+
+func printNotes(cmd *cobra.Command, notes []string) {
+	for _, note := range notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), "wiggum:", render.Plain(note))
+	}
+}
+
+// printVerdict prints a result, and returns the exit status that it calls for.
+func printVerdict(cmd *cobra.Command, result health.Result, asJSON bool) (err error) {
+	if asJSON {
+		err = printJSON(cmd, result)
+	} else {
+		err = render.Terminal(cmd.OutOrStdout(), result, useColour())
+	}
+	if err != nil {
+		return err
+	}
+	return exit.For(result.Next)
+}
