@@ -1,5 +1,85 @@
 package rules
 
+import (
+	"fmt"
+	"math"
+)
+
+// allRealFrom is the number of hits from which "all are real" means that none was looked at.
+const allRealFrom = 5
+
+var (
+	sweepWord = pattern(`(?i)\bsweep\b`)
+	// otherSweep matches the word where it is part of a name: in code, a path, a flag, or the collector's algorithm.
+	otherSweep = pattern("(?i)`[^`]*`" + `|\bmark(?:[- ](?:and|&))?[- ]sweep\b|--[\w-]+|\bsweep(?:\.\w|\()`)
+	triageNone = pattern(`(?i)\btriage(?: ratio)? ?: ?none\b`)
+)
+
 func triageRatio() Rule {
-	return Rule{ID: "triage-ratio", check: func(_ *pull, r *report) { r.skip("it is not built yet") }}
+	return Rule{
+		ID:      "triage-ratio",
+		Summary: "After a sweep, say how many of its hits were real, as in `Triage: 16 real of 66`.",
+		Blocks: []string{
+			"A sweep (the label `sweep` or `audit`, or the word \"sweep\" in the title) with no ratio.",
+			"A ratio with more real than triaged, or with a percentage that is off by more than a point.",
+			"Five or more hits that are all real.",
+			"With `require`, any other pull request with neither a ratio nor `Triage: none`.",
+		},
+		Notes: []string{"A ratio with none real, which is a result worth recording."},
+		check: checkTriageRatio,
+	}
+}
+
+func checkTriageRatio(p *pull, r *report) {
+	sweep := p.labelled("sweep") || p.labelled("audit") || sweepWord().MatchString(otherSweep().ReplaceAllString(p.Title, " "))
+	ratios := readRatios(p.Title+"\n\n"+p.prose().plain, sweep)
+	for _, ratio := range ratios {
+		r.hit()
+		judgeRatio(r, ratio)
+	}
+	switch {
+	case len(ratios) > 0:
+	case sweep:
+		r.block("missing", Finding{
+			Message: "This is a sweep, and it does not say how many of its hits were real.",
+			Fix: "Add a line such as `Triage: 16 real of 66` to the description. If it is no sweep, " +
+				"take that word out of the title, and remove any `sweep` or `audit` label.",
+		})
+	case p.requires(r.Rule) && !triageNone().MatchString(p.prose().plain):
+		r.block("required", Finding{
+			Message: "The description has no triage ratio.",
+			Fix:     "Add `Triage: none`, or after a search for defects a line such as `Triage: 16 real of 66`.",
+		})
+	}
+}
+
+func judgeRatio(r *report, c ratio) {
+	counts := fmt.Sprintf("%d real of %d", c.real, c.triaged)
+	share := 100 * float64(c.real) / float64(max(c.triaged, 1))
+	if c.ofFalse {
+		share = 100 - share
+	}
+	switch {
+	case c.real > c.triaged:
+		r.block(counts, Finding{
+			Message: fmt.Sprintf("The ratio has more real findings (%d) than triaged hits (%d).", c.real, c.triaged),
+			Fix:     "Count again, and write `Triage: REAL real of TRIAGED`.",
+		})
+	case c.real == c.triaged && c.triaged >= allRealFrom:
+		r.block(counts, Finding{
+			Message: fmt.Sprintf("All %d hits are called real, which suggests that they were not triaged.", c.triaged),
+			Fix: "Read each hit, undo the changes for those that are no defect, and give the new ratio. " +
+				"If every one is real, show why, and ask a maintainer to waive this.",
+		})
+	case c.hasPercent && c.triaged > 0 && math.Abs(c.percent-share) > 1+1e-9:
+		r.block(fmt.Sprint(counts, " ", c.percent), Finding{
+			Message: fmt.Sprintf("With %s the share is %.1f%%, not %g%%.", counts, share, c.percent),
+			Fix:     fmt.Sprintf("Write %.0f%%, or correct the counts.", share),
+		})
+	case c.real == 0:
+		r.note(counts, Finding{
+			Message: fmt.Sprintf("The sweep found nothing real in %s. That is a result.", count(c.triaged, "hit")),
+			Fix:     "Say so under `do_not_relearn` in the policy, so that nobody runs this sweep again.",
+		})
+	}
 }

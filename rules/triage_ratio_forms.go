@@ -1,0 +1,151 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// ratio is how many of a search's hits turned out real.
+type ratio struct {
+	real, triaged int
+	hasPercent    bool
+	percent       float64
+	ofFalse       bool // the percentage is of the false positives
+}
+
+const (
+	wholeNumber  = `\d{1,3}(?:,\d{3}){1,2}|\d{1,9}`
+	realCount    = `(?P<real>` + wholeNumber + `|none|zero|no|all)`
+	triagedCount = `(?P<triaged>` + wholeNumber + `)`
+	// countStart keeps a count from being the end of a decimal, a version, a date or an issue's number.
+	countStart  = `(?:^|[^\w#.,/-]|\D[,/])`
+	outOf       = `(?: (?:out )?of (?:the )?| ?/ ?)`
+	defectNouns = `(?:findings?|bugs?|issues?|ones?|defects?|problems?|positives?|hits?)\b`
+)
+
+var (
+	triageLabel = pattern(`\btriaged?(?: ratio| results?| summary)? ?[:=|—–] ?`)
+	triageTitle = pattern(`^(?:# )?triage(?: ratio| results?| summary)?:?$`)
+	searchNouns = pattern(`\b(?:hits?|triaged|findings?)\b`)
+
+	// "16 real of 66"
+	realOfForm = pattern(countStart + realCount + ` real(?: ` + defectNouns + `)?` + outOf + triagedCount + `\b`)
+	// "16 of 66 hits were real"
+	wereRealForm = pattern(countStart + realCount + outOf + triagedCount + `(?: [\pL\x{FFFC}-]+){0,6}? real\b`)
+	// "66 call sites in 26 files, 16 real"
+	thenRealForm = pattern(`(?:\btriaged |` + countStart + `)` + triagedCount + ` [\pL\x{FFFC}](?:.{0,100}?[^\w#.,/-])??` + realCount +
+		`(?: of (?:them|which|these|those))?(?: (?:was|were|is|are|confirmed))? real\b`)
+	// "16/66", straight after the label
+	bareForm = pattern(`^` + realCount + outOf + triagedCount + `\b`)
+
+	// endOfRatio is what may follow "real" where nothing else says that a triage is meant.
+	endOfRatio   = pattern(`^(?:$|[.,;:)!]| [^\pL]| (?:and|but|so|in)\b| ` + defectNouns + `)`)
+	notACount    = pattern(`^(?:-\pL|[./]\d)`)
+	percentAfter = pattern(`^(?: \pL+){0,2}[ ,:=(\[~≈—–-]*(?:(?:about|or|roughly) )?(\d+(?:[.,]\d+)?) ?(?:%|percent)( (?:were |are )?(?:false|noise|fp\b))?`)
+	sentenceEnd  = pattern(`[.!?] `)
+)
+
+// readRatios finds the distinct ratios in prose. Outside a sweep and away from a "Triage:" label, only
+// words about hits and findings make one, so that "3 of 3 users are real" does not.
+func readRatios(text string, sweep bool) []ratio {
+	var found []ratio
+	seen := map[ratio]bool{}
+	for _, statement := range statements(strings.ToLower(text)) {
+		for rest, labelled := statement.text, statement.labelled; ; {
+			c, end, ok := firstRatio(rest, labelled, sweep)
+			if end == 0 {
+				break
+			}
+			if rest = rest[end:]; ok && !seen[c] {
+				seen[c] = true
+				found = append(found, c)
+			}
+		}
+	}
+	return found
+}
+
+// statement is a sentence, or what follows a "Triage:" label.
+type statement struct {
+	text     string
+	labelled bool
+}
+
+func statements(text string) []statement {
+	var all []statement
+	underTitle := false
+	lines := strings.Split(text, "\n")
+	for i := 0; i < len(lines); i++ {
+		line := lines[i]
+		if line == "" || triageTitle().MatchString(line) {
+			underTitle = underTitle || line != ""
+			continue
+		}
+		// A sentence that is wrapped, as in a commit message, goes on in the next line.
+		if i+1 < len(lines) && wraps(line, lines[i+1]) {
+			i++
+			line += " " + lines[i]
+		}
+		if label := triageLabel().FindStringIndex(line); label != nil {
+			all = append(all, statement{text: line[:label[0]]}, statement{line[label[1]:], true})
+		} else if underTitle {
+			all = append(all, statement{strings.TrimPrefix(line, "- "), true})
+		} else if strings.Contains(line, "real") {
+			for _, sentence := range sentenceEnd().Split(line, -1) {
+				all = append(all, statement{text: sentence})
+			}
+		}
+		underTitle = false
+	}
+	return all
+}
+
+func wraps(line, next string) bool {
+	return strings.Contains(next, "real") && !strings.Contains(line, "real") && !triageLabel().MatchString(next) &&
+		!strings.HasPrefix(line, "# ") && !strings.ContainsAny(next[:1], "#-|") && !strings.HasSuffix(line, ".")
+}
+
+// firstRatio reads the first thing in a statement that has a ratio's form, and says where it ends: at
+// zero if there is none. It is not ok if that turns out to mean something else.
+func firstRatio(text string, labelled, sweep bool) (c ratio, end int, ok bool) {
+	const reach = 400 // keeps a long line from being searched again for each ratio in it
+	text = text[:min(len(text), reach)]
+	forms := []*regexp.Regexp{realOfForm(), wereRealForm(), thenRealForm()}
+	if labelled {
+		forms = append(forms, bareForm())
+	}
+	at := slices.IndexFunc(forms, func(form *regexp.Regexp) bool { return form.MatchString(text) })
+	if at < 0 {
+		if len(text) == reach {
+			return c, reach / 2, false
+		}
+		return c, 0, false
+	}
+	form := forms[at]
+	m := form.FindStringSubmatchIndex(text)
+	group := func(name string) string { i := form.SubexpIndex(name); return text[m[2*i]:m[2*i+1]] }
+	phrase, after := text[m[0]:m[1]], text[m[1]:]
+
+	c.triaged = readCount(group("triaged"), 0)
+	c.real = readCount(group("real"), c.triaged)
+	if c.real > c.triaged && (form == bareForm() || form == wereRealForm()) && strings.Contains(phrase, "/") {
+		c.real, c.triaged = c.triaged, c.real
+	}
+	if percent := percentAfter().FindStringSubmatch(after); percent != nil {
+		value, err := strconv.ParseFloat(strings.Replace(percent[1], ",", ".", 1), 64)
+		c.hasPercent, c.percent, c.ofFalse = err == nil, value, percent[2] != ""
+	}
+	meant := labelled || form == realOfForm() || ((sweep || searchNouns().MatchString(phrase)) && endOfRatio().MatchString(after))
+	return c, m[1], meant && !notACount().MatchString(after) && !strings.HasSuffix(phrase, " not real")
+}
+
+// readCount reads digits, or a word for none or for all.
+func readCount(text string, all int) int {
+	if text == "all" {
+		return all
+	}
+	n, _ := strconv.Atoi(strings.ReplaceAll(text, ",", "")) // The other words mean zero.
+	return n
+}
