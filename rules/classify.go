@@ -8,12 +8,24 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
+// headerLines is how far down a file may say that it is generated, leaving room for a licence above.
+const headerLines = 30
+
 var (
-	testPath = pattern(`(?i:(^|/)(tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|fixtures?|e2e|[^/]+\.tests?)/` +
-		`|(^|/)(test_[^/]*|conftest\.py|tests?\.(py|rs))$|[._-](test|spec)\.[^/]+$)|(Tests?|Spec|IT)\.(java|kt|cs)$`)
-	docPath       = pattern(`(?i)(^|/)(docs?|documentation)/|\.(md|mdx|markdown|rst|adoc)$|(^|/)(readme|licen[cs]e|changelog|notice|authors)(\.txt)?$`)
-	generatedPath = pattern(`(^|/)(vendor|node_modules|dist|generated|__generated__)/|\.(pb|gen|generated|min)\.[^/]+$|_(pb2|generated|gen)\.[^/]+$|\.snap$`)
-	lockPath      = pattern(`\.lock(b|file)?$|[-.]lock\.(json|ya?ml|hcl)$|(^|/)(go\.sum|go\.work\.sum|npm-shrinkwrap\.json)$`)
+	testPath = pattern(`(?i:(^|/)(tests?|specs?|__tests?(_\w+)?__|__mocks__|__snapshots__|__fixtures__|test[-_]?(data|suites?|cases)|fixtures?|e2e|cypress` +
+		`|[^/]+[._-]tests?)/|(^|/)(test_[^/]*|conftest\.py|tests?\.(py|rs|[cm]?[jt]sx?))$|[._-](tests?|spec|test-d|cy)\.[^/]+$|\.(bats|feature)$)` +
+		`|(Tests?|Spec|[a-z]IT)\.(java|kt|cs|scala|groovy|swift|php)$|(^|/)(src/[a-z]+Test|[A-Z][\w.]*Tests)/`)
+	docPath = pattern(`(?i)(^|/)(docs?|documentation)/|\.(md|mdx|markdown|rst|adoc)$` +
+		`|(^|/)(readme|licen[cs]e|copying|changelog|changes|notice|authors|contributors)(\.txt)?$`)
+	generatedPath = pattern(`(^|/)(vendor|node_modules|dist|generated|__generated__|\.yarn)/|\.(pb|gen|generated|min|g|freezed|[Dd]esigner)\.[^/]+$` +
+		`|_(pb2|pb2_grpc|generated|gen)\.[^/]+$|(^|/)zz_generated[^/]*$|\.(snap|golden|js\.map|css\.map)$`)
+	lockPath = pattern(`\.lock(b|file)?$|[-.]lock\.(json|ya?ml|hcl|toml)$` +
+		`|(^|/)(go\.sum|go\.work\.sum|npm-shrinkwrap\.json|Package\.resolved|pylock\.toml)$`)
+	migrationPath = pattern(`(?i)(^|/)(migrations?|migrate|alembic/versions|db/changelog)/|(^|/)V[\d._]+__[^/]+\.sql$|\.(up|down)\.sql$`)
+	// generatedNotice matches a comment that says a tool wrote the file, or a warning not to edit it.
+	generatedNotice = pattern(`(?i)@generated\b|generated\b.*\bdo not (edit|modify)|do not (edit|modify)\b.*generated\b` +
+		`|^\s*(#|//|/\*|\*|<!--|--|;|%|"""|\.\.|"(\$|_|//)?comment":)\W*((this|the) (\w+ ){0,2}(is|was|has been) |code |file )?` +
+		`((auto|automatically|machine)[- ]?generated\b|generated (automatically|by|from|with|using|code|file)\b)`)
 )
 
 // IsTest reports whether the file is a test, or a fixture of one.
@@ -36,12 +48,33 @@ func (p Paths) isGenerated(file string) bool {
 	return generatedPath().MatchString(file) || matchesAny(p.Generated, file)
 }
 
+// isMachineMade reports whether a changed file is a lock file or is generated, by its path or by
+// as much of its header as the diff shows.
+func (p Paths) isMachineMade(f File) bool {
+	if isLock(f.Path) || p.isGenerated(f.Path) {
+		return true
+	}
+	if len(f.Hunks) == 0 {
+		return false
+	}
+	top := f.Hunks[0][:min(len(f.Hunks[0]), headerLines)]
+	return slices.ContainsFunc(top, func(line Line) bool { return max(line.Old, line.New) <= headerLines && saysGenerated(line.Text) })
+}
+
+func saysGenerated(line string) bool {
+	const reach = 300
+	line = line[:min(len(line), reach)]
+	return strings.Contains(strings.ToLower(line), "generated") && generatedNotice().MatchString(line)
+}
+
+func isMigration(file string) bool { return migrationPath().MatchString(file) }
+
 func isLock(file string) bool { return lockPath().MatchString(file) }
 
 // isInstruction reports whether coding agents take orders from the file.
 func isInstruction(file string) bool {
 	switch strings.ToLower(path.Base(file)) {
-	case "agents.md", "claude.md", "claude.local.md", "gemini.md", ".cursorrules", "copilot-instructions.md":
+	case "agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", ".cursorrules", "copilot-instructions.md":
 		return true
 	}
 	rooted := "/" + file

@@ -52,8 +52,8 @@ var (
 func readRatios(text string, sweep bool) []ratio {
 	var found []ratio
 	seen := map[ratio]bool{}
-	for _, statement := range statements(strings.ToLower(text)) {
-		for rest, labelled := statement.text, statement.labelled; ; {
+	for _, passage := range passages(strings.ToLower(text)) {
+		for rest, labelled := passage.text, passage.labelled; ; {
 			c, end, ok := firstRatio(rest, labelled, sweep)
 			if end == 0 {
 				break
@@ -67,14 +67,14 @@ func readRatios(text string, sweep bool) []ratio {
 	return found
 }
 
-// statement is a sentence, or what follows a "Triage:" label.
-type statement struct {
+// passage is a sentence, or what follows a "Triage:" label.
+type passage struct {
 	text     string
 	labelled bool
 }
 
-func statements(text string) []statement {
-	var all []statement
+func passages(text string) []passage {
+	var all []passage
 	underTitle := false
 	lines := strings.Split(text, "\n")
 	for i := 0; i < len(lines); i++ {
@@ -89,12 +89,12 @@ func statements(text string) []statement {
 			line += " " + lines[i]
 		}
 		if label := triageLabel().FindStringIndex(line); label != nil {
-			all = append(all, statement{text: line[:label[0]]}, statement{line[label[1]:], true})
+			all = append(all, passage{text: line[:label[0]]}, passage{line[label[1]:], true})
 		} else if underTitle {
-			all = append(all, statement{strings.TrimPrefix(line, "- "), true})
+			all = append(all, passage{strings.TrimPrefix(line, "- "), true})
 		} else if strings.Contains(line, "real") {
 			for _, sentence := range sentenceEnd().Split(line, -1) {
-				all = append(all, statement{text: sentence})
+				all = append(all, passage{text: sentence})
 			}
 		}
 		underTitle = false
@@ -107,7 +107,7 @@ func wraps(line, next string) bool {
 		!strings.HasPrefix(line, "# ") && !strings.ContainsAny(next[:1], "#-|") && !strings.HasSuffix(line, ".")
 }
 
-// firstRatio reads the first thing in a statement that has a ratio's form, and says where it ends: at
+// firstRatio reads the first thing in a passage that has a ratio's form, and says where it ends: at
 // zero if there is none. It is not ok if that turns out to mean something else.
 func firstRatio(text string, labelled, sweep bool) (c ratio, end int, ok bool) {
 	const reach = 400 // keeps a long line from being searched again for each ratio in it

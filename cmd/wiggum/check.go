@@ -75,7 +75,7 @@ func (f *cloneFlags) open(cmd *cobra.Command, work func(supervisor.Clone) error)
 		return err
 	}
 	defer repo.Close()
-	return work(supervisor.Clone{Repo: repo, Config: f.config, Remote: remotePolicies(cmd.Context())})
+	return work(supervisor.Clone{Repo: repo, Config: f.config})
 }
 
 func readBody(cmd *cobra.Command, file string) (string, error) {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/config"
-	"github.com/wiggum/wiggum/internal/evidence"
 	"github.com/wiggum/wiggum/internal/gitrepo"
 	"github.com/wiggum/wiggum/internal/textfile"
 	"github.com/wiggum/wiggum/rules"
@@ -49,7 +48,7 @@ func (c Clone) Check(ctx context.Context, branch Branch, now time.Time) (result 
 	if facts, err = c.Collect(ctx, mergeBase, facts, loaded.Policy.Rules); err != nil {
 		return result, nil, err
 	}
-	if broken != nil && !repairsPolicy(facts) {
+	if broken != nil && !health.RepairsPolicy(facts) {
 		return result, nil, fmt.Errorf("the policy on %s is broken; mend it in a change of its own:\n%w", base.Name, broken)
 	}
 	if facts.Evidence, err = readReports(branch, facts); err != nil {
@@ -164,14 +163,6 @@ func policyProblems(files []rules.File, head config.Reader, remote config.Remote
 	return nil, err
 }
 
-// repairsPolicy reports whether a change touches the policy alone, and leaves it valid.
-func repairsPolicy(facts rules.Facts) bool {
-	other := func(f rules.File) bool {
-		return !config.IsPolicyPath(f.Path) || (f.OldPath != "" && !config.IsPolicyPath(f.OldPath))
-	}
-	return len(facts.Files.Value) > 0 && !slices.ContainsFunc(facts.Files.Value, other) && len(facts.PolicyProblems) == 0
-}
-
 func readReports(branch Branch, facts rules.Facts) (rules.Fact[rules.Evidence], error) {
 	if len(branch.Reports) == 0 {
 		if len(branch.BaseReports) > 0 {
@@ -179,16 +170,5 @@ func readReports(branch Branch, facts rules.Facts) (rules.Fact[rules.Evidence], 
 		}
 		return facts.Evidence, nil
 	}
-	tally := evidence.NewTally(facts.HeadSHA, facts.Files.Value)
-	for _, pattern := range branch.Reports {
-		if err := evidence.Walk(pattern, tally.AddHead); err != nil {
-			return facts.Evidence, fmt.Errorf("--report: %w", err)
-		}
-	}
-	for _, pattern := range branch.BaseReports {
-		if err := evidence.Walk(pattern, tally.AddBase); err != nil {
-			return facts.Evidence, fmt.Errorf("--base-report: %w", err)
-		}
-	}
-	return rules.Known(tally.Evidence()), nil
+	return facts.Evidence, errors.New("--report: this build reads no reports")
 }

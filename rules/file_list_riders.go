@@ -1,0 +1,192 @@
+package rules
+
+import (
+	"bytes"
+	"iter"
+	"path"
+	"slices"
+	"strings"
+)
+
+// findRiders returns the paths of the new files that nothing names or refers to.
+func findRiders(p *pull, said *mentions, generated func(File) bool) map[string]bool {
+	files := p.Files.Value
+	// What refers to a file may be in the part that was not seen.
+	if len(files) < 2 || p.Files.Sight != Seen {
+		return nil
+	}
+	riders := map[string]bool{}
+	handles := handles{}
+	var vouchers []File
+	for _, f := range files {
+		sizeable := f.Change == Added && (isCompiled(f.Magic) || (!f.Binary && f.newLines() >= max(p.options.FileList.MinLines, 1)))
+		if !sizeable || p.options.Paths.IsTest(f.Path) || isMigration(f.Path) || generated(f) || said.names(f.Path) ||
+			matchesAny(p.options.FileList.Ignore, f.Path) {
+			vouchers = append(vouchers, f)
+			continue
+		}
+		riders[f.Path] = true
+		handles.add(f)
+	}
+	// A file that is referred to is part of the change, and what it refers to is so in turn.
+	for i := 0; i < len(vouchers) && len(riders) > 0; i++ {
+		for f := range handles.usedBy(vouchers[i]) {
+			if riders[f.Path] {
+				delete(riders, f.Path)
+				vouchers = append(vouchers, f)
+			}
+		}
+	}
+	return riders
+}
+
+// newLines counts the lines of a new file.
+func (f File) newLines() int {
+	n := 0
+	for _, hunk := range f.Hunks {
+		n += len(hunk)
+	}
+	return n
+}
+
+// isCompiled knows executables, libraries and object files by their first bytes.
+func isCompiled(magic []byte) bool {
+	signatures := []string{
+		"\x7fELF", "MZ", "\x00asm", "!<arch>\n", "dex\n", "BC\xC0\xDE",
+		"\xFE\xED\xFA\xCE", "\xFE\xED\xFA\xCF", "\xCE\xFA\xED\xFE", "\xCF\xFA\xED\xFE", // Mach-O
+		"\xCA\xFE\xBA\xBE",                 // a Java class, or Mach-O for several processors
+		"\x64\x86", "\x4C\x01", "\x64\xAA", // COFF
+	}
+	python := len(magic) >= 8 && string(magic[2:4]) == "\r\n" && string(magic[5:8]) == "\x00\x00\x00"
+	return python || slices.ContainsFunc(signatures, func(s string) bool { return bytes.HasPrefix(magic, []byte(s)) })
+}
+
+// handle is a word by which other files would refer to a file.
+type handle struct {
+	word string
+	kind handleKind
+}
+
+type handleKind uint8
+
+const (
+	anywhere handleKind = iota // its name, or an identifier too particular to be met by chance
+	imported                   // a plain word, which counts where a line loads a module or gives a path
+	called                     // a plain word, which counts where code uses it
+)
+
+// handles finds files by their handles, so that one pass over the diff serves them all.
+type handles map[handle][]File
+
+func (h handles) add(f File) {
+	put := func(word string, kind handleKind) {
+		key := handle{word, kind}
+		if n := len(h[key]); word != "" && (n == 0 || h[key][n-1].Path != f.Path) {
+			h[key] = append(h[key], f)
+		}
+	}
+	for _, name := range moduleNames(f.Path) {
+		if isParticular(name) {
+			put(name, anywhere)
+		} else {
+			put(name, imported)
+		}
+	}
+	for name := range definitions(f) {
+		if isParticular(name) {
+			put(name, anywhere)
+		} else if !isCommonName(name) {
+			put(name, called)
+		}
+	}
+}
+
+// moduleNames lists the names that a file is loaded by.
+func moduleNames(file string) []string {
+	name := path.Base(file)
+	first, _, _ := strings.Cut(strings.TrimLeft(name, "._"), ".")
+	names := []string{longestPart(name)}
+	if slices.Contains([]string{"index", "mod", "init__", "main", "lib", "action", "SKILL"}, first) {
+		return append(names, path.Base(path.Dir(file)))
+	}
+	return append(names, fileStem(file), first)
+}
+
+func isNameBreak(c rune) bool { return !isWordRune(c) && c != '-' && c != '.' }
+
+// longestPart is what a search by words can find of a file name with spaces or brackets in it.
+func longestPart(name string) string {
+	parts := strings.FieldsFunc(name, isNameBreak)
+	if len(parts) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })
+}
+
+// isParticular reports whether a name is made of several words.
+func isParticular(name string) bool { return len(name) > 5 && len(splitWords(name)) > 1 }
+
+var loadsModule = pattern(`\b(?:import|from|require|require_relative|include|use|using|mod|load|source|extends|render)\b`)
+
+// usedBy yields the files that a file's changed lines refer to, and forgets the handles that it met.
+func (h handles) usedBy(f File) iter.Seq[File] {
+	return func(yield func(File) bool) {
+		meet := func(word string, kind handleKind, counts func() bool) bool {
+			key := handle{word, kind}
+			if files := h[key]; files != nil && counts() {
+				delete(h, key)
+				return !slices.ContainsFunc(files, func(f File) bool { return !yield(f) })
+			}
+			return true
+		}
+		code := isSource(f.Path)
+		for line := range f.lines(func(l Line) bool { return l.Old == 0 || l.New == 0 }) {
+			text := line.Text
+			for at, word := range namesIn(text) {
+				before, after := text[:at], text[at+len(word):]
+				if !meet(word, anywhere, func() bool { return true }) ||
+					!meet(word, imported, func() bool { return isLoaded(before, after, code) }) ||
+					!meet(word, called, func() bool { return code && isCalled(before, after) }) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func isLoaded(before, after string, code bool) bool {
+	const reach = 200
+	inPath := strings.HasSuffix(before, "/") && !strings.HasPrefix(after, "/") && !strings.HasPrefix(after, "-")
+	return inPath || (code && !isComment(before) && loadsModule().MatchString(before[max(len(before)-reach, 0):]))
+}
+
+func isCalled(before, after string) bool {
+	return !isComment(before) && !strings.HasPrefix(after, "-") &&
+		(strings.IndexAny(after, "({.:[<") == 0 || strings.LastIndexAny(before, "(.*&<[") == len(before)-1 ||
+			strings.Trim(after, ",;) ") == "")
+}
+
+func isComment(start string) bool {
+	start = strings.TrimLeft(start, " \t")
+	return slices.ContainsFunc([]string{"//", "/*", "* ", "# ", "-- "}, func(mark string) bool { return strings.HasPrefix(start, mark) })
+}
+
+// namesIn yields, with its offset, each run such as "a-b.c", then each of its parts between dots, then each word.
+func namesIn(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for _, joiners := range []string{"-.", "-", ""} {
+			start := -1
+			for i, c := range text + " " {
+				inside := isWordRune(c) || strings.ContainsRune(joiners, c)
+				if inside && start < 0 {
+					start = i
+				} else if !inside && start >= 0 {
+					if !yield(start, strings.TrimRight(text[start:i], ".")) {
+						return
+					}
+					start = -1
+				}
+			}
+		}
+	}
+}
