@@ -1,0 +1,167 @@
+package evidence
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// readJSON reads a document whose keys, in whatever order they come, tell its format.
+func readJSON(in io.Reader, rep *report) error {
+	d := jsonStream{json.NewDecoder(&depthGuard{r: in})}
+	first, err := d.Token()
+	if err == nil && first == json.Delim('[') {
+		err = readESLintFiles(d, rep)
+	} else if err == nil {
+		err = readJSONObject(d, rep)
+	}
+	switch {
+	case err == nil, errors.Is(err, errTooDeep), errors.Is(err, errNoResults):
+		return err
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("its JSON does not end: %w", errCutShort)
+	}
+	return fmt.Errorf("near byte %d: %w: %w", d.InputOffset(), err, errCorrupt)
+}
+
+func readJSONObject(d jsonStream, rep *report) error {
+	sarif := sarifLog{rep: rep}
+	var proof Proof
+	err := d.members(func(key string) error {
+		switch key {
+		case "$schema", "version", "runs":
+			return sarif.member(d, key)
+		case "Issues":
+			return readGolangciIssues(d, rep)
+		case "results": // ESLint's json-with-metadata
+			return d.nested('[', func() error { return readESLintFiles(d, rep) })
+		case "wiggum_prove":
+			rep.Format, rep.Proof = formatProof, &proof
+		}
+		return proof.member(d, key)
+	})
+	switch {
+	case err != nil:
+		return err
+	case rep.Format == formatSARIF:
+		return sarif.check()
+	case rep.Format == formatProof:
+		return proof.check()
+	}
+	return nil
+}
+
+// jsonStream walks a document, so that only one element of a long array is in memory at a time.
+type jsonStream struct{ *json.Decoder }
+
+// nested calls read just inside the array or object that comes next. Null is an empty one.
+func (d jsonStream) nested(open json.Delim, read func() error) error {
+	token, err := d.Token()
+	switch {
+	case err != nil || token == nil:
+		return err
+	case token != open:
+		return fmt.Errorf("expected %s", open)
+	}
+	return read()
+}
+
+// elements calls read before each element of an array that is open, and closes it.
+func (d jsonStream) elements(read func() error) error {
+	for d.More() {
+		if err := read(); err != nil {
+			return err
+		}
+	}
+	_, err := d.Token()
+	return err
+}
+
+// members calls read before each value of an object that is open, and closes it.
+func (d jsonStream) members(read func(key string) error) error {
+	return d.elements(func() error {
+		token, err := d.Token()
+		if err != nil {
+			return err
+		}
+		key, _ := token.(string) // The decoder allows no other kind of key.
+		return read(key)
+	})
+}
+
+func (d jsonStream) array(read func() error) error {
+	return d.nested('[', func() error { return d.elements(read) })
+}
+
+func (d jsonStream) object(read func(key string) error) error {
+	return d.nested('{', func() error { return d.members(read) })
+}
+
+// skip passes over a value, one of its parts at a time.
+func (d jsonStream) skip() error {
+	token, err := d.Token()
+	part := func() error { return d.Decode(&json.RawMessage{}) }
+	switch token {
+	case json.Delim('['):
+		return d.elements(part)
+	case json.Delim('{'):
+		return d.members(func(string) error { return part() })
+	}
+	return err
+}
+
+// number is a JSON number that may be quoted. Anything else reads as absent.
+type number struct {
+	value float64
+	given bool
+}
+
+func (n *number) UnmarshalJSON(data []byte) error {
+	value, err := strconv.ParseFloat(strings.Trim(string(data), `" `), 64)
+	*n = number{value, err == nil}
+	return nil
+}
+
+func (n number) int() int { return int(n.value) }
+
+// depthGuard fails once the JSON that passes through it nests too deep.
+type depthGuard struct {
+	r                 io.Reader
+	depth             int
+	inString, escaped bool
+}
+
+func (g *depthGuard) Read(p []byte) (int, error) {
+	if g.depth > maxDepth {
+		return 0, errTooDeep
+	}
+	n, err := g.r.Read(p)
+	if allowed := g.scan(p[:n]); allowed < n {
+		return allowed, errTooDeep
+	}
+	return n, err
+}
+
+// scan returns how many of the bytes come before the limit is passed.
+func (g *depthGuard) scan(data []byte) int {
+	for i, c := range data {
+		switch {
+		case g.escaped:
+			g.escaped = false
+		case c == '"':
+			g.inString = !g.inString
+		case g.inString:
+			g.escaped = c == '\\'
+		case c == '[' || c == '{':
+			if g.depth++; g.depth > maxDepth {
+				return i
+			}
+		case c == ']' || c == '}':
+			g.depth--
+		}
+	}
+	return len(data)
+}

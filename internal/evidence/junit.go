@@ -1,0 +1,99 @@
+package evidence
+
+import (
+	"bytes"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// junitReader follows the open suites and cases. Both stacks reuse their entries' memory.
+type junitReader struct {
+	rep    *report
+	suites []junitSuite
+	cases  []junitCase
+}
+
+type junitSuite struct {
+	name  []byte
+	scope uint64 // a hash of its name and those of the suites around it
+}
+
+type junitCase struct {
+	testCase
+	depth                  int
+	failed, skipped, flaky bool
+}
+
+func readJUnit(s *xmlScanner, rep *report) error {
+	j := junitReader{rep: rep, suites: make([]junitSuite, 1, maxDepth+1), cases: make([]junitCase, 0, maxDepth)}
+	err := eachTag(s, func() {
+		switch {
+		case s.is("testcase") && s.closing:
+			j.closeCase()
+		case s.is("testcase"):
+			j.openCase(s)
+		case s.is("testsuite") && s.closing:
+			j.suites = j.suites[:len(j.suites)-1]
+		case s.is("testsuite"):
+			j.openSuite(s.attribute("name"))
+		case !s.closing && len(j.cases) > 0:
+			j.cases[len(j.cases)-1].observe(s)
+		}
+	})
+	rep.countCases(attemptsIfFailed)
+	return err
+}
+
+func (j *junitReader) openSuite(name []byte) {
+	outer := j.suites[len(j.suites)-1].scope
+	j.suites = j.suites[:len(j.suites)+1]
+	suite := &j.suites[len(j.suites)-1]
+	suite.name, suite.scope = append(suite.name[:0], name...), outer*31+xxhash.Sum64(name)
+}
+
+func (j *junitReader) openCase(s *xmlScanner) {
+	suite := j.suites[len(j.suites)-1]
+	name, class := bytes.TrimSpace(s.attribute("name")), bytes.TrimSpace(s.attribute("classname"))
+	switch {
+	case len(class) == 0:
+		class = suite.name
+	case bytes.Equal(class, name): // Jest repeats the name.
+		class = nil
+	}
+	// GoogleTest and CTest say in an attribute what others say with an element.
+	status := s.attribute("status")
+	j.cases = j.cases[:len(j.cases)+1]
+	c := &j.cases[len(j.cases)-1]
+	*c = junitCase{
+		testCase: testCase{suite: append(c.suite[:0], class...), name: append(c.name[:0], name...), scope: suite.scope},
+		depth:    s.depth(),
+		failed:   isAnyOf(status, "fail", "failed", "failure", "error"),
+		skipped:  isAnyOf(status, "notrun", "disabled", "skipped", "pending") || isAnyOf(s.attribute("result"), "skipped"),
+	}
+}
+
+func (c *junitCase) observe(s *xmlScanner) {
+	switch {
+	case s.depth() != c.depth+1:
+	case s.is("failure"), s.is("error"):
+		c.failed = true
+	case s.is("skipped"):
+		c.skipped = true
+	case s.is("flakyFailure"), s.is("flakyError"):
+		c.flaky = true
+	}
+}
+
+func (j *junitReader) closeCase() {
+	c := &j.cases[len(j.cases)-1]
+	j.cases = j.cases[:len(j.cases)-1]
+	switch {
+	case c.failed:
+		c.outcome = failed
+	case c.skipped:
+		c.outcome = skipped
+	case c.flaky:
+		c.outcome = retried
+	}
+	j.rep.addCase(c.testCase)
+}

@@ -1,0 +1,100 @@
+package evidence
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+)
+
+// readXML reads the format that the root element names.
+func readXML(in *bufio.Reader, rep *report) error {
+	s := &xmlScanner{in: in}
+	err := s.next()
+	switch {
+	case s.is("testsuites"), s.is("testsuite"):
+		rep.Format = formatJUnit
+	case s.is("TestRun"):
+		rep.Format = formatTRX
+	case s.is("checkstyle"):
+		rep.Format = formatCheckstyle
+	}
+	switch {
+	case err != nil:
+		return err
+	case rep.Format == formatJUnit:
+		return readJUnit(s, rep)
+	case rep.Format == formatTRX:
+		return readTRX(s, rep)
+	case rep.Format == formatCheckstyle:
+		return readCheckstyle(s, rep)
+	}
+	return ErrUnrecognised
+}
+
+// eachTag visits the current tag and all that follow it.
+func eachTag(s *xmlScanner, visit func()) error {
+	for {
+		visit()
+		if err := s.next(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+func readTRX(s *xmlScanner, rep *report) error {
+	aborted := false
+	err := eachTag(s, func() {
+		switch {
+		case s.closing:
+		case s.is("UnitTestResult"):
+			rep.addCase(testCase{name: s.attribute("testName"), outcome: trxOutcome(s.attribute("outcome"))})
+		case s.is("ResultSummary"):
+			aborted = isAnyOf(s.attribute("outcome"), "Aborted", "Timeout", "InProgress", "Disconnected")
+		}
+	})
+	if err == nil && aborted {
+		return fmt.Errorf("its test run did not finish: %w", errCutShort)
+	}
+	rep.countCases(separateTests)
+	return err
+}
+
+func trxOutcome(word []byte) outcome {
+	switch {
+	case isAnyOf(word, "Passed", "PassedButRunAborted", "Completed", "Warning"):
+		return passed
+	case isAnyOf(word, "NotExecuted", "Inconclusive", "NotRunnable", "Pending", "Skipped"):
+		return skipped
+	}
+	return failed
+}
+
+func readCheckstyle(s *xmlScanner, rep *report) error {
+	var file string
+	return eachTag(s, func() {
+		switch {
+		case s.closing:
+		case s.is("file"):
+			file = string(s.attribute("name"))
+		case s.is("error") && isWarning(string(s.attribute("severity"))):
+			line, _ := strconv.Atoi(string(bytes.TrimSpace(s.attribute("line")))) // With no line, it is about the file.
+			f := finding{rule: string(s.attribute("source")), message: string(s.attribute("message"))}
+			rep.addFinding(f, place{file, line})
+		}
+	})
+}
+
+func isAnyOf(word []byte, choices ...string) bool {
+	word = bytes.TrimSpace(word)
+	for _, choice := range choices {
+		if len(word) == len(choice) && bytes.EqualFold(word, []byte(choice)) {
+			return true
+		}
+	}
+	return false
+}
