@@ -157,12 +157,12 @@ func list[T any](item kind[T]) kind[[]T] {
 	}}
 }
 
-// checked adds a test of the whole value to a kind.
+// checked adds a test of the whole value to a kind. It runs only if the parts had no fault.
 func checked[T any](k kind[T], check func(n node, value T)) kind[T] {
 	return kind[T]{func(n node, into *T) bool {
-		before := len(n.report.problems)
+		before := n.report.faults
 		ok := k.read(n, into)
-		if len(n.report.problems) == before {
+		if n.report.faults == before {
 			check(n, *into)
 		}
 		return ok

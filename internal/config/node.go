@@ -16,11 +16,13 @@ const maxProblems = 100
 type report struct {
 	path     string
 	problems []rules.Problem
+	faults   int // every call of add, also those that repeat a problem or come too late
 }
 
 func (r *report) full() bool { return len(r.problems) > maxProblems }
 
 func (r *report) add(line int, message string) {
+	r.faults++
 	problem := rules.Problem{Path: r.path, Line: line, Message: message}
 	if !r.full() && !slices.Contains(r.problems, problem) {
 		r.problems = append(r.problems, problem)
