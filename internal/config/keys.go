@@ -52,7 +52,7 @@ func policyFile() kind[policy] {
 			"The thresholds of the verdict matrix."),
 		field("seam", text(), func(p *policy) *string { return &p.Seam },
 			"The family of defects that is being worked, for `wiggum brief`."),
-		field("do_not_relearn", list(filled("one piece of text (in quotes if it holds a colon)")), func(p *policy) *[]string { return &p.DoNotRelearn },
+		field("do_not_relearn", list(filled("text (in quotes if it holds a colon)")), func(p *policy) *[]string { return &p.DoNotRelearn },
 			"Facts that were costly to learn, for `wiggum brief`."),
 	)
 }
@@ -66,7 +66,7 @@ func component() kind[health.Component] {
 			"Branches of the repository itself."),
 		field("labels", list(filled("a label")), func(m *health.Match) *[]string { return &m.Labels },
 			"Labels on a pull request that is not from a fork."),
-		field("trailers", list(filled("one piece of text (in quotes if it holds a colon)")), func(m *health.Match) *[]string { return &m.Trailers },
+		field("trailers", list(filled("text (in quotes if it holds a colon)")), func(m *health.Match) *[]string { return &m.Trailers },
 			"Commit trailers in a pull request that is not from a fork."),
 	)
 	return mapping(

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -149,7 +150,7 @@ func list[T any](item kind[T]) kind[[]T] {
 	return kind[[]T]{read, func(standard []T) schema {
 		var zero T
 		items := item.schema(zero)
-		s := schema{Type: []string{"array", "null"}, Items: &items, about: "a list, each " + items.about}
+		s := schema{Type: []string{"array", "null"}, Items: &items, about: "a list, each " + cmp.Or(items.about, "a mapping")}
 		if len(standard) > 0 {
 			s.Default = literal(standard)
 		}

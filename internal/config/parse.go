@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sort"
 	"strings"
 
@@ -71,11 +70,9 @@ func documents(text io.Reader) ([]*yaml.Node, error) {
 // locate finds the first line at which the text fails as the whole of it does. The parser's own
 // line is often that of the enclosing block, or missing.
 func locate(text []byte) (line int, content string) {
-	var ends []int
-	end := 0
+	ends := []int{0} // by line, counting from 1
 	for each := range bytes.Lines(text) {
-		end += len(each)
-		ends = append(ends, end)
+		ends = append(ends, ends[len(ends)-1]+len(each))
 	}
 	failure := func(end int) string {
 		// The parser words a fault differently when its block starts on the very first line.
@@ -83,8 +80,8 @@ func locate(text []byte) (line int, content string) {
 		return fmt.Sprint(err)
 	}
 	whole := failure(len(text))
-	i := sort.Search(len(ends)-1, func(i int) bool { return failure(ends[i]) == whole })
-	return i + 1, string(text[slices.Insert(ends, 0, 0)[i]:ends[i]])
+	line = 1 + sort.Search(len(ends)-2, func(i int) bool { return failure(ends[i+1]) == whole })
+	return line, string(text[ends[line-1]:ends[line]])
 }
 
 // explain words a syntax error, with the cure where the line shows a usual cause.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -25,12 +26,12 @@ func requirements() map[string]string {
 func ruleSettings() kind[options] {
 	requirements, tuning := requirements(), tuning()
 	var keys []key[options]
-	for _, rule := range slices.Concat(rules.All(), []rules.Rule{{ID: "loop-health"}, {ID: "gate"}, {ID: "amygdala"}}) {
+	for _, rule := range slices.Concat(rules.All(), health.OwnRules()) {
 		own := []key[options]{level(rule.ID)}
 		if doc, ok := requirements[rule.ID]; ok {
 			own = append(own, require(rule.ID, doc))
 		}
-		keys = append(keys, section(rule.ID, "", append(own, tuning[rule.ID]...)...))
+		keys = append(keys, section(rule.ID, rule.Summary, append(own, tuning[rule.ID]...)...))
 	}
 	return mapping(keys...)
 }

@@ -148,7 +148,7 @@ func filePath() kind[string] {
 }
 
 func pathGlob() kind[string] {
-	return words("a path or a well-formed glob", func(text string) (string, bool) {
+	return words("a well-formed glob", func(text string) (string, bool) {
 		if strings.HasSuffix(text, "/") {
 			text += "**"
 		}
