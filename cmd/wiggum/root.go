@@ -35,7 +35,7 @@ func rootCommand() *cobra.Command {
 
 	group("Inspect", evidenceCommand()) // proveCommand(), reflexCommand()
 
-	group("Supervise") // tickCommand(), recordCommand(), statusCommand(), gateCommand(), briefCommand()
+	group("Supervise", tickCommand(), recordCommand(), statusCommand()) // gateCommand(), briefCommand()
 
 	group("Set up") // demoCommand(), initCommand(), validateCommand(), doctorCommand(), appCommand()
 
