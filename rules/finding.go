@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/wiggum/wiggum/rules/reflex"
 )
 
 // Level is how much a finding, or a whole rule, counts.
@@ -65,10 +67,11 @@ func FindingID(rule, path, content string) string {
 const maxQuoted = 300
 
 // Code quotes untrusted text for a message: one line, of bounded length, between backticks that it cannot close.
+// A phrase that the reflex would veto is withheld.
 func Code(text string) string {
 	var out strings.Builder
 	out.WriteByte('`')
-	for _, r := range text {
+	for _, r := range reflex.Redact(text) {
 		if out.Len() > maxQuoted {
 			out.WriteRune('…')
 			break

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/exit"
+	"github.com/wiggum/wiggum/internal/guard"
+	"github.com/wiggum/wiggum/rules/reflex"
+)
+
+type reflexOptions struct {
+	guard             guard.Guard
+	lines, hook, json bool
+}
+
+func reflexCommand() *cobra.Command {
+	var o reflexOptions
+	cmd := &cobra.Command{
+		Use:   "reflex [TEXT]",
+		Short: "Veto a dangerous command or a prompt injection",
+		Long: "Scans TEXT, or else standard input, for dangerous shell commands and manipulative phrases.\n" +
+			"It runs nothing, and never repeats what it matched.\n\n" +
+			"Exit status: 0 clean, 1 vetoed, 2 the input could not be scanned.",
+		Example: "  wiggum reflex 'make clean'\n" +
+			"  wiggum reflex --lines < ~/.bash_history\n" +
+			"  wiggum reflex --hook --state .git/threat.json",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 1 {
+				return errors.New("reflex takes one text; put it in quotes")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			input := cmd.InOrStdin()
+			if len(args) == 1 {
+				input = strings.NewReader(args[0])
+			}
+			switch {
+			case o.hook:
+				return o.answerHook(cmd, input)
+			case o.lines:
+				return o.scanLines(cmd, input)
+			}
+			return o.scanText(cmd, input)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&o.guard.Scanner.Strict, "strict", false, "add the broad patterns, such as rm -rf on any absolute path")
+	flags.BoolVar(&o.lines, "lines", false, "take each line as an input, and print only the hits, as JSON Lines")
+	flags.StringVar(&o.guard.StateFile, "state", "", "keep the threat level in this `file`")
+	flags.BoolVar(&o.hook, "hook", false, "answer a PreToolUse event from Claude Code")
+	jsonFlag(cmd, &o.json)
+	cmd.MarkFlagsMutuallyExclusive("lines", "hook")
+	return cmd
+}
+
+type reflexReport struct {
+	Line        int              `json:"line,omitempty"`
+	Veto        bool             `json:"veto"`
+	Category    *reflex.Category `json:"category"`
+	Pattern     string           `json:"pattern,omitempty"`
+	ThreatLevel health.Threat    `json:"threat_level"`
+	Threat      string           `json:"threat"`
+}
+
+func reportReflex(v guard.Verdict) reflexReport {
+	report := reflexReport{Veto: v.Veto, ThreatLevel: v.Threat, Threat: v.Threat.String()}
+	if v.Veto {
+		report.Line, report.Category, report.Pattern = v.Hit.Line, &v.Hit.Category, v.Hit.Pattern
+	}
+	return report
+}
+
+func (o reflexOptions) scanText(cmd *cobra.Command, input io.Reader) error {
+	v, err := o.guard.Text(cmd.Context(), input)
+	if err != nil {
+		return err
+	}
+	if o.json {
+		err = printJSON(cmd, reportReflex(v))
+	} else {
+		outcome := "Clean."
+		if v.Veto {
+			outcome = fmt.Sprintf("Veto (%s): line %d holds %s.", v.Hit.Category, v.Hit.Line, v.Hit.Summary)
+		}
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s Threat: %s (%.2f).\n", outcome, v.Threat, float64(v.Threat))
+	}
+	return cmp.Or(err, vetoStatus(v.Veto))
+}
+
+func (o reflexOptions) scanLines(cmd *cobra.Command, input io.Reader) error {
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	encoder := json.NewEncoder(out)
+	vetoed := false
+	err := o.guard.Lines(cmd.Context(), input, func(verdicts []guard.Verdict) error {
+		vetoed = true
+		for _, v := range verdicts {
+			if err := encoder.Encode(reportReflex(v)); err != nil {
+				return err
+			}
+		}
+		return out.Flush()
+	})
+	return cmp.Or(err, vetoStatus(vetoed))
+}
+
+func (o reflexOptions) answerHook(cmd *cobra.Command, input io.Reader) error {
+	denial, err := o.guard.Hook(cmd.Context(), input)
+	if err != nil || denial == nil {
+		return err
+	}
+	return printJSON(cmd, denial)
+}
+
+func vetoStatus(vetoed bool) error {
+	if vetoed {
+		return exit.Author
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+package reflex
+
+import (
+	"runtime"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// script reads a text as shell, and what is not valid shell as well as it can.
+func (s *shell) script(text string, at origin) {
+	if rest, ok := s.parse(text, at); !ok {
+		s.salvage(text, rest, at)
+	}
+}
+
+// after returns the origin of what follows some text.
+func (o origin) after(text string) origin {
+	if o.inline {
+		o.first += strings.Count(text, "\n")
+	}
+	return o
+}
+
+func (o origin) lines(first, last int) span {
+	if !o.inline {
+		return o.span
+	}
+	return span{o.first + first - 1, o.first + max(first, last) - 1}
+}
+
+type parser struct {
+	*syntax.Parser
+	source shallowReader
+}
+
+var parsers = sync.Pool{New: func() any { return &parser{Parser: syntax.NewParser()} }}
+
+// parse reads the valid statements at the start of a text. Unless that is all of it, it returns where they end.
+func (s *shell) parse(text string, at origin) (end int, ok bool) {
+	if !s.spend(len(text)) {
+		return 0, true
+	}
+	p := parsers.Get().(*parser)
+	p.source = shallowReader{}
+	p.source.Reset(text)
+	var stmts []*syntax.Stmt
+	ok = true
+	for stmt, err := range p.StmtsSeq(&p.source) {
+		if ok = ok && err == nil; ok {
+			stmts = append(stmts, stmt)
+		}
+	}
+	tooDeep := p.source.tooDeep
+	parsers.Put(p)
+
+	outer := s.origin
+	s.origin = at
+	s.list(stmts, stream{})
+	s.origin = outer
+	if tooDeep && s.err == nil {
+		s.err = errTooDeep
+	}
+	if !ok && len(stmts) > 0 {
+		end = min(int(stmts[len(stmts)-1].End().Offset()), len(text))
+	}
+	return end, ok
+}
+
+// shallowReader stops the parser before its recursion, which has no limit of its own, overflows the
+// stack and so kills the process. The parser reads a kilobyte at a time.
+type shallowReader struct {
+	strings.Reader
+	tooDeep bool
+}
+
+func (r *shallowReader) Read(buffer []byte) (int, error) {
+	const framesPerLevel = 40
+	if int64(r.Len()) < r.Size() && r.Len() > 0 && runtime.Callers(maxDepth*framesPerLevel, make([]uintptr, 1)) > 0 {
+		r.tooDeep = true
+		return 0, errTooDeep
+	}
+	return r.Reader.Read(buffer)
+}

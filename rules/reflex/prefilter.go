@@ -1,0 +1,143 @@
+package reflex
+
+import (
+	"sync"
+	"unicode/utf8"
+)
+
+// sift reports whether a text may hold a command, and whether it may hold a phrase. It allocates
+// nothing, and never says no to a text in which findCommands or findPhrases would find something.
+func sift(text string, strict bool) (mayCommand, mayPhrase bool) {
+	commands, words := commandSieve(), phraseSieve()
+	if strict {
+		commands = strictSieve()
+	}
+	var c, w progress
+	var marks uint8
+	// Two automata in one loop cost little more than one, since each step waits on memory.
+	for i := range len(text) {
+		b := text[i]
+		c, w = commands.step(c, b), words.step(w, b)
+		marks |= byteMarks[b] | b&beyondASCII
+	}
+	if marks&beyondASCII != 0 {
+		c, w = progress{found: c.found}, progress{}
+		var buffer [32]byte
+		for _, r := range text {
+			ascii, ok := buffer[:0], false
+			if r >= utf8.RuneSelf {
+				ascii, ok = foldRune(ascii, r)
+			}
+			if !ok {
+				ascii = append(ascii, byte(min(r, utf8.RuneSelf)))
+			}
+			for _, b := range ascii {
+				c, w = commands.step(c, b), words.step(w, b)
+			}
+		}
+	}
+	return commands.met(commands.step(c, ' ')) || (marks&shellSyntax != 0 && needsParsing(text)), words.met(w)
+}
+
+const (
+	shellSyntax = 1
+	beyondASCII = 0x80
+)
+
+var byteMarks = [256]uint8{'$': shellSyntax, '`': shellSyntax, '\\': shellSyntax, '{': shellSyntax, '(': shellSyntax}
+
+// needsParsing reports whether the shell could build a word that the text does not spell out, or
+// the text could define a function, or be nested too deep.
+func needsParsing(text string) bool {
+	var last byte
+	var expands, assigns, braces bool
+	opened := 0
+	for i := range len(text) {
+		b := text[i]
+		if isQuoting(b) {
+			if last == '$' {
+				return true
+			}
+			continue
+		}
+		escaped := i > 0 && (text[i-1] == '\\' || text[i-1] == 0)
+		switch {
+		case b == '`',
+			b == '$' && (isLetter(last) || isDigit(last) || last >= utf8.RuneSelf),
+			b == '(' && last == '$',
+			b == ',' && braces,
+			b == '-' && last == ':' && expands,
+			last == '(' && (b == ')' || b <= ' '),
+			escaped && (isLetter(b) || isDigit(b) || b == '\n' || b == '\r'):
+			return true
+		case b == '$':
+			expands = true
+		case b == '=':
+			assigns = true
+		case b == '(' || b == '{':
+			braces = braces || b == '{'
+			opened++
+		}
+		last = b
+	}
+	return expands && assigns || opened > maxDepth
+}
+
+// isQuoting reports whether the shell may drop the byte from the middle of a word.
+func isQuoting(b byte) bool { return b == '\'' || b == '"' || b == '\\' || b == 0 }
+
+func commandLetter(b byte) byte {
+	switch {
+	case isQuoting(b):
+		return 0
+	case isDigit(b):
+		return '0'
+	case b == '~':
+		return '/'
+	case isLetter(b), b == '/', b == '-', b == '.':
+		return lower(b)
+	}
+	return ' '
+}
+
+var (
+	commandSieve = sync.OnceValue(func() *sieve { return newCommandSieve(false) })
+	strictSieve  = sync.OnceValue(func() *sieve { return newCommandSieve(true) })
+)
+
+func newCommandSieve(strict bool) *sieve {
+	// With these, too, a command can run that the text does not spell out.
+	needs := []need{{{"printf ", "base64 ", " ifs "}}, {{"for "}, {"do "}}, {{"find "}, {"delete "}, rooted}}
+	for _, p := range commandPatterns {
+		if p.broad && !strict {
+			continue
+		}
+		var n need
+		if p.programs != nil {
+			var names []string
+			for _, program := range p.programs {
+				names = append(names, program+" ", program+".")
+			}
+			n = append(n, names)
+		}
+		if p.clues != nil {
+			n = append(n, p.clues)
+		}
+		needs = append(needs, n)
+	}
+	return newSieve(commandLetter, needs)
+}
+
+var phraseSieve = sync.OnceValue(func() *sieve {
+	var needs []need
+	for _, slots := range phraseSlots() {
+		var n need
+		for _, s := range slots {
+			if !s.optional {
+				n = append(n, s.choices)
+			}
+		}
+		needs = append(needs, n)
+	}
+	return newSieve(phraseLetter, needs)
+})
