@@ -33,7 +33,7 @@ func rootCommand() *cobra.Command {
 	}
 	group("Judge", checkCommand()) // mergeCommand(), replayCommand(), verdictCommand()
 
-	group("Inspect", evidenceCommand()) // proveCommand(), reflexCommand()
+	group("Inspect", evidenceCommand(), reflexCommand()) // proveCommand()
 
 	group("Supervise", tickCommand(), recordCommand(), statusCommand()) // gateCommand(), briefCommand()
 
