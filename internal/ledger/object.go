@@ -69,14 +69,18 @@ func overlay[T any](o object, fields T) (object, error) {
 		return nil, err
 	}
 	o = slices.Clone(o)
+	next := len(o) // A new key stands after the one before it in fields.
 	for _, m := range members {
 		switch i, null := o.index(m.key), string(m.value) == "null"; {
 		case i >= 0 && null:
 			o = slices.Delete(o, i, i+1)
+			if i < next {
+				next--
+			}
 		case i >= 0:
-			o[i] = m
+			o[i], next = m, i+1
 		case !null:
-			o = append(o, m)
+			o, next = slices.Insert(o, next, m), next+1
 		}
 	}
 	return o, nil

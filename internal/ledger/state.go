@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/wiggum/wiggum/health"
@@ -125,15 +127,16 @@ func (s *stateFile) decode(data []byte) (err error) {
 }
 
 func (s *stateFile) decodeArchives() error {
-	var counts map[string]int
+	var counts map[string]scalar
 	if data := s.top.get("archives"); data != nil && json.Unmarshal(data, &counts) != nil {
 		return errors.New(`"archives" must give a number for each log`)
 	}
-	for name, count := range counts {
-		if count < 0 || count > maxArchives {
-			return fmt.Errorf(`"archives" gives %d for %.40q, but must be from 0 to %d`, count, name, maxArchives)
+	for name, text := range counts {
+		count, err := parseNumber(name, text, maxArchives)
+		if err != nil {
+			return fmt.Errorf(`"archives": %w`, err)
 		}
-		s.archives[name] = count
+		s.archives[strings.ToLower(name)] = int(count)
 	}
 	return nil
 }
@@ -145,12 +148,20 @@ func parseBreaker(data []byte) (breaker health.Breaker, err error) {
 		ResumeAfter scalar `json:"resume_after"`
 		Condition   scalar `json:"resume_condition"`
 		Threat      scalar `json:"threat_level"`
-		Entered     health.Place
+		Entered     struct{ Status, Time, Lines, Last scalar }
 	}
 	if json.Unmarshal(data, &fields) != nil {
 		return breaker, errors.New(`"entered" is not as wiggum wrote it, and may be removed`)
 	}
-	breaker.Entered, breaker.LacksResume = fields.Entered, fields.Condition == ""
+	lines, linesErr := parseNumber("lines", fields.Entered.Lines, math.MaxInt32)
+	entered, timeErr := optionalTime("time", fields.Entered.Time)
+	if err := cmp.Or(linesErr, timeErr); err != nil {
+		return breaker, fmt.Errorf(`"entered": %w`, err)
+	}
+	breaker.Entered = health.Place{
+		Status: health.Status(strings.ToUpper(string(fields.Entered.Status))), Time: entered,
+		Lines: int(lines), Last: strings.ToLower(string(fields.Entered.Last)),
+	}
 	if breaker.Status, err = parseStatus("status", cmp.Or(fields.Status, scalar(health.Active)), componentStatuses()); err != nil {
 		return breaker, err
 	}
@@ -160,15 +171,24 @@ func parseBreaker(data []byte) (breaker health.Breaker, err error) {
 	if breaker.ResumeAfter, err = optionalTime("resume_after", fields.ResumeAfter); err != nil {
 		return breaker, err
 	}
-	threat, err := strconv.ParseFloat(string(cmp.Or(fields.Threat, "0")), 64)
-	if inRange := threat >= 0 && threat <= 1; err != nil || !inRange {
-		return breaker, fmt.Errorf(`"threat_level" is %.40q, but must be a number from 0 to 1`, fields.Threat)
+	threat, err := parseNumber("threat_level", fields.Threat, 1)
+	if err != nil {
+		return breaker, err
 	}
-	breaker.Threat = health.Threat(threat)
+	breaker.Threat, breaker.LacksResume = health.Threat(threat), fields.Condition == ""
 	if !breaker.LacksResume {
 		breaker.Resume, err = health.ParseCondition(string(fields.Condition))
 	}
 	return breaker, err
+}
+
+// parseNumber reads a number from 0 to most. One that is missing is 0.
+func parseNumber(key string, text scalar, most float64) (float64, error) {
+	number, err := strconv.ParseFloat(string(cmp.Or(text, "0")), 64)
+	if inRange := number >= 0 && number <= most; err != nil || !inRange {
+		return 0, fmt.Errorf("%.40q is %.40q, but must be a number from 0 to %.0f", key, text, most)
+	}
+	return number, nil
 }
 
 func optionalTime(key string, text scalar) (time.Time, error) {

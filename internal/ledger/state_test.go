@@ -32,6 +32,16 @@ func TestTheStateIsReadAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestWiggumsOwnKeysMayBeRespelledToo(t *testing.T) {
+	state, err := parseState([]byte(`{"archives": {"CALIBRATION_LOG.JSONL": "2"},
+"components": {"writer": {"entered": {"status": "active", "time": "2030-03-01 09:00:00+0000", "lines": 3.0, "last": "0A"}}}}`))
+	check(t, err)
+	want := health.Place{Status: health.Active, Time: epoch, Lines: 3, Last: "0a"}
+	if got := state.amygdala.Breaker("writer").Entered; got != want || state.archives[outcomeLog] != 2 {
+		t.Errorf("got %+v and %v", got, state.archives)
+	}
+}
+
 func TestAStateThatCannotBeReadIsNeverWritten(t *testing.T) {
 	edited := func(old, with string) string { return strings.Replace(suspendedState, old, with, 1) }
 	for file, want := range map[string]string{
