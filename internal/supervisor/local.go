@@ -12,6 +12,7 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/config"
+	"github.com/wiggum/wiggum/internal/evidence"
 	"github.com/wiggum/wiggum/internal/gitrepo"
 	"github.com/wiggum/wiggum/internal/textfile"
 	"github.com/wiggum/wiggum/rules"
@@ -101,7 +102,11 @@ func (c Clone) reader(ctx context.Context, commit string) config.Reader {
 }
 
 // Collect adds to facts what the clone knows of the change from base to their head.
+// With an error, it returns as much as it had read.
 func (c Clone) Collect(ctx context.Context, base string, facts rules.Facts, options rules.Options) (rules.Facts, error) {
+	const why = "it needs GitHub"
+	facts.CI, facts.Older, facts.Gate = rules.Absent[rules.CI](why), rules.Absent[[]rules.OpenPull](why), rules.Absent[[]rules.GateCheck](why)
+	facts.Evidence = rules.Absent[rules.Evidence]("no report was given")
 	files, err := c.Repo.Diff(ctx, base, facts.HeadSHA)
 	if err != nil {
 		return facts, err
@@ -110,10 +115,7 @@ func (c Clone) Collect(ctx context.Context, base string, facts rules.Facts, opti
 	if err != nil {
 		return facts, err
 	}
-	const why = "it needs GitHub"
 	facts.Files, facts.Commits = rules.Known(files), rules.Known(commits)
-	facts.CI, facts.Older, facts.Gate = rules.Absent[rules.CI](why), rules.Absent[[]rules.OpenPull](why), rules.Absent[[]rules.GateCheck](why)
-	facts.Evidence = rules.Absent[rules.Evidence]("no report was given")
 	describeByCommits(&facts)
 	if facts.PolicyProblems, err = policyProblems(files, c.reader(ctx, facts.HeadSHA), c.Remote); err != nil {
 		return facts, err
@@ -170,5 +172,16 @@ func readReports(branch Branch, facts rules.Facts) (rules.Fact[rules.Evidence], 
 		}
 		return facts.Evidence, nil
 	}
-	return facts.Evidence, errors.New("--report: this build reads no reports")
+	tally := evidence.NewTally(facts.HeadSHA, facts.Files.Value)
+	for _, pattern := range branch.Reports {
+		if err := evidence.Walk(pattern, tally.AddHead); err != nil {
+			return facts.Evidence, fmt.Errorf("--report: %w", err)
+		}
+	}
+	for _, pattern := range branch.BaseReports {
+		if err := evidence.Walk(pattern, tally.AddBase); err != nil {
+			return facts.Evidence, fmt.Errorf("--base-report: %w", err)
+		}
+	}
+	return rules.Known(tally.Evidence()), nil
 }
