@@ -131,6 +131,8 @@ func (r *htmlReader) tag(name string, opens bool, whole string) {
 		}
 	case "p", "div", "details", "table", "hr", "dl", "dt", "dd":
 		r.endParagraph()
+	case "del", "s", "strike":
+		r.say("~~")
 	case "img":
 		r.say(placeholder)
 	case "a":
