@@ -13,9 +13,11 @@ const headerLines = 30
 
 var (
 	testPath = pattern(`(?i:(^|/)(tests?|specs?|__tests?(_\w+)?__|__mocks__|__snapshots__|__fixtures__|test[-_]?(data|suites?|cases)|fixtures?|e2e|cypress` +
-		`|[^/]+[._-]tests?)/|(^|/)(test_[^/]*|conftest\.py|tests?\.(py|rs|[cm]?[jt]sx?))$|[._-](tests?|spec|test-d|cy)\.[^/]+$|\.(bats|feature)$)` +
+		`|[^/]+[._-]tests?)/|(^|/)(test_[^/]*|conftest\.py|tests?\.(py|rs|[cm]?[jt]sx?))$|[._-](test|spec|test-d|cy)\.[^/]+$|[._]tests\.(rs|py|[jt]sx?)$|\.(bats|feature)$)` +
 		`|(Tests?|Spec|[a-z]IT)\.(java|kt|cs|scala|groovy|swift|php)$|(^|/)(src/[a-z]+Test|[A-Z][\w.]*Tests)/`)
-	docPath = pattern(`(?i)(^|/)(docs?|documentation)/|\.(md|mdx|markdown|rst|adoc)$` +
+	// testLookAlike matches what is named like a test and is none: a workflow, or a written specification.
+	testLookAlike = pattern(`(?i)^\.github/workflows/|^(docs?/([^/]+/)*)?(specs?/.*|[^/]*[._-](spec|test))\.(md|mdx|rst|adoc)$`)
+	docPath       = pattern(`(?i)(^|/)(docs?|documentation)/|\.(md|mdx|markdown|rst|adoc)$` +
 		`|(^|/)(readme|licen[cs]e|copying|changelog|changes|notice|authors|contributors)(\.txt)?$`)
 	generatedPath = pattern(`(^|/)(vendor|node_modules|dist|generated|__generated__|\.yarn)/|\.(pb|gen|generated|min|g|freezed|[Dd]esigner)\.[^/]+$` +
 		`|_(pb2|pb2_grpc|generated|gen)\.[^/]+$|(^|/)zz_generated[^/]*$|\.(snap|golden|js\.map|css\.map)$`)
@@ -30,7 +32,7 @@ var (
 
 // IsTest reports whether the file is a test, or a fixture of one.
 func (p Paths) IsTest(file string) bool {
-	return testPath().MatchString(file) || matchesAny(p.Tests, file)
+	return (testPath().MatchString(file) && !testLookAlike().MatchString(file)) || matchesAny(p.Tests, file)
 }
 
 // DocsOnly reports whether a change touches documentation and nothing else.

@@ -149,7 +149,7 @@ func looksLikePath(entry string, apart bool) bool {
 	if isCatchAll(entry) || strings.Contains(entry, "//") || strings.Contains(entry, "...") || (spaced && !slashed) {
 		return false
 	}
-	return fileEnding().MatchString(entry) && (apart || slashed) || apart && (strings.HasSuffix(entry, "/") || strings.Contains(entry, "/*"))
+	return fileEnding().MatchString(entry) && (apart || slashed) || apart && slashed && !spaced && entry != strings.ToUpper(entry)
 }
 
 // match marks the changed paths that an entry stands for, and reports whether there are any.

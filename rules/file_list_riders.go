@@ -103,24 +103,14 @@ func (h handles) add(f File) {
 
 // moduleNames lists the names that a file is loaded by.
 func moduleNames(file string) []string {
+	file = strings.ReplaceAll(file, " ", "-")
 	name := path.Base(file)
 	first, _, _ := strings.Cut(strings.TrimLeft(name, "._"), ".")
-	names := []string{longestPart(name)}
+	names := []string{name}
 	if slices.Contains([]string{"index", "mod", "init__", "main", "lib", "action", "SKILL"}, first) {
 		return append(names, path.Base(path.Dir(file)))
 	}
 	return append(names, fileStem(file), first)
-}
-
-func isNameBreak(c rune) bool { return !isWordRune(c) && c != '-' && c != '.' }
-
-// longestPart is what a search by words can find of a file name with spaces or brackets in it.
-func longestPart(name string) string {
-	parts := strings.FieldsFunc(name, isNameBreak)
-	if len(parts) == 0 {
-		return ""
-	}
-	return slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })
 }
 
 // isParticular reports whether a name is made of several words.
@@ -141,7 +131,7 @@ func (h handles) usedBy(f File) iter.Seq[File] {
 		}
 		code := isSource(f.Path)
 		for line := range f.lines(func(l Line) bool { return l.Old == 0 || l.New == 0 }) {
-			text := line.Text
+			text := strings.ReplaceAll(line.Text, "%20", "-")
 			for at, word := range namesIn(text) {
 				before, after := text[:at], text[at+len(word):]
 				if !meet(word, anywhere, func() bool { return true }) ||
@@ -157,7 +147,8 @@ func (h handles) usedBy(f File) iter.Seq[File] {
 func isLoaded(before, after string, code bool) bool {
 	const reach = 200
 	inPath := strings.HasSuffix(before, "/") && !strings.HasPrefix(after, "/") && !strings.HasPrefix(after, "-")
-	return inPath || (code && !isComment(before) && loadsModule().MatchString(before[max(len(before)-reach, 0):]))
+	alone := !code && strings.Trim(before, " \t-") == "" && after == "" // as in a table of contents
+	return inPath || alone || (code && !isComment(before) && loadsModule().MatchString(before[max(len(before)-reach, 0):]))
 }
 
 func isCalled(before, after string) bool {

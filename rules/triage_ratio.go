@@ -12,7 +12,7 @@ var (
 	sweepWord = pattern(`(?i)\bsweep\b`)
 	// otherSweep matches the word where it is part of a name: in code, a path, a flag, or the collector's algorithm.
 	otherSweep = pattern("(?i)`[^`]*`" + `|\bmark(?:[- ](?:and|&))?[- ]sweep\b|--[\w-]+|\bsweep(?:\.\w|\()`)
-	triageNone = pattern(`(?i)\btriage(?: ratio)? ?: ?none\b`)
+	triageNone = pattern(`(?i)\btriage(?: ratio)?(?: ?:\s*|\n+)(?:- )?none\b`)
 )
 
 func triageRatio() Rule {

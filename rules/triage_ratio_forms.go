@@ -22,6 +22,9 @@ const (
 	// countStart keeps a count from being the end of a decimal, a version, a date or an issue's number.
 	countStart  = `(?:^|[^\w#.,/-]|\D[,/])`
 	outOf       = `(?: (?:out )?of (?:the )?| ?/ ?)`
+	searched    = `(?: \pL+)? (?:hits?|triaged)\b`
+	thenReal    = `.{0,100}?[^\w#.,/-]` + realCount + `(?: of (?:them|which|these|those))?(?: (?:was|were|is|are|confirmed))? real\b`
+	percentage  = `(\d+(?:[.,]\d+)?) ?(?:%|percent)( (?:were |are )?(?:false|noise|fp\b))?`
 	defectNouns = `(?:findings?|bugs?|issues?|ones?|defects?|problems?|positives?|hits?)\b`
 )
 
@@ -33,18 +36,24 @@ var (
 	// "16 real of 66"
 	realOfForm = pattern(countStart + realCount + ` real(?: ` + defectNouns + `)?` + outOf + triagedCount + `\b`)
 	// "16 of 66 hits were real"
-	wereRealForm = pattern(countStart + realCount + outOf + triagedCount + `(?: [\pL\x{FFFC}-]+){0,6}? real\b`)
+	wereRealForm = pattern(countStart + realCount + outOf + triagedCount + `(?: [\pL\x{FFFC}-]+| \([^)]{1,12}\)){0,6}? real\b`)
+	// "all 66 hits were real"
+	allRealForm = pattern(`\b(?P<real>all) (?:the )?` + triagedCount + `(?: [\pL\x{FFFC}-]+){1,5}? real\b`)
+	// "66 hits, 16 real findings"
+	hitsForm = pattern(countStart + triagedCount + searched + thenReal)
+	// "16 real, 66 triaged"
+	realFirstForm = pattern(countStart + realCount + ` real\b.{0,60}?[^\w#.,/-]` + triagedCount + searched)
 	// "66 call sites in 26 files, 16 real"
-	thenRealForm = pattern(`(?:\btriaged |` + countStart + `)` + triagedCount + ` [\pL\x{FFFC}](?:.{0,100}?[^\w#.,/-])??` + realCount +
-		`(?: of (?:them|which|these|those))?(?: (?:was|were|is|are|confirmed))? real\b`)
+	thenRealForm = pattern(`(?:\btriaged |` + countStart + `)` + triagedCount + ` [\pL\x{FFFC}]` + thenReal)
 	// "16/66", straight after the label
 	bareForm = pattern(`^` + realCount + outOf + triagedCount + `\b`)
 
 	// endOfRatio is what may follow "real" where nothing else says that a triage is meant.
-	endOfRatio   = pattern(`^(?:$|[.,;:)!]| [^\pL]| (?:and|but|so|in)\b| ` + defectNouns + `)`)
-	notACount    = pattern(`^(?:-\pL|[./]\d)`)
-	percentAfter = pattern(`^(?: \pL+){0,2}[ ,:=(\[~≈—–-]*(?:(?:about|or|roughly) )?(\d+(?:[.,]\d+)?) ?(?:%|percent)( (?:were |are )?(?:false|noise|fp\b))?`)
-	sentenceEnd  = pattern(`[.!?] `)
+	endOfRatio    = pattern(`^(?:$|[.,;:)!]| [^\pL]| (?:and|but|so|in)\b| ` + defectNouns + `)`)
+	notACount     = pattern(`^(?:-\pL|[./]\d)`)
+	percentAfter  = pattern(`^(?: ` + defectNouns + `)?[ ,:=(\[~≈—–-]*(?:(?:about|or|roughly|i\.e\.) )?` + percentage)
+	percentWithin = pattern(`\(~?` + percentage)
+	sentenceEnd   = pattern(`[.!?] `)
 )
 
 // readRatios finds the distinct ratios in prose. Outside a sweep and away from a "Triage:" label, only
@@ -112,7 +121,7 @@ func wraps(line, next string) bool {
 func firstRatio(text string, labelled, sweep bool) (c ratio, end int, ok bool) {
 	const reach = 400 // keeps a long line from being searched again for each ratio in it
 	text = text[:min(len(text), reach)]
-	forms := []*regexp.Regexp{realOfForm(), wereRealForm(), thenRealForm()}
+	forms := []*regexp.Regexp{realOfForm(), wereRealForm(), allRealForm(), hitsForm(), thenRealForm(), realFirstForm()}
 	if labelled {
 		forms = append(forms, bareForm())
 	}
@@ -133,7 +142,11 @@ func firstRatio(text string, labelled, sweep bool) (c ratio, end int, ok bool) {
 	if c.real > c.triaged && (form == bareForm() || form == wereRealForm()) && strings.Contains(phrase, "/") {
 		c.real, c.triaged = c.triaged, c.real
 	}
-	if percent := percentAfter().FindStringSubmatch(after); percent != nil {
+	percent := percentWithin().FindStringSubmatch(phrase)
+	if form != wereRealForm() || percent == nil {
+		percent = percentAfter().FindStringSubmatch(after)
+	}
+	if percent != nil {
 		value, err := strconv.ParseFloat(strings.Replace(percent[1], ",", ".", 1), 64)
 		c.hasPercent, c.percent, c.ofFalse = err == nil, value, percent[2] != ""
 	}
