@@ -190,7 +190,7 @@ func newFinding(rule, content string, finding rules.Finding) rules.Finding {
 // assessThreat returns the component's threat level after this pull request.
 func (j *judgement) assessThreat() Threat {
 	threat := j.state.Amygdala.Breaker(j.component).Threat
-	if !j.keepsScore() {
+	if !j.keepsScore() || j.state.Unreadable != "" {
 		return threat
 	}
 	spikes := map[string]Threat{}

@@ -61,10 +61,13 @@ func (j Job) FailedStep() string {
 
 // Artifact is something that a run uploaded. Names may repeat across its attempts.
 type Artifact struct {
-	ID        int64     `json:"id"`
-	Name      string    `json:"name"`
-	Size      int64     `json:"size_in_bytes"`
-	Expired   bool      `json:"expired"`
+	ID      int64  `json:"id"`
+	Name    string `json:"name"`
+	Size    int64  `json:"size_in_bytes"`
+	Expired bool   `json:"expired"`
+	Run     struct {
+		ID int64 `json:"id"`
+	} `json:"workflow_run"`
 	CreatedAt time.Time `json:"created_at"`
 }
 
@@ -72,29 +75,22 @@ type runPage struct {
 	Runs []Run `json:"workflow_runs"`
 }
 
-func (r *Repo) runs(ctx context.Context, query url.Values) ([]Run, error) {
+func (r *Repo) runs(ctx context.Context, query url.Values, event string) ([]Run, error) {
+	if event != "" {
+		query.Set("event", event)
+	}
 	return listIn(ctx, r.Client, r.path("actions", "runs"), query, func(p runPage) []Run { return p.Runs })
 }
 
-// RunsOnCommit returns up to MaxRuns runs on a commit, newest first.
-func (r *Repo) RunsOnCommit(ctx context.Context, sha string) ([]Run, error) {
-	return r.runs(ctx, url.Values{"head_sha": {sha}})
+// RunsOnCommit returns up to MaxRuns runs on a commit, newest first; with an event, only those that it started.
+func (r *Repo) RunsOnCommit(ctx context.Context, sha, event string) ([]Run, error) {
+	return r.runs(ctx, url.Values{"head_sha": {sha}}, event)
 }
 
 // RunsOnBranch returns up to MaxRuns runs since a moment on branches of one name, forks' included,
 // newest first; with an event, only those that it started.
 func (r *Repo) RunsOnBranch(ctx context.Context, branch, event string, since time.Time) ([]Run, error) {
-	query := url.Values{"branch": {branch}, "created": {">=" + timestamp(since)}}
-	if event != "" {
-		query.Set("event", event)
-	}
-	return r.runs(ctx, query)
-}
-
-// LatestRuns returns up to a hundred of the repository's runs that one event started, newest first.
-func (r *Repo) LatestRuns(ctx context.Context, event string) ([]Run, error) {
-	page, err := get[runPage](ctx, r.Client, r.path("actions", "runs"), paged(url.Values{"event": {event}}, 1))
-	return page.Runs, err
+	return r.runs(ctx, url.Values{"branch": {branch}, "created": {">=" + timestamp(since)}}, event)
 }
 
 // Jobs returns the jobs of every attempt of a run.
@@ -105,12 +101,20 @@ func (r *Repo) Jobs(ctx context.Context, run int64) ([]Job, error) {
 	return listIn(ctx, r.Client, r.path("actions", "runs", itoa(run), "jobs"), url.Values{"filter": {"all"}}, func(p page) []Job { return p.Jobs })
 }
 
+type artifactPage struct {
+	Artifacts []Artifact `json:"artifacts"`
+}
+
 // Artifacts returns what every attempt of a run uploaded.
 func (r *Repo) Artifacts(ctx context.Context, run int64) ([]Artifact, error) {
-	type page struct {
-		Artifacts []Artifact `json:"artifacts"`
-	}
-	return listIn(ctx, r.Client, r.path("actions", "runs", itoa(run), "artifacts"), nil, func(p page) []Artifact { return p.Artifacts })
+	return listIn(ctx, r.Client, r.path("actions", "runs", itoa(run), "artifacts"), nil, func(p artifactPage) []Artifact { return p.Artifacts })
+}
+
+// LatestArtifacts returns the repository's newest artifacts, and whether they reach back to a moment.
+func (r *Repo) LatestArtifacts(ctx context.Context, since time.Time) ([]Artifact, bool, error) {
+	page, err := get[artifactPage](ctx, r.Client, r.path("actions", "artifacts"), paged(nil, 1))
+	all := page.Artifacts
+	return all, len(all) < pageSize || all[len(all)-1].CreatedAt.Before(since), err
 }
 
 // Dispatch starts a workflow on a branch. GitHub answers 422 if it has no workflow_dispatch trigger.

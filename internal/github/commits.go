@@ -45,6 +45,15 @@ func (r *Repo) LatestCommits(ctx context.Context, branch string) ([]Commit, erro
 	return get[[]Commit](ctx, r.Client, r.path("commits"), paged(url.Values{"sha": {branch}}, 1))
 }
 
+// CommitFiles returns the first 300 files that a commit changed against its first parent.
+func (r *Repo) CommitFiles(ctx context.Context, sha string) ([]ChangedFile, error) {
+	type detail struct {
+		Files []ChangedFile `json:"files"`
+	}
+	commit, err := get[detail](ctx, r.Client, r.path("commits", sha), nil)
+	return commit.Files, err
+}
+
 // CommitsSince returns the commits of a branch that were made since a moment, newest first.
 func (r *Repo) CommitsSince(ctx context.Context, branch string, since time.Time) ([]Commit, error) {
 	return list[Commit](ctx, r.Client, r.path("commits"), url.Values{"sha": {branch}, "since": {timestamp(since)}})

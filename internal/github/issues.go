@@ -34,16 +34,23 @@ type IssueEvent struct {
 
 // Comment is a comment on an issue or a pull request.
 type Comment struct {
-	ID        int64     `json:"id"`
-	Body      string    `json:"body"`
-	User      User      `json:"user"`
-	IssueURL  string    `json:"issue_url"`
+	ID        int64  `json:"id"`
+	Body      string `json:"body"`
+	User      User   `json:"user"`
+	IssueURL  string `json:"issue_url"`
+	HTMLURL   string `json:"html_url"`
+	Reactions struct {
+		ThumbsUp int `json:"+1"`
+	} `json:"reactions"`
 	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
 // Issue returns the number of the issue or pull request that the comment is on.
 func (c Comment) Issue() (int, error) { return strconv.Atoi(path.Base(c.IssueURL)) }
+
+// OnPull reports whether the comment is on a pull request.
+func (c Comment) OnPull() bool { return path.Base(path.Dir(c.HTMLURL)) == "pull" }
 
 // Issue returns one issue. GitHub answers 404 for one that never was, and 410 for a deleted one.
 func (r *Repo) Issue(ctx context.Context, number int) (Issue, error) {

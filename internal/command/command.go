@@ -1,0 +1,168 @@
+// Package command reads and carries out the /wiggum commands in comments.
+package command
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/render"
+	"github.com/wiggum/wiggum/rules"
+)
+
+const (
+	prefix = "/wiggum"
+	// maxCalls bounds the work, and the answer, that one comment can ask for.
+	maxCalls = 20
+)
+
+// Desk is what a command may see and do. Its errors are faults, unless they are a Refusal.
+type Desk interface {
+	Policy() health.Policy
+	Amygdala() (health.Amygdala, error)
+	Override(health.Override) error
+	Record(health.Outcome) error
+	Park(title string)
+
+	// The rest is only for a pull request.
+
+	// Verdict judges it as it stands now.
+	Verdict() (health.Result, error)
+	// Published returns the blocking findings that were published before the comment was written.
+	Published() map[string]health.Sighting
+	Waive(id, reason string)
+	Merge() error
+}
+
+// Caller is who wrote a comment, and where.
+type Caller struct {
+	Login      string
+	Maintainer bool
+	// Involved is true of the author of the issue or pull request, and of anyone with write access.
+	Involved bool
+	OnPull   bool
+}
+
+// Refusal is the reason for not obeying a command. Backticks are its only markup.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Call is one line of a comment that starts with /wiggum.
+type Call struct {
+	name  string
+	words []string
+}
+
+// Parse finds the commands in a comment's prose. What is quoted, hidden or in code is none.
+func Parse(comment string) []Call {
+	if !Mentioned(comment) {
+		return nil
+	}
+	var calls []Call
+	for line := range strings.Lines(rules.Prose(comment)) {
+		words := strings.Fields(line)
+		if len(words) == 0 || !strings.EqualFold(words[0], prefix) {
+			continue
+		}
+		words = withCode(words, comment)
+		if len(words) == 1 {
+			words = append(words, "help")
+		}
+		calls = append(calls, Call{name: strings.ToLower(words[1]), words: words[2:]})
+	}
+	return calls
+}
+
+// Mentioned cheaply rules out most comments that hold no command.
+func Mentioned(comment string) bool { return strings.Contains(strings.ToLower(comment), prefix) }
+
+// withCode restores the code spans of a command's line, which prose leaves out: people copy an id
+// with its backticks.
+func withCode(words []string, comment string) []string {
+	const placeholder = "\uFFFC"
+	parts := strings.Split(strings.Join(words, " "), placeholder)
+	if len(parts) == 1 {
+		return words
+	}
+	for line := range strings.Lines(comment) {
+		pieces := strings.Split(strings.Join(strings.Fields(line), " "), "`")
+		same := len(pieces) == 2*len(parts)-1
+		for i := 0; same && i < len(parts); i++ {
+			same = pieces[2*i] == parts[i]
+		}
+		if same {
+			return strings.Fields(strings.Join(pieces, ""))
+		}
+	}
+	return words
+}
+
+// Answer is what comes of one comment.
+type Answer struct {
+	Reply    string // Markdown; empty when there is nothing to say
+	Accepted bool   // at least one command was obeyed
+}
+
+// Obey carries out a comment's commands in order. An error means that none may be taken as done.
+func Obey(calls []Call, caller Caller, desk Desk) (Answer, error) {
+	var answer Answer
+	var replies []string
+	for i, call := range calls {
+		if i == maxCalls {
+			replies = append(replies, fmt.Sprintf("Only the first %d commands of a comment are read.", maxCalls))
+			break
+		}
+		reply, err := call.obey(caller, desk)
+		if refusal, refused := errors.AsType[Refusal](err); refused {
+			reply = Refused(call.name, refusal)
+		} else if err != nil {
+			return Answer{}, err
+		} else {
+			answer.Accepted = true
+		}
+		if reply != "" && !slices.Contains(replies, reply) {
+			replies = append(replies, reply)
+		}
+	}
+	answer.Reply = strings.Join(replies, "\n\n")
+	return answer, nil
+}
+
+// Refused words the refusal of a command, as Markdown.
+func Refused(name string, reason Refusal) string {
+	return render.Sentence(fmt.Sprintf("I did not obey %s. %s", rules.Code(name), reason))
+}
+
+func (c Call) obey(caller Caller, desk Desk) (string, error) {
+	i := slices.IndexFunc(all(), func(d declaration) bool { return d.name == c.name })
+	if i < 0 {
+		return "", Refusal("There is no such command; `/wiggum help` lists them.")
+	}
+	command := all()[i]
+	switch {
+	case command.forMaintainers && !caller.Maintainer && len(desk.Policy().Maintainers) > 0:
+		return "", Refusal("It is for those listed under `maintainers` in the policy.")
+	case command.forMaintainers && !caller.Maintainer:
+		return "", Refusal("It is for maintainers: people with write access who are no component's author.")
+	case !caller.Maintainer && !caller.Involved:
+		return "", Refusal("It is for the author, and for anyone with write access.")
+	case command.onPull && !caller.OnPull:
+		return "", Refusal("It works only on a pull request.")
+	case len(c.words) < len(strings.Fields(command.arguments)):
+		return "", Refusal(fmt.Sprintf("Write `%s`, for example `%s`.", command.usage(), command.exampleLine()))
+	}
+	return command.run(request{desk: desk, caller: caller, words: c.words})
+}
+
+// request is a call that has passed the checks of its declaration.
+type request struct {
+	desk   Desk
+	caller Caller
+	words  []string
+}
+
+// rest joins the words from one on, such as a reason.
+func (r request) rest(from int) string { return strings.Join(r.words[from:], " ") }

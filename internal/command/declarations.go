@@ -1,0 +1,81 @@
+package command
+
+import (
+	"fmt"
+	"strings"
+)
+
+// declaration is a command with its help. The checks and the reference both come from it.
+type declaration struct {
+	name           string
+	arguments      string // each word is required
+	example        string // of the arguments
+	summary        string
+	forMaintainers bool
+	onPull         bool
+	run            func(request) (reply string, err error)
+}
+
+func all() []declaration {
+	return []declaration{
+		{name: "help", summary: "Lists the commands.", run: func(request) (string, error) { return Reference(), nil }},
+		{name: "status", summary: "Gives the verdict, and the state of the components.", run: status},
+		{name: "recheck", summary: "Judges the pull request again.", onPull: true, run: recheck},
+		{
+			name: "explain", arguments: "ID", example: "file-list-3fa2c1", onPull: true, run: explain,
+			summary: "Explains a finding, or a rule.",
+		},
+		{
+			name: "waive", arguments: "ID|RULE reason", example: "file-list the plan was asked for", forMaintainers: true, onPull: true, run: waive,
+			summary: "Lets a published finding, or all those of a rule, pass until its content changes.",
+		},
+		{
+			name: "suspend", arguments: "COMPONENT reason", example: "claude it keeps guessing", forMaintainers: true, run: suspend,
+			summary: "Quarantines a component.",
+		},
+		{
+			name: "resume", arguments: "COMPONENT", example: "claude", forMaintainers: true, run: resume,
+			summary: "Makes a component ACTIVE, with a fresh count.",
+		},
+		{
+			name: "pause", arguments: "reason", example: "release week", forMaintainers: true, run: pause,
+			summary: "Holds every component's pull requests.",
+		},
+		{name: "unpause", summary: "Lifts a pause, until the next suspension.", forMaintainers: true, run: unpause},
+		{
+			name: "record", arguments: "COMPONENT success|failure", example: "claude failure", forMaintainers: true, run: record,
+			summary: "Logs an outcome.",
+		},
+		{
+			name: "park", arguments: "title", example: "Round half cents to even", forMaintainers: true, run: park,
+			summary: "Opens an issue for work that is put off.",
+		},
+		{
+			name: "merge", forMaintainers: true, onPull: true, run: merge,
+			summary: "Judges afresh, and merges that exact commit on PROCEED.",
+		},
+	}
+}
+
+func (d declaration) usage() string {
+	return strings.TrimSpace(prefix + " " + d.name + " " + d.arguments)
+}
+
+func (d declaration) exampleLine() string { return prefix + " " + d.name + " " + d.example }
+
+// Reference lists the commands as a Markdown table, for `/wiggum help` and for the manual.
+func Reference() string {
+	var table strings.Builder
+	table.WriteString("| Command | Who | Where | What it does |\n|---|---|---|---|\n")
+	for _, d := range all() {
+		who, where := "Author or writer", "Anywhere"
+		if d.forMaintainers {
+			who = "Maintainer"
+		}
+		if d.onPull {
+			where = "Pull request"
+		}
+		fmt.Fprintf(&table, "| `%s` | %s | %s | %s |\n", strings.ReplaceAll(d.usage(), "|", `\|`), who, where, d.summary)
+	}
+	return table.String()
+}

@@ -1,0 +1,102 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/rules"
+)
+
+func waive(r request) (string, error) {
+	name := strings.ToLower(strings.TrimRight(r.words[0], ":,"))
+	waived := false
+	for id, finding := range r.desk.Published() {
+		// Waiving a rule is not meant to skip CI that is still running.
+		byRule := finding.Rule == name && (finding.Next != rules.Wait || name == "gate")
+		if id == name || byRule {
+			r.desk.Waive(id, r.rest(1))
+			waived = true
+		}
+	}
+	if !waived {
+		return "", Refusal(fmt.Sprintf("No blocking finding of the id or rule %s had been published when you wrote. "+
+			"Read the verdict, and comment again.", rules.Code(name)))
+	}
+	return "", nil
+}
+
+func suspend(r request) (string, error) {
+	component, err := r.component()
+	if err != nil {
+		return "", err
+	}
+	return r.override(component, health.Suspended, r.rest(1))
+}
+
+func resume(r request) (string, error) {
+	component, err := r.component()
+	if err != nil {
+		return "", err
+	}
+	return r.override(component, health.Active, cmp.Or(r.rest(1), "resumed by a maintainer"))
+}
+
+func pause(r request) (string, error) { return r.override("", health.SystemPaused, r.rest(0)) }
+
+func unpause(r request) (string, error) {
+	return r.override("", health.Active, cmp.Or(r.rest(0), "unpaused by a maintainer"))
+}
+
+func record(r request) (string, error) {
+	component, err := r.component()
+	if err != nil {
+		return "", err
+	}
+	grade := health.Grade(strings.ToLower(r.words[1]))
+	if grade != health.Success && grade != health.Failure {
+		return "", Refusal("An outcome is `success` or `failure`.")
+	}
+	reason := strings.TrimSuffix("recorded by "+r.caller.Login+": "+r.rest(2), ": ")
+	return "", r.desk.Record(health.Outcome{Component: component, Grade: grade, Reason: reason})
+}
+
+func park(r request) (string, error) {
+	const longestTitle = 256
+	if len([]rune(r.rest(0))) > longestTitle {
+		return "", Refusal(fmt.Sprintf("A title has at most %d characters.", longestTitle))
+	}
+	r.desk.Park(r.rest(0))
+	return "", nil
+}
+
+func merge(r request) (string, error) {
+	result, err := r.desk.Verdict()
+	switch {
+	case err != nil:
+		return "", err
+	case result.Observing:
+		return "", Refusal("wiggum never merges while it only observes; set `mode: enforce` in the policy.")
+	case result.Verdict != health.Proceed:
+		return "", Refusal(fmt.Sprintf("The verdict is %s, and only PROCEED merges. %s", result.Verdict, result.Reason))
+	}
+	return "", r.desk.Merge()
+}
+
+func (r request) override(component string, to health.Status, reason string) (string, error) {
+	return "", r.desk.Override(health.Override{Component: component, To: to, Reason: reason, By: r.caller.Login})
+}
+
+// component returns the policy's name for the component that the first word means.
+func (r request) component() (string, error) {
+	policy := r.desk.Policy()
+	if component, ok := policy.Component(strings.TrimRight(r.words[0], ":,")); ok {
+		return component.Name, nil
+	}
+	var names []string
+	for _, component := range policy.Components {
+		names = append(names, rules.Code(component.Name))
+	}
+	return "", Refusal(fmt.Sprintf("There is no component %s. The policy has %s.", rules.Code(r.words[0]), cmp.Or(strings.Join(names, ", "), "none")))
+}
