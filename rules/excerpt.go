@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"iter"
 	"sort"
 	"strings"
 )
@@ -176,7 +177,7 @@ func (e *excerpt) statementAt(offset int) *statement {
 const maxNesting = 200
 
 // around yields the statements that hold an offset, innermost first, each with the place in it.
-func (e *excerpt) around(offset int) func(yield func(*statement, int) bool) {
+func (e *excerpt) around(offset int) iter.Seq2[*statement, int] {
 	return func(yield func(*statement, int) bool) {
 		s, at := e.statementAt(offset), offset
 		for depth := 0; s != nil && depth < maxNesting && yield(s, at); depth++ {

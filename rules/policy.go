@@ -1,5 +1,85 @@
 package rules
 
+import (
+	"slices"
+	"strings"
+)
+
 func policy() Rule {
-	return Rule{ID: "policy", check: func(_ *pull, r *report) { r.skip("it is not built yet") }}
+	return Rule{
+		ID:      "policy",
+		Summary: "Leave amygdala.yml and the workflows that run wiggum to a person.",
+		Blocks: []string{
+			"Any change to `amygdala.yml` or `.github/amygdala.yml`, until a maintainer waives it. The waiver lapses when the change does.",
+			"Any change to a workflow that runs wiggum, before or after: it uses an action of that name, or calls the program.",
+			"A new policy that is invalid. That goes back to the author, with its line.",
+		},
+		readsDiff: true,
+		wants:     policySources,
+		check:     checkPolicy,
+	}
+}
+
+func isPolicyFile(file string) bool { return file == "amygdala.yml" || file == ".github/amygdala.yml" }
+
+func (f File) touches(is func(string) bool) bool { return is(f.Path) || is(f.basePath()) }
+
+func policySources(p *pull) []Source {
+	var sources []Source
+	for _, file := range p.Files.Value {
+		if file.touches(isWorkflow) {
+			sources = append(sources, file.wholeSources()...)
+		}
+	}
+	return sources
+}
+
+func checkPolicy(p *pull, r *report) {
+	for _, problem := range p.PolicyProblems {
+		r.block(problem.Message, Finding{
+			Path: problem.Path, Line: problem.Line,
+			Message: "The policy would be invalid: " + strings.TrimSuffix(problem.Message, ".") + ".",
+			Fix:     "Correct it, and confirm with `wiggum validate`.",
+		})
+	}
+	for _, file := range p.Files.Value {
+		var subject string
+		switch {
+		case file.touches(isPolicyFile):
+			if slices.ContainsFunc(p.PolicyProblems, func(problem Problem) bool { return problem.Path == file.Path }) {
+				continue // A person is asked once it is valid.
+			}
+			subject = "the policy that pull requests are judged by"
+		case file.touches(isWorkflow):
+			if base, head, ok := p.bothSides(r, file); ok && (RunsWiggum(base) || RunsWiggum(head)) {
+				subject = "a workflow that runs wiggum"
+			}
+		default:
+			continue
+		}
+		r.hit()
+		if subject == "" {
+			continue
+		}
+		verb := map[Change]string{Modified: "changes", Added: "adds", Removed: "deletes", Renamed: "renames"}[file.Change]
+		r.block(p.fingerprint(file), Finding{
+			Path: file.Path, Next: Human,
+			Message: "This " + verb + " " + subject + ", which needs a person.",
+			Fix:     "Have a maintainer read the change and comment `/wiggum waive policy REASON`, or leave the file as it was.",
+		})
+	}
+}
+
+// fingerprint is text that changes whenever a file's change does. The context counts, since the same
+// line means something else under another key; the line numbers do not.
+func (p *pull) fingerprint(file File) string {
+	var text strings.Builder
+	text.WriteString(file.OldPath)
+	if file.Binary || file.Unread != "" {
+		text.WriteString(p.HeadSHA)
+	}
+	for line := range file.lines(func(Line) bool { return true }) {
+		text.WriteString("\n" + string("?-+ "[min(1, line.Old)+2*min(1, line.New)]) + line.Text)
+	}
+	return text.String()
 }

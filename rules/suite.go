@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -14,13 +15,7 @@ type testCase struct {
 
 // addedTests returns the tests that the diff newly declares. One that only moved is not new.
 func addedTests(p *pull) []testCase {
-	var files []testFile
-	for _, file := range p.Files.Value {
-		if f, ok := readTestFile(p, file); ok {
-			files = append(files, f)
-		}
-	}
-	_, gained := testBalance(files)
+	_, gained := testBalance(readTestFiles(p))
 	var tests []testCase
 	for _, t := range gained {
 		tests = append(tests, testCase{t.file.Path, t.name, t.line().New})
@@ -64,6 +59,33 @@ type fileSide struct {
 	reach        reach
 	excerpts     []*excerpt
 	declarations []declaration
+}
+
+// byExcerpt yields each excerpt with what it declares.
+func (s fileSide) byExcerpt() iter.Seq2[*excerpt, []declaration] {
+	return func(yield func(*excerpt, []declaration) bool) {
+		rest := s.declarations
+		for _, e := range s.excerpts {
+			n := 0
+			for n < len(rest) && rest[n].in == e {
+				n++
+			}
+			if !yield(e, rest[:n]) {
+				return
+			}
+			rest = rest[n:]
+		}
+	}
+}
+
+func readTestFiles(p *pull) []testFile {
+	var files []testFile
+	for _, file := range p.Files.Value {
+		if f, ok := readTestFile(p, file); ok {
+			files = append(files, f)
+		}
+	}
+	return files
 }
 
 // readTestFile reads the whole file if its text was collected, and otherwise its hunks.
