@@ -35,9 +35,9 @@ func rootCommand() *cobra.Command {
 
 	group("Inspect", evidenceCommand(), reflexCommand()) // proveCommand()
 
-	group("Supervise", tickCommand(), recordCommand(), statusCommand()) // gateCommand(), briefCommand()
+	group("Supervise", tickCommand(), recordCommand(), statusCommand(), gateCommand(), briefCommand())
 
-	group("Set up") // demoCommand(), initCommand(), validateCommand(), doctorCommand(), appCommand()
+	group("Set up", initCommand(), validateCommand()) // demoCommand(), doctorCommand(), appCommand()
 
 	group("Run") // actionCommand(), serveCommand()
 	return root

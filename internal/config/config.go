@@ -39,7 +39,7 @@ type Invalid struct {
 func (e *Invalid) Error() string {
 	lines := make([]string, len(e.Problems))
 	for i, problem := range e.Problems {
-		lines[i] = describe(problem)
+		lines[i] = Describe(problem)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -47,7 +47,8 @@ func (e *Invalid) Error() string {
 // Unwrap returns the failure of the Remote, if that is what kept an extended policy from being read.
 func (e *Invalid) Unwrap() error { return e.cause }
 
-func describe(problem rules.Problem) string {
+// Describe writes a problem as compilers do: file, line and message.
+func Describe(problem rules.Problem) string {
 	if problem.Line == 0 {
 		return problem.Path + ": " + problem.Message
 	}
@@ -136,7 +137,7 @@ func load(files []file, remote Remote) (Loaded, error) {
 	if len(problems) == 0 {
 		return loaded, nil
 	}
-	loaded.Policy.Broken = describe(problems[0])
+	loaded.Policy.Broken = Describe(problems[0])
 	if len(problems) > 1 {
 		loaded.Policy.Broken += " `wiggum validate` lists the other problems."
 	}

@@ -64,7 +64,7 @@ func (l *loader) extend(at node, repo string, chain []string) {
 		at.fail("names %s, where no amygdala.yml was found; check the name, and that the token may read that repository.", rules.Code(repo))
 	default:
 		for _, problem := range l.apply(files, chain) {
-			at.report.add(at.Line, fmt.Sprintf("In %s, %s", rules.Code(repo), describe(problem)))
+			at.report.add(at.Line, fmt.Sprintf("In %s, %s", rules.Code(repo), Describe(problem)))
 		}
 	}
 }

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wiggum/wiggum/internal/render"
+	"github.com/wiggum/wiggum/internal/setup"
+	"github.com/wiggum/wiggum/internal/version"
+)
+
+func initCommand() *cobra.Command {
+	var (
+		options setup.InitOptions
+		asJSON  bool
+	)
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write a policy and a workflow for this repository",
+		Long: "Writes amygdala.yml in observe mode, with this repository's own job names, and the workflow that\n" +
+			"runs wiggum. It needs no token, and never overwrites a file.",
+		Example: "  wiggum init --action OWNER/wiggum@v1\n  wiggum init --template --agents",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			root, inClone := setup.Root(".")
+			if !inClone {
+				return errors.New("this folder is in no git clone; run `wiggum init` in one, or `git init` first")
+			}
+			options.Root = root
+			if options.Branch, err = setup.DefaultBranch(cmd.Context(), root); err != nil {
+				return err
+			}
+			done, err := setup.Init(options)
+			if err != nil && len(done.Written) == 0 {
+				return err
+			}
+			if asJSON {
+				return cmp.Or(err, printJSON(cmd, done))
+			}
+			printInitialised(cmd.OutOrStdout(), done)
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.Action, "action", version.Action(), "where wiggum's action is, as `OWNER/REPO@REF`")
+	flags.BoolVar(&options.Template, "template", false, "also write a pull request template")
+	flags.BoolVar(&options.Agents, "agents", false, "also add a paragraph to the end of AGENTS.md")
+	jsonFlag(cmd, &asJSON)
+	return cmd
+}
+
+func printInitialised(out io.Writer, done setup.Initialised) {
+	for _, path := range done.Written {
+		fmt.Fprintln(out, "Wrote", path)
+	}
+	for _, path := range done.Kept {
+		fmt.Fprintln(out, "Kept ", render.Plain(path), "as it was")
+	}
+	for _, note := range done.Notes {
+		fmt.Fprintf(out, "\n%s\n", render.Plain(note))
+	}
+	fmt.Fprintln(out, "\nNext:")
+	for i, step := range done.Next {
+		fmt.Fprintf(out, "  %d. %s\n", i+1, render.Plain(step))
+	}
+}

@@ -1,0 +1,220 @@
+package setup
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wiggum/wiggum/internal/config"
+	"github.com/wiggum/wiggum/rules"
+)
+
+const (
+	ownWorkflow = workflowsDir + "/wiggum.yml"
+	// An hourly sweep, off the hour, when GitHub delays schedules most.
+	schedule      = "23 * * * *"
+	sweepsInMonth = 24 * 30
+)
+
+// InitOptions says what Init writes, and where.
+type InitOptions struct {
+	Root     string // the top of the clone
+	Branch   string // the default branch
+	Repo     string // OWNER/REPO; empty with no remote
+	Action   string // OWNER/REPO@REF; with none, no workflow is written
+	Template bool   // add a pull request template
+	Agents   bool   // add a paragraph to AGENTS.md
+}
+
+// Initialised is what Init did, and what is left for the user.
+type Initialised struct {
+	Written []string `json:"written"`
+	Kept    []string `json:"kept"` // already there, and left as they were
+	Notes   []string `json:"notes"`
+	Next    []string `json:"next"`
+}
+
+type initialiser struct {
+	InitOptions
+	Initialised
+}
+
+// Init writes the files that a repository lacks. It never overwrites one.
+func Init(options InitOptions) (Initialised, error) {
+	if options.Action != "" && !regexp.MustCompile(`^[\w-]+(/[\w.-]+)+@\w[\w./+-]*$`).MatchString(options.Action) {
+		return Initialised{}, fmt.Errorf("%q is no action; write OWNER/REPO@REF", options.Action)
+	}
+	tree := os.DirFS(options.Root)
+	paths, err := fs.Glob(tree, workflowsDir+"/*")
+	if err != nil {
+		return Initialised{}, err
+	}
+	workflows, notes := readWorkflows(paths, func(path string) ([]byte, error) { return fs.ReadFile(tree, path) })
+	i := &initialiser{options, Initialised{Written: []string{}, Kept: []string{}, Notes: append([]string{}, notes...)}}
+	ci := ciAmong(workflows)
+	if err := i.policy(ci); err != nil {
+		return i.Initialised, err
+	}
+	err = errors.Join(i.workflow(workflows, ci), i.template(), i.agents())
+	i.advise()
+	return i.Initialised, err
+}
+
+func (i *initialiser) note(format string, args ...any) {
+	i.Notes = append(i.Notes, fmt.Sprintf(format, args...))
+}
+
+func (i *initialiser) policy(ci []workflow) error {
+	if i.keep(config.Paths()...) {
+		return nil
+	}
+	if err := Misnamed(i.Root); err != nil {
+		return err
+	}
+	owner, _, _ := strings.Cut(i.Repo, "/")
+	data := struct {
+		checkNames
+		Maintainers []string
+	}{namesOf(ci, i.Branch), strings.Fields(owner)}
+	if owner != "" {
+		i.note("The maintainer is %s. If that is an organisation, list people in its place.", rules.Code(owner))
+	}
+	if len(ci) == 0 {
+		i.note("No workflow here tests pull requests. Unless other CI reports to GitHub, add one: with no check at all, nothing gets PROCEED.")
+	}
+	return create(i, config.Paths()[0], "amygdala.yml", data)
+}
+
+func (i *initialiser) workflow(all, ci []workflow) error {
+	if own := slices.IndexFunc(all, workflow.judges); own >= 0 {
+		i.Kept = append(i.Kept, all[own].path)
+		if unheard := unheard(all[own], ci); len(unheard) > 0 {
+			i.note("Add %s under `workflow_run` in %s, so that wiggum judges as soon as CI ends.", codes(unheard), all[own].path)
+		}
+		return nil
+	}
+	if i.keep(ownWorkflow) {
+		return nil
+	}
+	if i.Action == "" {
+		i.Next = append(i.Next, "Run `wiggum init --action OWNER/REPO@REF` with the place of wiggum's action. "+
+			"This build was not told where that is, so it wrote no workflow. The App needs none.")
+		return nil
+	}
+	data := struct {
+		Action, Schedule string
+		Branches, CI     []string
+	}{i.Action, schedule, []string{literalPattern(i.Branch)}, nil}
+	for _, w := range ci {
+		data.CI = appendNew(data.CI, literalPattern(w.title()))
+	}
+	i.note("The workflow sweeps every hour: about %d runner minutes a month, and a minute for each event. "+
+		"Public repositories are not charged for them.", sweepsInMonth)
+	return create(i, ownWorkflow, "wiggum.yml", data)
+}
+
+// literalPattern escapes what a workflow's filters would take for a pattern.
+func literalPattern(name string) string {
+	return regexp.MustCompile(`[*+?\[\]]|^!`).ReplaceAllString(name, `\$0`)
+}
+
+// unheard names the CI workflows whose end does not start wiggum's own.
+func unheard(own workflow, ci []workflow) []string {
+	var names []string
+	for _, w := range ci {
+		if !selects(own.On["workflow_run"].Workflows, w.title()) {
+			names = appendNew(names, w.title())
+		}
+	}
+	return names
+}
+
+func (i *initialiser) template() error {
+	const name = "pull_request_template.md"
+	var places []string
+	for _, dir := range []string{".github/", "", "docs/"} {
+		places = append(places, dir+name, dir+"PULL_REQUEST_TEMPLATE.md", dir+"PULL_REQUEST_TEMPLATE")
+	}
+	if !i.Template || i.keep(places...) {
+		return nil
+	}
+	return create(i, places[0], name, struct{}{})
+}
+
+// agents appends to AGENTS.md, which is the only change that Init makes to an existing file.
+func (i *initialiser) agents() error {
+	const name = "AGENTS.md"
+	if !i.Agents {
+		return nil
+	}
+	old, err := os.ReadFile(filepath.Join(i.Root, name))
+	switch text := string(old); {
+	case errors.Is(err, fs.ErrNotExist):
+		return create(i, name, "agents.md", struct{}{})
+	case err != nil:
+		return err
+	case strings.ContainsRune(text, 0):
+		return fmt.Errorf("%s is not UTF-8 text; save it as that, and run this again", name)
+	case strings.Contains(text, "wiggum brief"):
+		i.Kept = append(i.Kept, name)
+		return nil
+	}
+	paragraph, err := fill("agents.md", struct{}{})
+	if err != nil {
+		return err
+	}
+	if !strings.HasSuffix(string(old), "\n") {
+		paragraph = "\n" + paragraph
+	}
+	if paragraph = "\n" + paragraph; strings.Contains(string(old), "\r\n") {
+		paragraph = strings.ReplaceAll(paragraph, "\n", "\r\n")
+	}
+	return i.write(name, paragraph, os.O_APPEND)
+}
+
+func (i *initialiser) advise() {
+	if !i.Template || !i.Agents {
+		i.note("`wiggum init --template --agents` also adds a pull request template, and a paragraph to AGENTS.md that points agents at `wiggum brief`.")
+	}
+	i.Next = append(i.Next, "Run `wiggum replay` to see what it would have held in your history.")
+	if len(i.Written) > 0 {
+		i.Next = append(i.Next, fmt.Sprintf("Read the new files, and merge them into %s. While `mode` is `observe`, wiggum only comments.", rules.Code(i.Branch)))
+	}
+	i.Next = append(i.Next, "When you trust its verdicts, set `mode: enforce` and make `wiggum` a required check.",
+		"Run `wiggum doctor` to see that each check can go red.")
+}
+
+// keep reports whether one of the paths exists, and counts it as kept.
+func (i *initialiser) keep(paths ...string) bool {
+	found := slices.IndexFunc(paths, func(path string) bool { return exists(i.Root, path) })
+	if found >= 0 {
+		i.Kept = append(i.Kept, paths[found])
+	}
+	return found >= 0
+}
+
+func create[T any](i *initialiser, path, template string, data T) error {
+	text, err := fill(template, data)
+	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(filepath.Join(i.Root, path)), 0o755)); err != nil {
+		return err
+	}
+	return i.write(path, text, os.O_CREATE|os.O_EXCL)
+}
+
+func (i *initialiser) write(path, text string, mode int) error {
+	file, err := os.OpenFile(filepath.Join(i.Root, path), os.O_WRONLY|mode, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err == nil {
+		i.Written = append(i.Written, path)
+	}
+	return err
+}
