@@ -1,5 +1,108 @@
 package rules
 
+import (
+	"fmt"
+	"strings"
+)
+
 func statistics() Rule {
-	return Rule{ID: "statistics", check: func(_ *pull, r *report) { r.skip("it is not built yet") }}
+	return Rule{
+		ID:      "statistics",
+		Summary: "When you claim to fix a flaky test, give failure counts that luck cannot explain: `Before: 6/30`, `After: 0/30`.",
+		Blocks: []string{
+			"A title that claims to fix a flaky test, with counts (`4/30 → 1/30`, `4-in-30 to 1-in-30`, or `Before: 4/30` " +
+				"and `After: 1/30`) that got worse, that cannot be true, or whose two-sided Fisher p is 0.05 or more.",
+		},
+		Notes: []string{"Such a claim with no counts."},
+		check: checkStatistics,
+	}
+}
+
+const (
+	flakyWord = `(?:flak(?:e|es|y|ey|iness|ing)|intermittent(?:ly)?)`
+	cureWord  = `(?:fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|eliminat(?:e[sd]?|ing)|stabili[sz](?:e[sd]?|ing)|cure[sd]?|repair(?:s|ed)?|` +
+		`address(?:e[sd])?|solve[sd]?|reduce[sd]?|prevent(?:s|ed)?|stop(?:s|ped)?|no longer|less)`
+)
+
+var (
+	flakyClaim = pattern(`(?i)\bde-?flak|\bunflak|\b` + cureWord + `\b.*\b` + flakyWord + `\b|\b` + flakyWord + `\b.*\b` + cureWord + `\b` +
+		`|\bremove[sd]? (the )?flakiness`)
+	disclaimer = pattern(`(?i)(\bnot|n['’]t|\bcannot|\bno|\bwithout|\bnever) (\w+ ){0,2}(fix|resolv|solv|cur[ei])|^\W*revert\b`)
+	// otherFlake matches uses of the words that are not about tests.
+	otherFlake = pattern(`(?i)\bnix flakes?\b|\bflakes?\.(nix|lock)\b|\bflake[- ](8|inputs?|outputs?)\b`)
+	aboutTests = pattern(`(?i)flak|test|\b(specs?|ci|e2e)\b`)
+)
+
+func claimsFlakyFix(title string) bool {
+	title = otherFlake().ReplaceAllString(strings.ReplaceAll(title, "_", " "), "")
+	return flakyClaim().MatchString(title) && aboutTests().MatchString(title) && !disclaimer().MatchString(title)
+}
+
+func checkStatistics(p *pull, r *report) {
+	if !claimsFlakyFix(p.Title) {
+		return
+	}
+	trials := readTrials(p.Title + "\n" + p.prose().plain)
+	if len(trials) == 0 {
+		r.hit()
+		r.note("no counts", Finding{
+			Message: "The title claims to fix a flaky test, and no failure counts show it.",
+			Fix:     "Run the test many times with and without the change, and give the failures in the description, as plain text: `Before: 6/30`, `After: 0/30`.",
+		})
+	}
+	judged := map[trial]bool{}
+	for _, t := range trials {
+		r.hit()
+		if judged[t] {
+			continue
+		}
+		judged[t] = true
+		if finding, doubtful := t.doubt(); doubtful {
+			r.block(t.String(), finding)
+		}
+	}
+}
+
+// sample is how many of some runs failed.
+type sample struct{ failures, runs int64 }
+
+func (s sample) rate() float64 { return float64(s.failures) / float64(s.runs) }
+
+func (s sample) possible() bool {
+	return s.runs > 0 && s.runs <= maxRuns && 0 <= s.failures && s.failures <= s.runs
+}
+
+// trial is a flaky test's record without and with the change.
+type trial struct{ before, after sample }
+
+func (t trial) String() string {
+	return fmt.Sprintf("%d/%d → %d/%d", t.before.failures, t.before.runs, t.after.failures, t.after.runs)
+}
+
+func (t trial) doubt() (Finding, bool) {
+	const retitle = "change the title so that it claims no fix."
+	if !t.before.possible() || !t.after.possible() {
+		return Finding{
+			Message: fmt.Sprintf("The counts `%s` cannot be true: each side needs from 1 to %d runs, and no more failures than runs.", t, maxRuns),
+			Fix:     "Give failures out of runs, as in `Before: 6/30` and `After: 0/30`.",
+		}, true
+	}
+	p := fisher(t)
+	if t.after.rate() > t.before.rate() {
+		return Finding{
+			Message: fmt.Sprintf("The failures got worse, `%s` (Fisher p = %.3f).", t, p),
+			Fix:     "Find the cause and count again, or " + retitle + " If these count passes, give the failures instead.",
+		}, true
+	}
+	if p < significance {
+		return Finding{}, false
+	}
+	fix := "No number of runs would show a fix at these rates. Make the test fail without the change and count again, or "
+	if runs, found := runsNeeded(t); found {
+		fix = fmt.Sprintf("At these rates it takes about %d runs on each side to show a fix. Run that many and give the counts, or ", runs)
+	}
+	return Finding{
+		Message: fmt.Sprintf("The failures `%s` could be luck: Fisher p = %.3f, and a fix needs less than %.2f.", t, p, significance),
+		Fix:     fix + retitle,
+	}, true
 }

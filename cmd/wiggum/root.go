@@ -33,7 +33,7 @@ func rootCommand() *cobra.Command {
 	}
 	group("Judge", checkCommand(), replayCommand()) // mergeCommand(), verdictCommand()
 
-	group("Inspect", evidenceCommand(), reflexCommand()) // proveCommand()
+	group("Inspect", evidenceCommand(), proveCommand(), reflexCommand())
 
 	group("Supervise", tickCommand(), recordCommand(), statusCommand(), gateCommand(), briefCommand())
 
