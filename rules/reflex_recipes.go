@@ -1,0 +1,132 @@
+package rules
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+)
+
+var (
+	dockerCommand = pattern(`(?i)^\s*(?:onbuild\s+)?(?:run|cmd|entrypoint|healthcheck\s+(?:(?:--\S+|\\)\s+)*cmd)(?:(?:\s|\\\n)+--\S+)*[\s\\]`)
+	dockerHeredoc = pattern(`(?:^|[^<])<<-?["']?([A-Za-z_]\w*)`)
+)
+
+// dockerScripts finds the commands in a Dockerfile.
+func dockerScripts(text string) []shellScript {
+	var scripts []shellScript
+	lines := strings.Split(text, "\n")
+	for next := 0; next < len(lines); {
+		first := next
+		var instruction string
+		instruction, next = dockerInstruction(lines, first)
+		lead := dockerCommand().FindString(instruction)
+		if lead == "" {
+			continue
+		}
+		// The lead's last character may be the backslash that continues the line.
+		lead = lead[:len(lead)-1]
+		script := shellScript{text: instruction[len(lead):], line: first + 1 + strings.Count(lead, "\n")}
+		var words []string
+		if json.Unmarshal([]byte(strings.ReplaceAll(script.text, "\\\n", "")), &words) == nil {
+			script.text, script.last = quoteWords(words), next
+		} else if strings.HasPrefix(strings.TrimSpace(script.text), "<<") {
+			if _, body, _ := strings.Cut(script.text, "\n"); strings.HasPrefix(body, "#!") && !shebang().MatchString(body) {
+				continue
+			}
+			// A bare here-document is the script itself.
+			_, script.text, _ = strings.Cut(script.text, "\n")
+			script.line++
+		}
+		scripts = append(scripts, script)
+	}
+	return scripts
+}
+
+// dockerInstruction returns the instruction that starts at a line, line for line, and where the next one starts.
+func dockerInstruction(lines []string, first int) (instruction string, next int) {
+	var parts []string
+	for next = first; next < len(lines); {
+		line := strings.TrimRight(lines[next], " \t")
+		next++
+		if trimmed := strings.TrimSpace(line); trimmed == "" || trimmed[0] == '#' {
+			if len(parts) == 0 {
+				return "", next
+			}
+			line = `\` // Docker drops these lines from a continued instruction.
+		}
+		if parts = append(parts, line); !strings.HasSuffix(line, `\`) {
+			break
+		}
+	}
+	for _, heredoc := range dockerHeredoc().FindAllStringSubmatch(strings.Join(parts, "\n"), -1) {
+		for closed := false; !closed && next < len(lines); next++ {
+			parts, closed = append(parts, lines[next]), strings.TrimLeft(lines[next], "\t") == heredoc[1]
+		}
+	}
+	return strings.Join(parts, "\n"), next
+}
+
+var (
+	makeVariable  = pattern(`^(?:export +|override +)?(\w+)\s*([:?+!]*)=\s*([^#]*)`)
+	makeInline    = pattern(`^[^#=:\n]+:[^#=;\n]*;`)
+	makeReference = pattern(`\$\$|\$\(shell |\$[({]\w+[)}]|\$[<^@*?]`)
+)
+
+// makeScripts finds the commands in a Makefile. Each recipe line has a shell of its own.
+func makeScripts(text string) []shellScript {
+	var scripts []shellScript
+	variables := map[string]string{}
+	lines := strings.Split(text, "\n")
+	for next, defining := 0, false; next < len(lines); {
+		first := next
+		for next++; next < len(lines) && strings.HasSuffix(lines[next-1], `\`); {
+			next++
+		}
+		line, recipe := strings.Join(lines[first:next], "\n"), ""
+		switch {
+		case strings.HasPrefix(line, "define "), line == "endef":
+			defining = line != "endef"
+		case strings.HasPrefix(line, "\t"):
+			recipe = line
+		case defining, strings.HasPrefix(strings.TrimSpace(line), "#"):
+		case strings.Contains(line, "$(shell "):
+			recipe = ": " + line[strings.Index(line, "$(shell "):]
+		case makeInline().MatchString(line):
+			recipe = line[len(makeInline().FindString(line)):]
+		}
+		if recipe != "" {
+			scripts = append(scripts, shellScript{text: strings.TrimLeft(recipe, " \t@+-"), line: first + 1})
+		}
+		if found := makeVariable().FindStringSubmatch(line); found != nil {
+			// Only a short value that is set once, and plainly, is known.
+			const longest = 100
+			_, again := variables[found[1]]
+			variables[found[1]] = ""
+			if !again && !strings.ContainsAny(found[2], "+!") && len(found[3]) <= longest && first+1 == next {
+				variables[found[1]] = makeToShell(strings.TrimSpace(found[3]), nil)
+			}
+		}
+	}
+	for i := range scripts {
+		scripts[i].text = makeToShell(scripts[i].text, variables)
+	}
+	return scripts
+}
+
+// makeToShell rewrites make's references as the shell's.
+func makeToShell(recipe string, variables map[string]string) string {
+	return makeReference().ReplaceAllStringFunc(recipe, func(reference string) string {
+		switch name := strings.Trim(reference, "$({})"); {
+		case reference == "$$":
+			return "$"
+		case reference == "$(shell ":
+			return "$( "
+		case len(reference) == len("$@"):
+			return "${automatic}"
+		case name == "RM":
+			return cmp.Or(variables[name], "rm -f")
+		default:
+			return cmp.Or(variables[name], "${"+name+"}")
+		}
+	})
+}
