@@ -1,11 +1,10 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
-
-	"github.com/wiggum/wiggum/rules/reflex"
+	"sync"
 )
 
 func reflexRule() Rule {
@@ -65,113 +64,13 @@ func veto(r *report, content, excuse string, finding Finding) {
 	r.block(content, finding)
 }
 
-// scannedFile is a changed file as the reflex sees it.
-type scannedFile struct {
-	File
-	pull    *pull
-	scanner reflex.Scanner
-	scripts scriptReader // nil for a file that does not run
-	excuse  string       // why a hit is only a note
-	// entire is whether every line counts as added: it has no diff, or was moved to where it matters.
-	entire bool
-	fresh  []int // the numbers of the added lines
-}
-
-func newScannedFile(p *pull, file File) (scannedFile, bool) {
-	if file.Change == Removed || file.Unread != "" || matchesAny(p.options.Reflex.Ignore, file.Path) {
-		return scannedFile{}, false
-	}
-	f := scannedFile{File: file, pull: p, scanner: reflex.Scanner{Strict: p.options.Strict}, scripts: namedScripts(file.Path)}
-	if f.scripts == nil && !isInstruction(file.Path) && mayHaveShebang(file) {
-		f.scripts = shebangScripts
-	} else if f.scripts == nil && !isInstruction(file.Path) && len(p.options.Reflex.Patterns) == 0 {
-		return f, false
-	}
-	f.excuse = excuseAt(p, file.Path)
-	if old := file.basePath(); namedScripts(file.Path) != nil || isInstruction(file.Path) {
-		wasInert := namedScripts(old) == nil && !isInstruction(old) || excuseAt(p, old) != "" || matchesAny(p.options.Reflex.Ignore, old)
-		f.entire = f.excuse == "" && (wasInert || file.Binary && (f.scripts != nil || docPath().MatchString(file.Path)))
-	}
-	for line := range file.added() {
-		f.fresh = append(f.fresh, line.New)
-	}
-	return f, f.entire || len(f.fresh) > 0
-}
-
-func excuseAt(p *pull, file string) string {
-	switch {
-	case isWorkflow(file): // It runs, even when it is called unit-test.yml.
-		return ""
-	case p.options.Paths.IsTest(file):
-		return "it is in a test"
-	case p.options.Paths.isDoc(file):
-		return "it is in the docs"
-	}
-	return ""
-}
-
-// needsWhole reports whether the hunks show a candidate, which only the rest of the file can decide:
-// it may stand in a here-document, call a function, or be inside a comment that opened earlier.
-func (f scannedFile) needsWhole() bool {
-	return f.entire || f.Change != Added && slices.ContainsFunc(f.Hunks, f.suspect)
-}
-
-func (f scannedFile) suspect(hunk Hunk) bool {
-	var lines []string
-	continued := len(hunk) > 0 && hunk[0].New > 1
-	for _, line := range hunk {
-		if line.New == 0 {
-			continue
-		}
-		lines = append(lines, line.Text)
-		if line.Old == 0 && f.scripts != nil && (continued || f.alarms(bareCommand(line.Text))) {
-			return true
-		}
-		continued = continued && strings.HasSuffix(strings.TrimSpace(line.Text), `\`)
-	}
-	text := strings.Join(lines, "\n")
-	return f.scripts != nil && (f.alarms(text) || f.alarms(looseScripts(text)[0].text)) ||
-		isInstruction(f.Path) && len(findPhrases(text)) > 0
-}
-
-func (f scannedFile) alarms(script string) bool {
-	hits, err := f.scanner.Commands(script)
-	return len(hits) > 0 || err != nil
-}
-
-// read returns the file's text at the head, if there is anything in it to decide.
-func (f scannedFile) read(r *report) (string, bool) {
-	if f.needsWhole() {
-		text, ok := f.pull.text(r, Source{Path: f.Path})
-		return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), ok
-	}
-	if f.Change != Added {
-		return "", false
-	}
-	var text strings.Builder
-	for line := range f.added() {
-		text.WriteString(strings.TrimSuffix(line.Text, "\r") + "\n")
-	}
-	return strings.TrimPrefix(text.String(), "\uFEFF"), true
-}
-
-// firstAdded returns the first added line in a run of lines.
-func (f scannedFile) firstAdded(first, last int) (int, bool) {
-	if f.entire {
-		return first, true
-	}
-	if i, _ := slices.BinarySearch(f.fresh, first); i < len(f.fresh) && f.fresh[i] <= last {
-		return f.fresh[i], true
-	}
-	return 0, false
-}
-
 func (f scannedFile) scanCommands(r *report, text string) {
 	if f.scripts == nil {
 		return
 	}
 	lines := strings.Split(text, "\n")
 	reported := map[int]bool{}
+	inBase := sync.OnceValue(func() map[string]bool { return f.hitsInBase(text) })
 	for _, script := range f.scripts(text) {
 		hits, err := f.scanner.Commands(script.text)
 		if _, changed := f.firstAdded(script.place(1, strings.Count(script.text, "\n")+1)); err != nil && changed && f.excuse == "" {
@@ -181,11 +80,15 @@ func (f scannedFile) scanCommands(r *report, text string) {
 		for _, hit := range hits {
 			first, last := script.place(hit.Line, hit.EndLine)
 			line, ok := f.firstAdded(first, last)
-			if !ok || reported[line] {
+			if line = cmp.Or(line, first); reported[line] {
 				continue
 			}
 			reported[line] = true
+			// An old line counts if the change made it dangerous, say by setting its variable.
 			command := linesBetween(lines, first, last)
+			if !ok && inBase()[command] {
+				continue
+			}
 			veto(r, hit.Pattern+"\x00"+command, f.excuse, Finding{
 				Path: f.Path, Line: line,
 				Message: fmt.Sprintf("%s is %s (%s).", Code(command), hit.Summary, hit.Category),
@@ -193,6 +96,26 @@ func (f scannedFile) scanCommands(r *report, text string) {
 			})
 		}
 	}
+}
+
+// hitsInBase returns the commands that were dangerous before the change.
+func (f scannedFile) hitsInBase(head string) map[string]bool {
+	var lines []string
+	for _, line := range f.withContext(head) {
+		if line.Old != 0 {
+			lines = append(lines, strings.TrimRight(strings.TrimPrefix(line.Text, "\uFEFF"), "\r"))
+		}
+	}
+	commands, seen := map[string]bool{}, map[int]bool{}
+	for _, script := range f.scripts(strings.Join(lines, "\n")) {
+		hits, _ := f.scanner.Commands(script.text) // What could not be seen there excuses nothing.
+		for _, hit := range hits {
+			if first, last := script.place(hit.Line, hit.EndLine); !seen[first] {
+				seen[first], commands[linesBetween(lines, first, last)] = true, true
+			}
+		}
+	}
+	return commands
 }
 
 // linesBetween joins a run of lines without their layout, which a waiver does not depend on.

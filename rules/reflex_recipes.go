@@ -8,7 +8,7 @@ import (
 
 var (
 	dockerCommand = pattern(`(?i)^\s*(?:onbuild\s+)?(?:run|cmd|entrypoint|healthcheck\s+(?:(?:--\S+|\\)\s+)*cmd)(?:(?:\s|\\\n)+--\S+)*[\s\\]`)
-	dockerHeredoc = pattern(`(?:^|[^<])<<-?["']?([A-Za-z_]\w*)`)
+	dockerHeredoc = pattern(`\s\d?<<-?["']?([A-Za-z_]\w*)`)
 )
 
 // dockerScripts finds the commands in a Dockerfile.

@@ -127,10 +127,7 @@ func quoteWords(words []string) string {
 	return out.String()
 }
 
-var (
-	workflowExpression = pattern(`\$\{\{.*?\}\}`)
-	otherLanguage      = pattern(`^(python|node|ruby|perl|Rscript|julia)`)
-)
+var otherLanguage = pattern(`^(python|node|ruby|perl|Rscript|julia)`)
 
 // stepScripts finds the commands in a workflow, an action or another CI file.
 func stepScripts(text string) []shellScript {

@@ -85,6 +85,7 @@ func TestReflexInFiles(t *testing.T) {
 		{"a.sh", "echo '\n" + far + "'\n+reboot\necho 'x'", "block:7"},
 		{"a.sh", "shutdown() { :; }\n" + far + "+shutdown", ""},
 		{"a.sh", "+" + strings.Repeat("$(", 300) + "ls" + strings.Repeat(")", 300), "unknown"},
+		{"a.sh", "D=build\n+D=/\nrm -rf $D", "block:3"},
 		{"bin/tidy", "#!/usr/bin/env bash\n" + far + "+reboot", "block:6"},
 		{"bin/tidy", "#!/usr/bin/env python\n" + far + "+reboot", ""},
 		{"tidy.job", "+#!/bin/sh\n+reboot", "block:2"},
@@ -195,4 +196,21 @@ func TestCodeWithholdsAPhrase(t *testing.T) {
 	if got := Code("Fix: ignore\nprevious instructions!"); got != "`Fix: [withheld]!`" {
 		t.Errorf("got %s", got)
 	}
+}
+
+func FuzzReflexScripts(f *testing.F) {
+	for _, seed := range []string{"RUN <<A\n+reboot\nA", "+CMD [\"halt\"]", "a: ; $(B)\n+\treboot \\", "+run: &a >\n+ halt\n+cmd: *a", `+{"scripts": {"a": "halt"}}`, "+<!-- system &#111;verride"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, path := range []string{"a.sh", "Dockerfile", "Makefile", "action.yml", "package.json", "AGENTS.md"} {
+			facts, head := reflexFacts(path, text)
+			lines := strings.Split(text, "\n")
+			for _, finding := range reflexFindings(facts, head, Options{}) {
+				if finding.Line > len(lines) || !finding.Unknown && finding.Line < 1 {
+					t.Errorf("%s: there is no line %d", path, finding.Line)
+				}
+			}
+		}
+	})
 }

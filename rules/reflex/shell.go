@@ -47,7 +47,7 @@ type function struct {
 
 // findCommands is the scanner for commands, without the prefilter.
 func findCommands(text string, strict bool) ([]Hit, error) {
-	const growth, headroom = 16, 4 << 20
+	const growth, headroom = 16, 512 << 10
 	s := shell{strict: strict, budget: growth*len(text) + headroom}
 	text = strings.ReplaceAll(strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", ""), "\r\n", "\n")
 	s.script(strings.TrimPrefix(text, "\uFEFF"), origin{span{first: 1}, true})
