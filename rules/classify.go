@@ -19,6 +19,7 @@ var (
 	testLookAlike = pattern(`(?i)^\.github/workflows/|^(docs?/([^/]+/)*)?(specs?/.*|[^/]*[._-](spec|test))\.(md|mdx|rst|adoc)$`)
 	docPath       = pattern(`(?i)(^|/)(docs?|documentation)/|\.(md|mdx|markdown|rst|adoc)$` +
 		`|(^|/)(readme|licen[cs]e|copying|changelog|changes|notice|authors|contributors)(\.txt)?$`)
+	manualPage    = pattern(`(^|/)(docs?|documentation|[^/]+[-_]docs|website)/.*\.md$`)
 	generatedPath = pattern(`(^|/)(vendor|node_modules|dist|generated|__generated__|\.yarn)/|\.(pb|gen|generated|min|g|freezed|[Dd]esigner)\.[^/]+$` +
 		`|_(pb2|pb2_grpc|generated|gen)\.[^/]+$|(^|/)zz_generated[^/]*$|\.(snap|golden|js\.map|css\.map)$`)
 	lockPath = pattern(`\.lock(b|file)?$|[-.]lock\.(json|ya?ml|hcl|toml)$` +
@@ -75,9 +76,12 @@ func isLock(file string) bool { return lockPath().MatchString(file) }
 
 // isInstruction reports whether coding agents take orders from the file.
 func isInstruction(file string) bool {
-	switch strings.ToLower(path.Base(file)) {
+	switch name := path.Base(file); strings.ToLower(name) {
 	case "agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", ".cursorrules", "copilot-instructions.md":
-		return true
+		// A manual's page about an agent is named in lower case.
+		if name != strings.ToLower(name) || !manualPage().MatchString(file) {
+			return true
+		}
 	}
 	rooted := "/" + file
 	return strings.Contains(rooted, "/.claude/") || strings.Contains(rooted, "/.cursor/") ||

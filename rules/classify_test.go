@@ -24,7 +24,7 @@ func TestClassifier(t *testing.T) {
 		"generated":   {paths.isGenerated, "a.pb.go vendor/a/b.go a.min.js wire/a.go", "generator.go distance/a.go"},
 		"lock":        {isLock, "Cargo.lock a/package-lock.json pnpm-lock.yaml go.sum", "lock.go clock.json go.mod"},
 		"migration":   {isMigration, "db/migrate/1_a.rb a/migrations/b.py sql/V1_2__a.sql", "migrate.go"},
-		"instruction": {isInstruction, "a/agents.md .cursorrules .claude/settings.json .github/copilot-instructions.md", "docs/agent.md claude/a.go"},
+		"instruction": {isInstruction, "a/agents.md docs/CLAUDE.md .cursorrules .claude/settings.json .github/copilot-instructions.md", "docs/agent.md site/docs/tools/gemini.md claude/a.go"},
 	} {
 		for _, file := range strings.Fields(c.yes) {
 			if !c.is(file) {

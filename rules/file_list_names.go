@@ -69,8 +69,7 @@ func readMentions(text string, index pathIndex) *mentions {
 		}
 		switch slashed := strings.Contains(token, "/"); {
 		case index.exact[token] && (slashed || strings.Contains(token, ".")):
-			m.paths[token] = true
-			m.terms[token] = true
+			m.paths[token], m.terms[strings.ToLower(token)] = true, true
 		case slashed && (strings.HasSuffix(token, "/") || strings.Contains(token, "/*") || index.byFolder[token] != nil):
 		default:
 			m.learn(token, index)

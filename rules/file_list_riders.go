@@ -12,7 +12,7 @@ import (
 func findRiders(p *pull, said *mentions, generated func(File) bool) map[string]bool {
 	files := p.Files.Value
 	// What refers to a file may be in the part that was not seen.
-	if len(files) < 2 || p.Files.Sight != Seen {
+	if standsAlone(files) || p.Files.Sight != Seen {
 		return nil
 	}
 	riders := map[string]bool{}
@@ -38,6 +38,20 @@ func findRiders(p *pull, said *mentions, generated func(File) bool) map[string]b
 		}
 	}
 	return riders
+}
+
+// standsAlone reports whether a change is one file, with at most some new pictures that it shows.
+func standsAlone(files []File) bool {
+	isPicture := func(f File) bool { return f.Change == Added && f.Binary && !isCompiled(f.Magic) }
+	const few = 20
+	if len(files) < 2 || len(files) > few {
+		return len(files) < 2
+	}
+	pages := slices.DeleteFunc(slices.Clone(files), isPicture)
+	return len(pages) == 1 && !slices.ContainsFunc(files, func(f File) bool {
+		shows := func(line Line) bool { return strings.Contains(line.Text, path.Base(f.Path)) }
+		return isPicture(f) && !slices.ContainsFunc(slices.Collect(pages[0].added()), shows)
+	})
 }
 
 // newLines counts the lines of a new file.
@@ -106,11 +120,12 @@ func moduleNames(file string) []string {
 	file = strings.ReplaceAll(file, " ", "-")
 	name := path.Base(file)
 	first, _, _ := strings.Cut(strings.TrimLeft(name, "._"), ".")
-	names := []string{name}
-	if slices.Contains([]string{"index", "mod", "init__", "main", "lib", "action", "SKILL"}, first) {
-		return append(names, path.Base(path.Dir(file)))
+	// These stand for the folder that they are in.
+	entries := []string{"index", "mod", "init__", "main", "lib", "action", "package", "Cargo", "Dockerfile", "Containerfile", "Makefile", "SKILL"}
+	if slices.Contains(entries, first) {
+		return []string{name, path.Base(path.Dir(file))}
 	}
-	return append(names, fileStem(file), first)
+	return []string{name, fileStem(file), first}
 }
 
 // isParticular reports whether a name is made of several words.
@@ -147,8 +162,8 @@ func (h handles) usedBy(f File) iter.Seq[File] {
 func isLoaded(before, after string, code bool) bool {
 	const reach = 200
 	inPath := strings.HasSuffix(before, "/") && !strings.HasPrefix(after, "/") && !strings.HasPrefix(after, "-")
-	alone := !code && strings.Trim(before, " \t-") == "" && after == "" // as in a table of contents
-	return inPath || alone || (code && !isComment(before) && loadsModule().MatchString(before[max(len(before)-reach, 0):]))
+	alone := !code && strings.Trim(before, " \t-\"'") == "" && strings.Trim(after, `"',`) == "" // as in a table of contents
+	return inPath || alone || strings.HasPrefix(after, "/index") || (code && !isComment(before) && loadsModule().MatchString(before[max(len(before)-reach, 0):]))
 }
 
 func isCalled(before, after string) bool {
