@@ -95,7 +95,7 @@ type sarifResult struct {
 	Properties   sarifProperties
 }
 
-// sarifRun holds its results until it ends, since the rules and files that they refer to may follow them.
+// sarifRun holds back a result until it ends, if the rule or file that it refers to may still follow.
 type sarifRun struct {
 	tool struct {
 		Driver     sarifComponent
@@ -116,6 +116,11 @@ func readSARIFRun(d jsonStream, rep *report) error {
 			if run.tool.Driver.Name != "" {
 				rep.Format = formatSARIF
 			}
+			for _, component := range append(slices.Clone(run.tool.Extensions), run.tool.Driver) {
+				for _, rule := range component.Rules {
+					run.rules[rule.ID] = rule
+				}
+			}
 			return err
 		case "originalUriBaseIds":
 			return d.Decode(&run.bases)
@@ -126,11 +131,6 @@ func readSARIFRun(d jsonStream, rep *report) error {
 		}
 		return d.skip()
 	})
-	for _, component := range append(slices.Clone(run.tool.Extensions), run.tool.Driver) {
-		for _, rule := range component.Rules {
-			run.rules[rule.ID] = rule
-		}
-	}
 	for _, result := range run.results {
 		run.count(result, rep)
 	}
@@ -148,10 +148,24 @@ func (run *sarifRun) readResult(d jsonStream, rep *report) error {
 	suppressed := slices.ContainsFunc(result.Suppressions, func(s sarifSuppression) bool {
 		return !isAnyOf([]byte(cmp.Or(s.Status, s.State)), "rejected", "underReview")
 	})
-	if !suppressed && result.BaselineState != "absent" && !isAnyOf([]byte(result.Kind), "pass", "notApplicable", "informational") {
+	switch {
+	case suppressed, result.BaselineState == "absent", isAnyOf([]byte(result.Kind), "pass", "notApplicable", "informational"):
+	case run.canResolve(result):
+		run.count(result, rep)
+	default:
 		run.results = append(run.results, result)
 	}
 	return nil
+}
+
+func (run *sarifRun) canResolve(result *sarifResult) bool {
+	for _, location := range result.Locations {
+		artifact := location.PhysicalLocation.ArtifactLocation
+		if artifact.URI == "" && run.artifacts == nil || artifact.URIBaseID != "" && run.bases == nil {
+			return false
+		}
+	}
+	return run.tool.Driver.Name != ""
 }
 
 func (run *sarifRun) count(result *sarifResult, rep *report) {

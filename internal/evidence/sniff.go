@@ -20,7 +20,7 @@ const maxPreamble = 20
 var (
 	eventStart    = pattern(`^\{[ \t]*"(Time|Action|ImportPath|Package|reason|\$message_type)"`)
 	jsonStart     = pattern(`^(\{\s*["}]|\[\s*[{\]])`)
-	documentStart = pattern(`^(<\?xml|<testsuite|<checkstyle|\[\s*\{\s*"filePath"|\{\s*"(Issues|\$schema|version|runs)")`)
+	documentStart = pattern(`^(<\?xml|<testsuite|<checkstyle|<TestRun|\[\s*\{\s*"filePath"|\{\s*"(Issues|\$schema|version|runs)")`)
 	streamStart   = pattern(`^(TAP version |1\.\.\d|(not )?ok \d|running \d+ test|\{"(Time|Action|reason)")`)
 	reportName    = pattern(`(?i)\.(trx|tap|sarif)$|(junit|test|result|report)[^/\\]*\.xml$`)
 )

@@ -49,6 +49,8 @@ func (t *tapReader) line(line []byte) error {
 	switch {
 	case indent == 0 && hasPrefix(text, "TAP version "):
 		t.rep.Format = formatTAP
+		_, err := t.level(0)
+		return err
 	case hasPrefix(text, "# Subtest: "):
 		t.title(tapTitle{indent: indent, name: text[len("# Subtest: "):]})
 	case text[0] == '#':
@@ -209,6 +211,9 @@ func (t *tapReader) dropTitles(indent int) {
 }
 
 func (t *tapReader) end() error {
+	if len(t.titles) > 0 {
+		return fmt.Errorf("the test %q has no result: %w", readable(t.titles[0].name), errCutShort)
+	}
 	if len(t.levels) == 0 || !t.levels[0].hasPlan {
 		return fmt.Errorf("it has no plan, such as 1..4: %w", errCutShort)
 	}
