@@ -131,7 +131,7 @@ func (v view) standings() []string {
 		lines = append(lines, "**Could not see:** "+message(strings.Join(unseen, ", ")))
 	}
 	for _, s := range v.skips() {
-		lines = append(lines, "**Skipped:** "+message(strings.Join(s.rules, ", ")+": "+s.why))
+		lines = append(lines, "**Skipped** "+message(strings.Join(s.rules, ", ")+": "+s.why))
 	}
 	return lines
 }

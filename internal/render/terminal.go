@@ -110,7 +110,7 @@ func (s *screen) footer(v view) {
 		s.aside("Could not see: ", strings.Join(unseen, ", "))
 	}
 	for _, skip := range v.skips() {
-		s.aside("Skipped: ", strings.Join(skip.rules, ", ")+": "+skip.why)
+		s.aside("Skipped ", strings.Join(skip.rules, ", ")+": "+skip.why)
 	}
 }
 
