@@ -1,0 +1,165 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+type markedCase struct {
+	want  string
+	files []string
+}
+
+func marked(want string, files ...string) markedCase { return markedCase{want, files} }
+
+func runMarked(t *testing.T, rule Rule, options Options, cases map[string]markedCase) {
+	t.Helper()
+	for name, c := range cases {
+		if found := findingsFrom(rule, options, markedFacts(rule, options, Facts{}, c.files...)); levelsOf(found) != c.want {
+			t.Errorf("%s: want %q, got %v", name, c.want, found)
+		}
+	}
+}
+
+func TestRemovedAndHiddenTests(t *testing.T) {
+	const (
+		py, goTest = "tests/test_a.py", "func TestA(t *T) {\n\ta()\n}\n"
+		dropped    = "import a\n-def test_a():\n-    a()\n"
+		another    = "+def test_new():\n+    new()\n"
+		rustTests  = "#[cfg(test)]\nmod tests {\n-    #[test]\n-    fn a() {\n-        a();\n-    }\n}\n"
+	)
+	runMarked(t, noQuarantine(), DefaultOptions(), map[string]markedCase{
+		"removed":                   marked("block", py, dropped),
+		"with its source":           marked("", py, dropped, "a.py", "import b\n-def a(): pass\n"),
+		"with a comment only":       marked("block", py, dropped, "a.py", "import b\n-# a note\n-\n"),
+		"with docs only":            marked("block", py, dropped, "README.md", "a\n-b\n"),
+		"replaced":                  marked("", py, dropped+another),
+		"moved":                     marked("", py, dropped, "tests/test_b.py", "+def test_a():\n+    a()\n"),
+		"moved out of the tests":    marked("block", py, dropped, "old.py", "+def test_a():\n+    a()\n"),
+		"folded into a table":       marked("note", py, dropped+"-def test_b():\n-    b()\n+@pytest.mark.parametrize('f', [a, b])\n+def test_all(f):\n+    f()\n"),
+		"in a string":               marked("", py, "SAMPLE = '''\n"+fourSteps+"-def test_a():\n"+fourSteps+"'''\n"),
+		"in a fixture":              marked("", "testdata/test_a.py", dropped),
+		"renamed, beside a new one": marked("block", py, "-def test_a():\n+def _test_a():\n    a()\n"+another),
+		"commented out":             marked("block", py, dropped+"+# def test_a():\n+#     a()\n"+another),
+		"made a helper":             marked("", py, "-def test_a():\n+def check():\n    a()\n+def test_new():\n+    check()\n"),
+		"its class renamed":         marked("block", py, "-class TestA:\n+class OldA:\n\n\n\n\n    def test_a(self):\n        a()\n"),
+		"in a block comment":        marked("block", "a_test.go", "+/*\n\n\n\n\n"+goTest+"\n\n\n\n+*/\n"),
+		"never built":               marked("block", "a_test.go", "+//go:build ignore\n\npackage a\n\n\n"+goTest),
+		"file renamed away":         marked("block", "a_test.go => a_test.go.bak", goTest),
+		"file loses its suffix":     marked("block", "tests/test_a.py => tests/a.py", "def test_a():\n    a()\n"),
+		"file renamed":              marked("", "a_test.go => b/b_test.go", goTest),
+		"helper file renamed":       marked("", "tests/test_util.py => tests/util.py", "def a():\n    pass\n"),
+		"ported to TypeScript":      marked("", "a.test.js => a.spec.ts", "it('a', f)\n"),
+		"made a todo":               marked("block", "a.test.js", "-it('a', f)\n+it.todo('a')\n"),
+		"unmarked":                  marked("block", "ATest.java", "class ATest {\n-  @Test\n  void a() {}\n}\n"),
+		"inline in Rust":            marked("block", "src/a.rs", "fn a() {}\n"+rustTests),
+		"inline, with its source":   marked("", "src/a.rs", "-fn a() {}\n"+rustTests),
+		"an assertion":              marked("note", py, "def test_a():\n-    assert a()\n    b()\n"),
+		"an assertion reworded":     marked("", py, "def test_a():\n-    assert a()\n+    assert a() == 1\n"),
+	})
+}
+
+func TestRetrySettings(t *testing.T) {
+	runMarked(t, noQuarantine(), DefaultOptions(), map[string]markedCase{
+		"playwright":       marked("block", "playwright.config.ts", "{\n+  retries: process.env.CI ? 2 : 0,\n}\n"),
+		"raised":           marked("block", "vitest.config.ts", "-retry: 1,\n+retry: 3,\n"),
+		"lowered":          marked("", "vitest.config.ts", "-retry: 3,\n+retry: 1,\n"),
+		"none":             marked("", "playwright.config.ts", "{\n+  retries: 0,\n}\n"),
+		"commented":        marked("", "pytest.ini", "[pytest]\n+# addopts = --reruns 2\n"),
+		"pyproject":        marked("block", "pyproject.toml", "[tool]\n+addopts = [\"--reruns\", \"2\"]\n"),
+		"nextest":          marked("block", ".config/nextest.toml", "+retries = 2\n"),
+		"surefire":         marked("block", "pom.xml", "+<rerunFailingTestsCount>2</rerunFailingTestsCount>\n"),
+		"gotestsum":        marked("block", "Makefile", "test:\n+\tgotestsum --rerun-fails\n"),
+		"a package script": marked("block", "package.json", "+\"test\": \"mocha --retries 2\"\n"),
+		"a download":       marked("", "ci.sh", "+curl --retry 3 example.com\n"),
+		"a health check":   marked("", "compose.yml", "+  retries: 5\n"),
+		"the application":  marked("", "src/client.ts", "+const options = { retries: 3 }\n"),
+	})
+}
+
+func TestWeakenedWorkflows(t *testing.T) {
+	const path, job = ".github/workflows/ci.yml", "jobs:\n  build:\n    steps:\n"
+	step := func(want, text string) markedCase { return marked(want, path, job+text) }
+	runMarked(t, noQuarantine(), DefaultOptions(), map[string]markedCase{
+		"tolerated":        step("block", "    - run: go test ./...\n+      continue-on-error: ${{ true }}\n"),
+		"switched on":      step("block", "    - run: npm test\n-      continue-on-error: false\n+      continue-on-error: true\n"),
+		"by the matrix":    step("note", "    - run: cargo test\n+      continue-on-error: ${{ matrix.nightly }}\n"),
+		"never":            step("block", "    - run: make test\n+      if: false && github.ref\n"),
+		"sometimes":        step("", "    - run: make test\n+      if: runner.os == 'Linux'\n"),
+		"excused":          step("block", "    - run: |\n        pytest \\\n-          -q\n+          -q || echo failed\n"),
+		"renamed too":      step("block", "-    - {name: Unit, run: pytest}\n+    - {name: Check, run: pytest -q || true}\n"),
+		"known by name":    step("block", "    - name: Run tests\n-      run: ./ci.sh\n+      run: ./ci.sh || exit 0\n"),
+		"retried":          step("block", "-    - run: pytest\n+    - uses: nick-fields/retry@v3\n+      with: {command: pytest}\n"),
+		"still fails":      step("", "-    - run: pytest\n+    - run: pytest || (cat log; exit 1)\n"),
+		"another command":  step("", "    - run: |\n+        rm old.xml || true\n        pytest\n"),
+		"already excused":  step("", "-    - run: pytest || true\n+    - run: pytest -q || true\n"),
+		"a new step":       step("", "    - run: pytest\n+    - run: pytest nightly || true\n"),
+		"an upload":        step("", "    - name: Upload test results\n      uses: a/b@v1\n+      continue-on-error: true\n"),
+		"an install":       step("", "-    - run: pip install pytest\n+    - run: pip install pytest || true\n"),
+		"the job":          step("block", "    - run: dotnet test\n+    continue-on-error: true\n"),
+		"a job of no test": step("", "    - run: make docs\n+    continue-on-error: true\n"),
+		"broken":           step("block", "    - run: pytest\n+  if: [false\n"),
+	})
+}
+
+func TestVanishedTests(t *testing.T) {
+	const py, suite = "tests/test_a.py", "tests.test_a"
+	dropped := "-def test_a():\n+def test_b():\n    a()\n"
+	for name, c := range map[string]struct {
+		test Test
+		markedCase
+	}{
+		"no reason":        {Test{suite, "test_a", false}, marked("block", "a.py", "+a\n")},
+		"renamed":          {Test{suite, "test_a[1-2]", false}, marked("", py, dropped)},
+		"a longer name":    {Test{suite, "test_a_too", false}, marked("block", py, dropped)},
+		"skipped":          {Test{suite, "test_a", true}, marked("block", py, dropped)},
+		"its file moved":   {Test{suite, "test_a", false}, marked("", py+" => tests/test_b.py", "def test_a():\n    a()\n")},
+		"its class":        {Test{suite + ".TestA", "test_a", false}, marked("", py, "-class TestA:\n+class TestB:\n    def test_a(self): pass\n")},
+		"its parameter":    {Test{suite, "test_a[yen-0]", false}, marked("", py, "    ('euro', 2),\n-    ('yen', 0),\n")},
+		"not its own":      {Test{suite, "test_a[euro-2]", false}, marked("block", py, "    ('euro', 2),\n-    ('yen', 0),\n")},
+		"its row":          {Test{"x/a", "TestA/no_items", false}, marked("", "a/a_test.go", "\t{name: \"one\"},\n-\t{name: \"no items\"},\n")},
+		"its parent":       {Test{"x/a", "TestA/no_items", false}, marked("", "a/a_test.go", "-func TestA(t *T) {\n+func TestB(t *T) {\n}\n")},
+		"its title":        {Test{"fee", "fee rounds 3 up", false}, marked("", "a.test.js", "-it.each([3])('rounds %i up', f)\n+it('rounds', f)\n")},
+		"its group":        {Test{"", "fee rounds", false}, marked("", "a.test.js", "-describe('fee', () => {\n+describe('toll', () => {\n")},
+		"a title's prefix": {Test{"", "rounds up", false}, marked("block", "a.test.js", "-it('rounds', f)\n+it('floors', f)\n")},
+	} {
+		facts := Facts{Evidence: Known(Evidence{Vanished: []Test{c.test}, VanishedCount: 1})}
+		facts = markedFacts(noQuarantine(), DefaultOptions(), facts, c.files...)
+		if found := findingsFrom(noQuarantine(), DefaultOptions(), facts); levelsOf(found) != c.want {
+			t.Errorf("%s: want %q, got %v", name, c.want, found)
+		}
+		facts.Evidence.Sight = Unknown
+		if found := findingsFrom(noQuarantine(), DefaultOptions(), facts); len(found) > 0 {
+			t.Errorf("%s with unseen evidence: got %v", name, found)
+		}
+	}
+}
+
+func TestAddedTestsLeaveOutMovedOnes(t *testing.T) {
+	facts := markedFacts(Rule{}, DefaultOptions(), Facts{},
+		"a_test.go", "package a\n-func TestOld(t *T) {}\n",
+		"b_test.go", "+func TestOld(t *T) {}\n+func TestNew(t *T) {}\n+func helper() {}\n",
+		"src/c.rs", "+#[tokio::test]\n+async fn waits() {}\n")
+	want := []testCase{{"b_test.go", "TestNew", 2}, {"src/c.rs", "waits", 2}}
+	if got := addedTests(newPull(facts, DefaultOptions(), time.Time{})); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func BenchmarkNoQuarantine(b *testing.B) {
+	for _, tests := range []int{1000, 10000} {
+		var file strings.Builder
+		for i := range tests {
+			fmt.Fprintf(&file, "-#[test]\n-fn old%d() {}\n#[test]\n+#[ignore]\nfn kept%[1]d() {}\n", i)
+		}
+		facts := markedFacts(noQuarantine(), DefaultOptions(), Facts{}, "src/a.rs", file.String())
+		b.Run(fmt.Sprint(tests), func(b *testing.B) {
+			for b.Loop() {
+				findingsFrom(noQuarantine(), DefaultOptions(), facts)
+			}
+		})
+	}
+}

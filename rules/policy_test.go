@@ -1,0 +1,53 @@
+package rules
+
+import "testing"
+
+func TestRunsWiggum(t *testing.T) {
+	for step, want := range map[string]bool{
+		"uses: acme/wiggum@v1":                         true,
+		"uses: ./.github/actions/Wiggum":               true,
+		"uses: docker://example.com/acme/wiggum:1":     true,
+		"run: make && ./bin/wiggum check":              true,
+		"run: A=1 timeout 60 wiggum gate ${{ env.A }}": true,
+		"run: go run ./cmd/wiggum check":               true,
+		"run: bash -ec 'wiggum check'":                 true,
+		"run: echo \"$(wiggum brief)\"":                true,
+		"run: [wiggum":                                 true,
+		"uses: wiggum/labeler@v1":                      false,
+		"run: echo wiggum":                             false,
+		"run: go build ./cmd/wiggum":                   false,
+		"run: make # wiggum check":                     false,
+		"name: wiggum":                                 false,
+	} {
+		if got := RunsWiggum("jobs:\n  a:\n    steps:\n    - " + step + "\n"); got != want {
+			t.Errorf("%s: got %v", step, got)
+		}
+	}
+}
+
+func TestPolicyChanges(t *testing.T) {
+	const path, job = ".github/workflows/a.yml", "jobs:\n  a:\n    steps:\n"
+	const ours = job + "    - uses: acme/wiggum@v1\n"
+	runMarked(t, policy(), DefaultOptions(), map[string]markedCase{
+		"deleted":           marked("block", ".github/amygdala.yml", "-mode: enforce\n"),
+		"renamed away":      marked("block", "amygdala.yml => old.yml", "mode: enforce\n"),
+		"an example":        marked("", "docs/amygdala.yml", "+mode: observe\n"),
+		"far from the step": marked("block", path, "-on: pull_request\n+on: push\n"+ours),
+		"the step removed":  marked("block", path, job+"-    - uses: acme/wiggum@v1\n"),
+		"workflow moved":    marked("block", path+" => a.yml", ours),
+		"another workflow":  marked("", path, job+"+    - run: make\n"),
+	})
+}
+
+func TestPolicyWaiverLapsesWithTheChange(t *testing.T) {
+	finding := func(file string) Finding { return markedFindings(policy(), "amygdala.yml", file)[0] }
+	first := finding("a:\n\n\n+  level: off\n")
+	if first.Next != Human || first.ID != finding("\n\na:\n\n\n+  level: off\n").ID {
+		t.Errorf("want a person, and an id that ignores the line: %v", first)
+	}
+	for _, other := range []string{"a:\n\n\n+  level: note\n", "b:\n\n\n+  level: off\n", "a:\n\n\n-  level: off\n"} {
+		if finding(other).ID == first.ID {
+			t.Errorf("%q keeps the id", other)
+		}
+	}
+}
