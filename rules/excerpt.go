@@ -24,6 +24,7 @@ type excerpt struct {
 // statement is a statement, or an item between brackets.
 type statement struct {
 	start, end int
+	blockEnd   int // where the indented block under it ends, if it has one
 	indent     int
 	parent     *statement
 	// anchor is where in the parent it hangs: the opening bracket, or the end of an indented block's head.
@@ -63,6 +64,9 @@ func (e *excerpt) split() {
 	var current *statement
 	end := func(at int) {
 		if current != nil {
+			for head, depth := current.parent, 0; e.lang.indented && head != nil && depth < maxNesting; head, depth = head.parent, depth+1 {
+				head.blockEnd = at
+			}
 			current.end, current = at, nil
 		}
 	}
@@ -75,7 +79,7 @@ func (e *excerpt) split() {
 			if current != nil && block && !e.continues(current, at) {
 				end(at)
 			}
-		case c == ',' && inside.open >= 0 && (!block || e.lang == javascript()), c == ';' && !e.inGoHeader(current):
+		case c == ',' && inside.open >= 0 && (!block || e.lang == javascript()), c == ';' && !e.inGoHeader(current, at):
 			end(at)
 		case c == ')' || c == ']' || c == '}':
 			end(at)
@@ -140,19 +144,13 @@ func (e *excerpt) continues(s *statement, newline int) bool {
 	return head == ""
 }
 
-// inGoHeader reports whether a semicolon would only end the first clause of an `if` or a `switch`.
-func (e *excerpt) inGoHeader(s *statement) bool {
+// inGoHeader reports whether a semicolon only ends the first clause of an `if` or a `switch`.
+func (e *excerpt) inGoHeader(s *statement, semicolon int) bool {
 	if s == nil || e.lang != golang() {
 		return false
 	}
-	text := strings.TrimPrefix(e.masked[s.start:], "else ")
-	return (strings.HasPrefix(text, "if ") || strings.HasPrefix(text, "switch ")) && !e.opensBlock(s)
-}
-
-// opensBlock reports whether the latest thing read of a statement is the end of a block.
-func (e *excerpt) opensBlock(s *statement) bool {
-	last := e.spans[len(e.spans)-1]
-	return last.statement == s && strings.HasPrefix(e.masked[last.from:], "};")
+	text := strings.TrimPrefix(e.masked[s.start:semicolon], "else ")
+	return (strings.HasPrefix(text, "if ") || strings.HasPrefix(text, "switch ")) && !strings.HasSuffix(text, " }")
 }
 
 func isWordChar(c byte) bool {

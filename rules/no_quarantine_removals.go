@@ -13,7 +13,8 @@ func checkRemovals(p *pull, r *report, files []testFile) {
 		return
 	}
 	r.Hits += len(lost)
-	if sourceGrowth(p, files) < 0 {
+	source := readSourceChange(p, files)
+	if source.growth < 0 {
 		return
 	}
 	var hidden, removed []fileDeclaration
@@ -22,9 +23,10 @@ func checkRemovals(p *pull, r *report, files []testFile) {
 		if _, ok := survivors[test.file]; !ok {
 			survivors[test.file] = survivorsIn(test.file)
 		}
-		if survivors[test.file].hide(test.declaration) {
+		switch {
+		case survivors[test.file].hide(test.declaration):
 			hidden = append(hidden, test)
-		} else {
+		case !source.orphans(test):
 			removed = append(removed, test)
 		}
 	}
@@ -46,7 +48,7 @@ func checkRemovals(p *pull, r *report, files []testFile) {
 	summary := "This change removes " + count(len(removed)-len(gained), "test") + " more than it adds"
 	removed = slices.DeleteFunc(removed, func(test fileDeclaration) bool { return net[test.file] <= 0 })
 	add := r.block
-	if tableRowsAdded(files) >= len(removed) {
+	if tableRowsAdded(net) >= len(removed) {
 		add, summary = r.note, summary+" and adds rows to a table of cases"
 	}
 	reportByFile(removed, add, func(names []string) (string, string) {
@@ -117,15 +119,15 @@ func (s survivors) hide(test declaration) bool {
 }
 
 var (
-	tableMark = pattern(`(?i)parametri[sz]e|\.each\b|subTest|\[\]struct|map\[string\]struct|\b(range|of|in) (\[|\w*(cases|tests))|Source\b|InlineData|TestCase\(|DataRow|#\[(test_)?case`)
+	tableMark = pattern(`\bparametrize\(|\b(it|test|describe)\.(each|for)\b|\bsubTest\(|\[(string)?\]struct|@\w+Source\b|\[(InlineData|TestCase|DataRow|case|test_case)\(`)
 	tableRow  = pattern(`^\s*(?:[\[({"]|pytest\.param|#\[(?:test_)?case|(?:name|desc\w*):)`)
 )
 
 // tableRowsAdded estimates the cases that the change adds to table-driven tests, into which separate
-// tests are often folded.
-func tableRowsAdded(files []testFile) int {
+// tests are often folded, in the files that lose tests.
+func tableRowsAdded(losses map[*testFile]int) int {
 	rows := 0
-	for _, f := range files {
+	for f, loss := range losses {
 		tabled, net := false, 0
 		for _, e := range f.head.excerpts {
 			for i, line := range e.lines {
@@ -140,64 +142,11 @@ func tableRowsAdded(files []testFile) int {
 				}
 			}
 		}
-		if tabled {
+		if tabled && loss > 0 {
 			rows += net
 		}
 	}
 	return rows
-}
-
-var (
-	otherSource = pattern(`\.(c|cc|cpp|cxx|h|hpp|m|mm|swift|scala|php|exs?|erl|hs|lua|dart|zig|pl|sh|bash|ps1|sql|proto|y|vue|svelte|html|css|scss|tmpl|erb|cshtml|razor|fs|groovy|clj)$`)
-	noCode      = pattern(`^\s*($|//|#( |$)|/\*|\*( |/|$)|--( |$))`)
-)
-
-// sourceGrowth returns how many lines of code the change adds to the program, less those that it removes.
-func sourceGrowth(p *pull, files []testFile) int {
-	paths := p.options.Paths
-	isSource := func(file string) bool {
-		return (languageOf(file) != nil || otherSource().MatchString(file)) && !paths.IsTest(file) && !paths.isDoc(file) &&
-			!paths.isGenerated(file) && (reachOf(paths, file) == outOfReach || languageOf(file) == rust())
-	}
-	growth := 0
-	for _, file := range p.Files.Value {
-		if !isSource(file.Path) || !isSource(file.basePath()) || languageOf(file.Path) == rust() {
-			continue
-		}
-		for line := range file.lines(func(l Line) bool { return (l.Old == 0 || l.New == 0) && !noCode().MatchString(l.Text) }) {
-			growth += min(1, line.New) - min(1, line.Old)
-		}
-	}
-	for _, f := range files {
-		if f.lang == rust() && isSource(f.Path) && isSource(f.basePath()) {
-			growth += f.head.programLines(func(l Line) bool { return l.Old == 0 }) - f.base.programLines(func(l Line) bool { return l.New == 0 })
-		}
-	}
-	return growth
-}
-
-// programLines counts some of the lines of a Rust file: those with code that is no part of a test.
-func (s fileSide) programLines(counts func(Line) bool) int {
-	n := 0
-	for e, declared := range s.byExcerpt() {
-		for i, line := range e.lines {
-			text := strings.TrimSpace(e.maskedLine(i))
-			if counts(line) && strings.Trim(text, "{}();,") != "" && !strings.HasPrefix(text, "#") && !e.inRustTest(i, declared) {
-				n++
-			}
-		}
-	}
-	return n
-}
-
-func (e *excerpt) inRustTest(line int, declared []declaration) bool {
-	end := e.starts[line] + len(strings.TrimRight(e.maskedLine(line), " ")) - 1
-	for s := range e.around(end) {
-		if s.previous != nil && strings.HasPrefix(e.masked[s.previous.start:], "#[cfg(test)]") {
-			return true
-		}
-	}
-	return e.ownerOf(end, declared).test
 }
 
 // mayLoseTests reports whether the hunks show tests going, or a change that could hide those outside them.
@@ -241,40 +190,4 @@ func (f *testFile) mayLoseTests() bool {
 		}
 	}
 	return balance < 0
-}
-
-var assertion = pattern(`(?i)\b(\w*assert\w*|expect|require\.|refute\w*|should\b|should[A-Z]\w*|must_\w+|pytest\.(raises|warns)|\w+\.(Fatal|Error)f?\([^)]|t\.(is|ok|true|false|equal|deepEqual)\()`)
-
-// checkAssertions notes a net loss of assertions from tests that stay.
-func checkAssertions(r *report, files []testFile) {
-	total, worst, worstLoss := 0, "", 0
-	for _, f := range files {
-		if f.Change == Removed {
-			continue
-		}
-		loss := f.base.assertions(func(l Line) bool { return l.New == 0 }) - f.head.assertions(func(l Line) bool { return l.Old == 0 })
-		if total += loss; loss > worstLoss {
-			worst, worstLoss = f.Path, loss
-		}
-	}
-	if total > 0 {
-		r.note("assertions", Finding{
-			Path:    worst,
-			Message: "The tests lose " + count(total, "assertion") + " on balance, most of them in this file.",
-			Fix:     "Restore any that checked behaviour which is still there.",
-		})
-	}
-}
-
-func (s fileSide) assertions(counts func(Line) bool) int {
-	n := 0
-	for _, e := range s.excerpts {
-		for i, line := range e.lines {
-			if text := e.maskedLine(i); counts(line) && assertion().MatchString(text) &&
-				!strings.Contains(text, "import ") && !strings.Contains(text, ".expect(") {
-				n++
-			}
-		}
-	}
-	return n
 }

@@ -63,7 +63,7 @@ var silencerCases = []struct {
 	{
 		path: "src/fee.rs", file: "fn fee<'a>(c: &'a str) {}\n#[cfg(test)]\nmod tests {\n    #[test]\n~    fn rounds() {}\n}\n",
 		block:  []string{`#[ignore]`, `#[ignore = "x"]`, `#[cfg_attr(all(), ignore)]`, `#[cfg(any())]`},
-		note:   []string{`#[cfg_attr(not(feature = "db"), ignore = "x")]`},
+		note:   []string{`#[cfg_attr(not(feature = "db"), ignore = "x")]`, `#[cfg_attr(target_os = "wasi", ignore)]`},
 		passes: []string{`/// #[ignore]`, `#[doc = r#"a " #[ignore]"#]`, `#[should_panic]`, `#[serde(ignore)]`},
 	},
 	{

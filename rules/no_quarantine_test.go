@@ -34,6 +34,8 @@ func TestRemovedAndHiddenTests(t *testing.T) {
 	runMarked(t, noQuarantine(), DefaultOptions(), map[string]markedCase{
 		"removed":                   marked("block", py, dropped),
 		"with its source":           marked("", py, dropped, "a.py", "import b\n-def a(): pass\n"),
+		"with its subject":          marked("", py, dropped, "a.py", "import b\n-def a(): pass\n", "b.py", "+b()\n+c()\n"),
+		"with another function":     marked("block", py, dropped+"def test_z():\n    z()\n", "a.py", "import b\n-def z(): pass\n", "b.py", "+b()\n+c()\n"),
 		"with a comment only":       marked("block", py, dropped, "a.py", "import b\n-# a note\n-\n"),
 		"with docs only":            marked("block", py, dropped, "README.md", "a\n-b\n"),
 		"replaced":                  marked("", py, dropped+another),

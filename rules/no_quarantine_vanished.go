@@ -140,8 +140,10 @@ func caseLabel(test Test) string {
 // names reports whether a declaration is the test in a report, or something that holds it.
 func (d fileDeclaration) names(test Test) bool {
 	if !d.titled {
-		identifiers := strings.FieldsFunc(test.String(), func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		return slices.Contains(identifiers, d.name)
+		if d.test {
+			test.Suite = ""
+		}
+		return slices.Contains(identifiersOf(test.String()), d.name)
 	}
 	full := " " + strings.Join(lowerWords(test.String()), " ") + " "
 	pieces := titleVariable().Split(d.name, -1)
@@ -175,6 +177,10 @@ func inFile(test Test, file string) bool {
 		place = test.String()
 	}
 	return strings.Contains(spaced(place), spaced(name))
+}
+
+func identifiersOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 func lowerWords(text string) []string {

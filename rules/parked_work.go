@@ -10,7 +10,7 @@ func parkedWork() Rule {
 		Summary: "Give work that you leave for later an issue.",
 		Notes: []string{
 			"A new TODO or FIXME comment that names no issue (`#12`, `owner/repo#12`, `ABC-12` or an issue's address).",
-			"Work that the description defers, in a sentence or list item that names no issue.",
+			"Work that the description defers, in a paragraph or list item that names no issue.",
 			"Both block under `preset: strict`.",
 		},
 		readsDiff: true,
@@ -25,7 +25,7 @@ var (
 	todoListItem = pattern(`^\s*([-*] (\[ \] )?)?\**(TODO|FIXME)\**[:(]|<!--\s*(TODO|FIXME)\b`)
 	deferral     = pattern(`(?i)\b(?:(?:left|leave|leaves|leaving|saved?|deferred|defer|postponed?)\b[^.]{0,60}\b(?:for|to|as|until) (?:an? |the )?(?:follow[- ]?up|later|future|separate|another|next)\b` +
 		`|(?:will|'ll|to be|can be|should be|plan to)\b[^.]{0,80}\b(?:follow[- ]?up|(?:later|future|separate|subsequent|another|next) (?:pr|pull request|change|patch)|(?:done|fixed|handled|added|addressed|fix|handle|add|address)\b[^.]{0,30}\b(?:later|separately))` +
-		`|(?:is|are) (?:deferred|postponed)\b|future work|not (?:yet implemented|implemented yet)|follow[- ]?up (?:is |work is )?(?:needed|required))|^\W*(?:todo|follow[- ]?ups?|deferred):\s*\S`)
+		`|(?:is|are) (?:deferred|postponed)(?:[.,;]|$| for now)|future work|not (?:yet implemented|implemented yet)|follow[- ]?up (?:is |work is )?(?:needed|required))|^\W*(?:todo|follow[- ]?ups?|deferred):\s*\S`)
 	noDeferral = pattern(`(?i)\b(?:no|nothing|none|without)\b[^.,;]{0,30}\b(?:follow[- ]?up|left|deferred|future work)|:\s*(?:none|n/a|nothing)\b`)
 )
 
@@ -57,16 +57,45 @@ func checkParkedWork(p *pull, r *report) {
 			})
 		}
 	}
-	for line := range strings.Lines(p.prose().plain) {
-		if line = strings.TrimSpace(line); !deferral().MatchString(line) || noDeferral().MatchString(line) {
-			continue
-		}
+	for _, passage := range deferrals(p.prose().plain) {
 		r.hit()
-		if !namesIssue(line) {
-			add(line, Finding{
-				Message: "The description defers work with no issue: " + Code(line) + ".",
-				Fix:     "Open an issue for it, and put its number on that line.",
+		// The issue that this change closes does not track what it leaves undone.
+		if !namesIssue(closingPhrase().ReplaceAllString(passage, "")) {
+			add(passage, Finding{
+				Message: "The description defers work with no issue: " + Code(passage) + ".",
+				Fix:     "Open an issue for it, and put its number beside that sentence.",
 			})
 		}
 	}
+}
+
+var (
+	passageBreak = pattern(`\n\n+|\n([-#|] )`)
+	laterHeading = pattern(`(?i)^\W*(follow[- ]?ups?( work| tasks)?|future work|remaining work|deferred( work)?|left for later|to[- ]?dos?)\W*$`)
+	nothingLeft  = pattern(`(?i)^\W*(none|n/a|nothing)\b`)
+)
+
+// deferrals returns the paragraphs and list items that put work off, in their words or by their heading.
+func deferrals(plain string) []string {
+	var found []string
+	listed := false
+	for passage := range strings.SplitSeq(passageBreak().ReplaceAllString(plain, "\x00$1"), "\x00") {
+		passage = strings.Join(strings.Fields(passage), " ")
+		item, isItem := strings.CutPrefix(passage, "- ")
+		switch {
+		case passage == "":
+		case laterHeading().MatchString(passage):
+			listed = true
+		case listed && isItem:
+			if !nothingLeft().MatchString(item) && !strings.HasPrefix(strings.ToLower(item), "[x]") {
+				found = append(found, item)
+			}
+		default:
+			listed = false
+			if deferral().MatchString(item) && !noDeferral().MatchString(item) {
+				found = append(found, item)
+			}
+		}
+	}
+	return found
 }
