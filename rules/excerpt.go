@@ -17,6 +17,7 @@ type excerpt struct {
 	// unclosed is whether it ends inside a comment or a string.
 	unclosed bool
 
+	uses     map[string]int // see mentions
 	spans    []statementSpan
 	brackets map[int]*bracket // by the offset of the opening one
 }
@@ -206,6 +207,17 @@ func (e *excerpt) callAt(offset int) *bracket {
 		return e.brackets[offset+len(rest)-len(trimmed)]
 	}
 	return nil
+}
+
+// mentions counts the uses of an identifier.
+func (e *excerpt) mentions(name string) int {
+	if e.uses == nil {
+		e.uses = map[string]int{}
+		for _, identifier := range identifiersOf(e.masked) {
+			e.uses[identifier]++
+		}
+	}
+	return e.uses[name]
 }
 
 // written returns a stretch of the source on one line.

@@ -16,7 +16,7 @@ var commentStart = pattern(`(?:^|\s)(?:#|//|/\*|<!--|--|;|\{#|\{\{/\*)|^\s*\* `)
 func newLines(p *pull, is func(file, line string) bool) []newLine {
 	var added, removed []newLine
 	for _, file := range p.Files.Value {
-		if isLock(file.Path) || p.options.Paths.isGenerated(file.Path) || fixturePath().MatchString(file.Path) {
+		if p.options.Paths.isMachineMade(file) || fixturePath().MatchString(file.Path) {
 			continue
 		}
 		for _, hunk := range file.Hunks {

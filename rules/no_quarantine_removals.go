@@ -24,6 +24,7 @@ func checkRemovals(p *pull, r *report, files []testFile) {
 			survivors[test.file] = survivorsIn(test.file)
 		}
 		switch {
+		case test.titled && survivors[test.file].delegated[test.name]:
 		case survivors[test.file].hide(test.declaration):
 			hidden = append(hidden, test)
 		case !source.orphans(test):
@@ -76,12 +77,15 @@ type survivors struct {
 	lines map[string]int
 	// unused holds the head's new functions that nothing calls, by the base's number of the line after.
 	unused map[int]bool
+	// delegated holds the titles that new lines give to a function of the file's own choosing, as in
+	// (online ? it : it.skip)("title", …). Those tests still run.
+	delegated map[string]bool
 }
 
 func bareLine(text string) string { return strings.Trim(text, " \t\r/*#") }
 
 func survivorsIn(f *testFile) survivors {
-	s := survivors{file: f, lines: map[string]int{}, unused: map[int]bool{}}
+	s := survivors{file: f, lines: map[string]int{}, unused: map[int]bool{}, delegated: map[string]bool{}}
 	tally := func(side fileSide, n int) {
 		for _, e := range side.excerpts {
 			for _, line := range e.lines {
@@ -101,8 +105,21 @@ func survivorsIn(f *testFile) survivors {
 			s.unused[d.in.lines[d.index+1].Old] = true
 		}
 	}
+	for _, e := range f.head.excerpts {
+		for i, line := range e.lines {
+			if line.Old != 0 {
+				continue
+			}
+			if call := chosenCall().FindStringSubmatch(clipped(e.maskedLine(i), 0)); call != nil && (call[1] == "" || e.mentions(call[1]) > 1) {
+				title, _ := e.title(chosenCall(), i)
+				s.delegated[title] = true
+			}
+		}
+	}
 	return s
 }
+
+var chosenCall = pattern(`^\s*;?(?:\(.*\b(?:it|test)\b[^"]*\)|(\w+)(?:\([^()]*\))?)\(`)
 
 // hide reports whether a lost test is still in the file, where no runner finds it.
 func (s survivors) hide(test declaration) bool {

@@ -42,6 +42,15 @@ func (s workflowStep) testCommands() ([]stepCommand, bool) {
 	return all[max(0, len(all)-1):], namesTests(cmp.Or(s.Name, s.ID))
 }
 
+func (s workflowStep) testScript() string {
+	commands, _ := s.testCommands()
+	var texts []string
+	for _, command := range commands {
+		texts = append(texts, command.String())
+	}
+	return strings.Join(texts, "; ")
+}
+
 func (j workflowJob) runsTests(id string) bool {
 	return namesTests(id) || namesTests(j.Name) || namesTests(j.Uses) || slices.ContainsFunc(j.Steps, func(s workflowStep) bool {
 		_, ok := s.testCommands()
@@ -157,8 +166,7 @@ func checkWorkflow(p *pull, r *report, file File) {
 		compare("the test job "+Code(id), was.weakenings(), job.weakenings())
 		for _, step := range job.Steps {
 			if former, ok := was.formerTestStep(step, job); ok {
-				title := cmp.Or(step.Name, step.ID, firstLineOf(scalarOf(former.Run)), step.Uses)
-				compare("the test step "+Code(title)+" of "+Code(id), former.weakenings(), step.weakenings())
+				compare("the test step "+Code(cmp.Or(step.Name, step.ID, former.testScript()))+" of "+Code(id), former.weakenings(), step.weakenings())
 			}
 		}
 	}
@@ -184,17 +192,10 @@ func (w workflow) formerJob(id string, head workflow) (workflowJob, bool) {
 // formerTestStep finds a step of the head's job among this job's test steps: by id, by name, by its
 // commands, or as the one whose place it took.
 func (j workflowJob) formerTestStep(step workflowStep, head workflowJob) (workflowStep, bool) {
-	commands := func(s workflowStep) (text string) {
-		tests, _ := s.testCommands()
-		for _, command := range tests {
-			text += command.String() + "\n"
-		}
-		return text
-	}
 	identities := []func(workflowStep) string{
 		func(s workflowStep) string { return s.ID },
 		func(s workflowStep) string { return s.Name },
-		commands,
+		workflowStep.testScript,
 	}
 	for _, identity := range identities {
 		want := identity(step)
@@ -209,7 +210,7 @@ func (j workflowJob) formerTestStep(step workflowStep, head workflowJob) (workfl
 	for _, former := range j.Steps {
 		_, tests := former.testCommands()
 		if tests && !slices.ContainsFunc(head.Steps, func(s workflowStep) bool {
-			return (s.Name != "" && s.Name == former.Name) || commands(s) == commands(former)
+			return (s.Name != "" && s.Name == former.Name) || s.testScript() == former.testScript()
 		}) {
 			return former, true
 		}

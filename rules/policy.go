@@ -38,7 +38,7 @@ func checkPolicy(p *pull, r *report) {
 	for _, problem := range p.PolicyProblems {
 		r.block(problem.Message, Finding{
 			Path: problem.Path, Line: problem.Line,
-			Message: "The policy would be invalid: " + strings.TrimSuffix(problem.Message, ".") + ".",
+			Message: "This would leave the policy invalid. " + problem.Message,
 			Fix:     "Correct it, and confirm with `wiggum validate`.",
 		})
 	}

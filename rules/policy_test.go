@@ -39,6 +39,14 @@ func TestPolicyChanges(t *testing.T) {
 	})
 }
 
+func TestUnreadWorkflowIsUnknown(t *testing.T) {
+	facts := markedFacts(policy(), DefaultOptions(), Facts{}, ".github/workflows/a.yml", "name: a\n+on: push\n")
+	facts.Texts = nil
+	if got := levelsOf(findingsFrom(policy(), DefaultOptions(), facts)); got != "unknown" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestPolicyWaiverLapsesWithTheChange(t *testing.T) {
 	finding := func(file string) Finding { return markedFindings(policy(), "amygdala.yml", file)[0] }
 	first := finding("a:\n\n\n+  level: off\n")

@@ -157,22 +157,6 @@ func (e *excerpt) collects(test declaration) bool {
 	return true
 }
 
-// mentions counts the uses of an identifier, up to two.
-func (e *excerpt) mentions(name string) int {
-	n := 0
-	for at := 0; n < 2; at += len(name) {
-		i := strings.Index(e.masked[at:], name)
-		if i < 0 {
-			break
-		}
-		at += i
-		if end := at + len(name); (at == 0 || !isWordChar(e.masked[at-1])) && (end == len(e.masked) || !isWordChar(e.masked[end])) {
-			n++
-		}
-	}
-	return n
-}
-
 // fileDeclaration is a declaration with the file that it is in.
 type fileDeclaration struct {
 	declaration

@@ -19,12 +19,12 @@ var layers = []string{"health", "rules", "rules/reflex"}
 
 // pureImports lists what they may import besides. A package that is not here has not been vetted.
 var pureImports = []string{
-	"bytes", "cmp", "crypto/sha256", "encoding", "errors", "fmt", "hash", "html", "iter", "maps", "math", "net/url", "path",
-	"regexp", "slices", "sort", "strconv", "strings", "sync", "time", "unicode", "unsafe",
+	"bytes", "cmp", "crypto/sha256", "encoding", "errors", "fmt", "hash", "html", "io", "iter", "maps", "math", "net/url", "path",
+	"regexp", "runtime", "slices", "sort", "strconv", "strings", "sync", "time", "unicode", "unsafe",
 	"github.com/bmatcuk/doublestar/v4", "github.com/yuin/goldmark", "golang.org/x/text", "gopkg.in/yaml.v3", "mvdan.cc/sh/v3/syntax",
 }
 
-var impureImports = []string{"math/rand", "math/rand/v2", "path/filepath"}
+var impureImports = []string{"math/rand", "math/rand/v2"}
 
 // impureNames lists the parts of those packages that read the clock or do I/O.
 var impureNames = map[string][]string{
