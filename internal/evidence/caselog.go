@@ -78,9 +78,9 @@ func (l *caseLog) sort() {
 	}
 	var flat []record
 	for _, s := range l.shards {
-		size := 0
-		for _, chunk := range s {
-			size += len(chunk)
+		size, sorted := s.survey()
+		if sorted {
+			continue // One name a million times over needs no copy.
 		}
 		flat = slices.Grow(flat[:0], size)
 		for _, chunk := range s {
@@ -92,6 +92,18 @@ func (l *caseLog) sort() {
 			rest = rest[copy(chunk, rest):]
 		}
 	}
+}
+
+func (s shard) survey() (size int, sorted bool) {
+	sorted = true
+	var previous record
+	for _, chunk := range s {
+		size += len(chunk)
+		for _, r := range chunk {
+			sorted, previous = sorted && previous.key() <= r.key(), r
+		}
+	}
+	return size, sorted
 }
 
 func (l *caseLog) all() iter.Seq[record] {
