@@ -8,6 +8,7 @@ import (
 
 var (
 	cargoStart  = pattern(`^running \d+ tests?$`)
+	cargoLaunch = pattern(`^Running($| unittests| tests[/\\]| target[/\\])`)
 	cargoResult = pattern(`^test result: \w+\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored`)
 )
 
@@ -18,6 +19,10 @@ type cargoReader struct {
 	sum        Summary
 	unfinished int
 	named      int
+	// launched counts the binaries that cargo said it runs, less those that began. justLaunched is
+	// whether that was the last thing said: a binary with a harness of its own says something else.
+	launched     int
+	justLaunched bool
 	// listing is set in the list of failures that ends a binary's output.
 	listing bool
 	// listed holds that list, and announced is whether the failures were named before it.
@@ -36,8 +41,14 @@ func (c *cargoReader) line(text []byte) error {
 	if c.listing = string(text) == "failures:"; c.listing {
 		c.listed = nil
 	}
+	if len(text) > 0 {
+		c.justLaunched = hasPrefix(text, "Running") && cargoLaunch().Match(text) || hasPrefix(text, "Doc-tests ")
+	}
 	switch {
+	case len(text) > 0 && c.justLaunched:
+		c.launched++
 	case hasPrefix(text, "running ") && cargoStart().Match(text):
+		c.launched--
 		c.rep.Format = formatCargo
 		c.unfinished++
 	case hasPrefix(text, "test result: "):
@@ -84,6 +95,9 @@ func (c *cargoReader) result(text []byte) {
 func (c *cargoReader) end() error {
 	if c.unfinished > 0 {
 		return fmt.Errorf("a `running N tests` has no `test result:`, as when a test binary crashes: %w", errCutShort)
+	}
+	if c.justLaunched && c.launched > 0 {
+		return fmt.Errorf("it ends as a test binary starts: %w", errCutShort)
 	}
 	c.rep.countCases(separateTests)
 	c.rep.Passed, c.rep.Failed, c.rep.Skipped = c.sum.Passed, c.sum.Failed, c.sum.Skipped

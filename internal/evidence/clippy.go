@@ -10,8 +10,10 @@ type clippyReader struct {
 	rep    *report
 	events eventDecoder
 	seen   map[clippyKey]bool
-	// building is set between an artifact of a cargo that always says when it has finished, and that word.
+	// building is set between a message of a cargo that always says when it has finished, and that word.
 	building bool
+	// unfiltered is set by what a filter that keeps only findings would have dropped, as it drops that word.
+	unfiltered bool
 }
 
 type cargoMessage struct {
@@ -38,6 +40,9 @@ type clippyKey struct {
 }
 
 func (c *clippyReader) line(text []byte) error {
+	if hasPrefix(text, "error") || hasPrefix(text, "warning") {
+		c.unfiltered = true
+	}
 	if len(text) == 0 || text[0] != '{' || c.rep.Format == "" && !bytes.Contains(text, []byte(`"reason"`)) {
 		return nil
 	}
@@ -52,13 +57,12 @@ func (c *clippyReader) line(text []byte) error {
 	case "compiler-message":
 		c.message(m)
 	case "compiler-artifact":
-		c.building = m.ManifestPath != ""
+		c.unfiltered = true
 	case "build-finished":
-		c.building = false
 	default:
 		return nil
 	}
-	c.rep.Format = formatClippy
+	c.rep.Format, c.building = formatClippy, m.ManifestPath != "" || c.building && m.Reason != "build-finished"
 	return nil
 }
 
@@ -86,7 +90,7 @@ func (c *clippyReader) message(m cargoMessage) {
 }
 
 func (c *clippyReader) end() error {
-	if c.building {
+	if c.building && c.unfiltered {
 		return fmt.Errorf("it has no build-finished message: %w", errCutShort)
 	}
 	return c.events.end()

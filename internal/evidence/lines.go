@@ -89,9 +89,8 @@ func undecorate(text []byte) []byte {
 		text = ansiCode().ReplaceAll(text, nil)
 	}
 	text = bytes.TrimPrefix(bytes.TrimRight(text, " \t\r\n"), []byte("\uFEFF"))
-	// Logs nest, as when GitHub runs docker compose. Lines that plainly have no prefix skip the search.
-	for range 2 {
-		if len(text) == 0 || text[0] == '{' || text[0] == ' ' || hasPrefix(text, "ok ") || bytes.IndexAny(text[:min(len(text), maxPrefix)], ":|#") < 0 {
+	for range 2 { // Logs nest, as when GitHub runs docker compose.
+		if isPlainlyBare(text) {
 			break
 		}
 		prefix := logPrefix().Find(text[:min(len(text), maxPrefix)])
@@ -101,6 +100,15 @@ func undecorate(text []byte) []byte {
 		text = text[len(prefix):]
 	}
 	return text
+}
+
+// isPlainlyBare spares most lines of a report the search for a prefix.
+func isPlainlyBare(text []byte) bool {
+	if name, isTest := bytes.CutPrefix(text, []byte("test ")); isTest {
+		return len(name) > 0 && isWord(name[0])
+	}
+	return len(text) == 0 || text[0] == '{' || text[0] == ' ' || hasPrefix(text, "ok ") ||
+		!bytes.ContainsAny(text[:min(len(text), maxPrefix)], ":|#")
 }
 
 // eventDecoder decodes the lines of JSON in a stream, and notices when the last one is broken off.

@@ -96,7 +96,7 @@ func (r *report) shapeOf(c testCase) shape {
 func mask(out, name []byte) (masked []byte, varies bool) {
 	for i := 0; i < len(name); {
 		rest := name[i:]
-		size := 1
+		var size int
 		switch c := rest[0]; {
 		case i > 0 && (c == '[' || c == '(' || c == '{'):
 			if size = bytes.LastIndexAny(rest, "])}") + 1; size == 0 {
@@ -108,7 +108,7 @@ func mask(out, name []byte) (masked []byte, varies bool) {
 			}
 		case isWord(c):
 			digits := 0
-			for size = 0; size < len(rest) && (isWord(rest[size]) || i > 0 && rest[size] == '-'); size++ {
+			for ; size < len(rest) && (isWord(rest[size]) || i > 0 && rest[size] == '-'); size++ {
 				if isDigit(rest[size]) {
 					digits++
 				}
