@@ -19,7 +19,8 @@ func parkedWork() Rule {
 }
 
 var (
-	issueMention = pattern(`#\d+\b|\b[A-Z][A-Z0-9]+-\d+\b|/(issues?|pull|browse)/[\w-]*\d|(?i:\b(issue|gh)[ -]\d+)`)
+	issueMention = pattern(`#\d+\b|\b[A-Z][A-Z0-9]+-\d+\b|/(issues?|pull|browse)/[\w-]*\d|(?i:\b(issue|gh)[ -]\d+)|(TODO|FIXME)\([a-z]+-[a-z]*\d[\w.-]*\)`)
+	todoMention  = pattern(`(?i)\b(see|a|the|this|that|each|every|any|no) (TODO|FIXME)\b`)
 	notAnIssue   = pattern(`\b(UTF|SHA|ISO|RFC|AES|HTTP|TLS)-\d+`)
 	todoMark     = pattern(`(?:^|[^\w.'"\x60/-]|//)(?:TODO|FIXME)(?:$|[^\w.'"\x60/-])|^\W*(?i:todo|fixme) ?[:(]`)
 	todoListItem = pattern(`^\s*([-*] (\[ \] )?)?\**(TODO|FIXME)\**[:(]|<!--\s*(TODO|FIXME)\b`)
@@ -45,7 +46,7 @@ func checkParkedWork(p *pull, r *report) {
 		if p.options.Paths.isDoc(file) || isInstruction(file) {
 			return todoListItem().MatchString(line)
 		}
-		return todoMark().MatchString(commentOn(file, line))
+		return todoMark().MatchString(todoMention().ReplaceAllString(commentOn(file, line), ""))
 	}
 	for _, todo := range newLines(p, isTodo) {
 		r.hit()

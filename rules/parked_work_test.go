@@ -8,6 +8,8 @@ func TestParkedComments(t *testing.T) {
 		"a name":        marked("note", "a.sh", "+# FIXME(someone): read UTF-16\n"),
 		"in docs":       marked("note", "a.md", "+<!-- TODO: write this -->\n"),
 		"a tracker":     marked("", "a.go", "+// TODO(PAY-12): yen\n"),
+		"a short id":    marked("", "a.go", "+// TODO(pay-x7k): yen\n"),
+		"spoken of":     marked("", "a.go", "+// Yen are refused; see the TODO above.\n"),
 		"next line":     marked("", "a.go", "+// TODO: yen, see\n+// https://example.com/a/b/issues/12\n"),
 		"an identifier": marked("", "a.go", "+ctx := context.TODO() // as context.TODO says\n"),
 		"a string":      marked("", "a.py", "+state = '# TODO'\n"),

@@ -51,7 +51,7 @@ func checkSuppressions(p *pull, r *report) {
 		r.note(text, Finding{
 			Path: line.path, Line: line.New,
 			Message: Code(text) + " silences a linter or a type checker.",
-			Fix:     "Fix what it reports, or say on that line why it is wrong here.",
+			Fix:     "Fix what the tool reports and remove the suppression, unless the tool is wrong here.",
 		})
 	}
 	for _, pair := range p.options.Pairs {
