@@ -1,6 +1,7 @@
 package reflex
 
 import (
+	"encoding/binary"
 	"sync"
 	"unicode/utf8"
 )
@@ -12,15 +13,9 @@ func sift(text string, strict bool) (mayCommand, mayPhrase bool) {
 	if strict {
 		commands = strictSieve()
 	}
-	var c, w progress
-	var marks uint8
-	// Two automata in one loop cost little more than one, since each step waits on memory.
-	for i := range len(text) {
-		b := text[i]
-		c, w = commands.step(c, b), words.step(w, b)
-		marks |= byteMarks[b] | b&beyondASCII
-	}
-	if marks&beyondASCII != 0 {
+	c, w := stepBoth(commands, words, text)
+	shellSyntax, beyondASCII := marks(text)
+	if beyondASCII {
 		c, w = progress{found: c.found}, progress{}
 		var buffer [32]byte
 		for _, r := range text {
@@ -36,15 +31,34 @@ func sift(text string, strict bool) (mayCommand, mayPhrase bool) {
 			}
 		}
 	}
-	return commands.met(commands.step(c, ' ')) || (marks&shellSyntax != 0 && needsParsing(text)), words.met(w)
+	return commands.met(commands.step(c, ' ')) || (shellSyntax && needsParsing(text)), words.met(w)
 }
 
-const (
-	shellSyntax = 1
-	beyondASCII = 0x80
-)
+// stepBoth runs two sieves in one loop, which costs little more than one, since each step waits on memory.
+func stepBoth(a, b *sieve, text string) (p, q progress) {
+	_, _ = a.states, b.states // One nil check each, outside the loop.
+	for i := range len(text) {
+		p, q = a.step(p, text[i]), b.step(q, text[i])
+	}
+	return p, q
+}
 
-var byteMarks = [256]uint8{'$': shellSyntax, '`': shellSyntax, '\\': shellSyntax, '{': shellSyntax, '(': shellSyntax}
+// marks reports, eight bytes at a time, whether a text holds one of $`\{( and whether it goes beyond ASCII.
+func marks(text string) (shellSyntax, beyondASCII bool) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	var all, zeros uint64
+	for ; len(text) >= 8; text = text[8:] {
+		w := binary.LittleEndian.Uint64([]byte(text[:8]))
+		all |= w
+		// In ASCII, a high bit appears only if some byte was zero before the subtraction.
+		zeros |= (w ^ '$'*ones - ones) | (w ^ '`'*ones - ones) | (w ^ '\\'*ones - ones) | (w ^ '{'*ones - ones) | (w ^ '('*ones - ones)
+	}
+	for _, b := range []byte(text) {
+		all |= uint64(b)
+		shellSyntax = shellSyntax || b == '$' || b == '`' || b == '\\' || b == '{' || b == '('
+	}
+	return shellSyntax || zeros&highs != 0, all&highs != 0
+}
 
 // needsParsing reports whether the shell could build a word that the text does not spell out, or
 // the text could define a function, or be nested too deep.
@@ -54,6 +68,10 @@ func needsParsing(text string) bool {
 	opened := 0
 	for i := range len(text) {
 		b := text[i]
+		if 'a' <= b && b <= 'z' && (i == 0 || text[i-1] == last) {
+			last = b
+			continue
+		}
 		if isQuoting(b) {
 			if last == '$' {
 				return true

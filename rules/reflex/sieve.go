@@ -8,26 +8,32 @@ import (
 // need is what a text must hold before a pattern can match: one keyword of each list.
 type need [][]string
 
-const alphabetSize = 32
+const (
+	alphabetSize = 32
+	maxStates    = 1 << 16 / alphabetSize // so that a uint16 indexes the tables with no bounds check
+)
 
 // sieve tests many needs in one pass, with an Aho-Corasick automaton.
 type sieve struct {
-	class [256]uint8 // class 0 is skipped
-	next  []uint16   // by state + class; a state is a multiple of alphabetSize
-	found []uint64   // by state / alphabetSize: a bit for each list with a keyword that ends there
-	needs []uint64
+	class  [256]uint16                      // class 0 is skipped
+	next   [maxStates * alphabetSize]uint16 // by state + class; a state is a multiple of alphabetSize
+	found  [maxStates]uint64                // by state / alphabetSize: a bit for each list with a keyword that ends there
+	states int
+	needs  []uint64
+	// firsts has the bit of each need's first list. Most texts hold none of those.
+	firsts uint64
 }
 
 // newSieve builds a sieve that reads each byte as spell gives it, and skips those that it gives as zero.
 func newSieve(spell func(byte) byte, needs []need) *sieve {
-	s := &sieve{next: make([]uint16, alphabetSize, 512*alphabetSize), found: make([]uint64, 1)}
+	s := &sieve{states: 1}
 	alphabet := []byte{0}
 	for b := range s.class {
 		letter := spell(byte(b))
 		if !slices.Contains(alphabet, letter) {
 			alphabet = append(alphabet, letter)
 		}
-		s.class[b] = uint8(slices.Index(alphabet, letter))
+		s.class[b] = uint16(slices.Index(alphabet, letter))
 	}
 	var lists []string
 	for _, n := range needs {
@@ -39,6 +45,9 @@ func newSieve(spell func(byte) byte, needs []need) *sieve {
 			}
 			// Past 64 lists the bits are shared, which lets more through and loses nothing.
 			bit := uint64(1) << (slices.Index(lists, key) % 64)
+			if mask == 0 {
+				s.firsts |= bit
+			}
 			mask |= bit
 			for _, keyword := range keywords {
 				s.insert(keyword, bit)
@@ -58,9 +67,8 @@ func (s *sieve) insert(keyword string, bit uint64) {
 		}
 		edge := state + int(s.class[b])
 		if s.next[edge] == 0 {
-			s.next[edge] = uint16(len(s.next))
-			s.next = append(s.next, make([]uint16, alphabetSize)...)
-			s.found = append(s.found, 0)
+			s.next[edge] = uint16(s.states * alphabetSize)
+			s.states++
 		}
 		state = int(s.next[edge])
 	}
@@ -95,11 +103,14 @@ type progress struct {
 }
 
 func (s *sieve) step(p progress, b byte) progress {
-	state := s.next[p.state+uint16(s.class[b])]
+	state := s.next[p.state+s.class[b]]
 	return progress{state, p.found | s.found[state/alphabetSize]}
 }
 
 func (s *sieve) met(p progress) bool {
+	if p.found&s.firsts == 0 {
+		return false
+	}
 	for _, mask := range s.needs {
 		if p.found&mask == mask {
 			return true
