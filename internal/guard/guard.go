@@ -88,7 +88,7 @@ func (g Guard) Lines(ctx context.Context, r io.Reader, report func([]Verdict) er
 		run := 0
 		for line := range strings.Lines(batches.Text()) {
 			done++
-			hits, err := g.Scanner.Scan(strings.TrimRight(line, "\r\n"))
+			hits, err := g.Scanner.Scan(strings.TrimSuffix(line, "\n"))
 			switch {
 			case len(hits) > 0:
 				hits[0].Line = done

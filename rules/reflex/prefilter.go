@@ -63,42 +63,65 @@ func marks(text string) (shellSyntax, beyondASCII bool) {
 // needsParsing reports whether the shell could build a word that the text does not spell out, or
 // the text could define a function, or be nested too deep.
 func needsParsing(text string) bool {
-	var last byte
 	var expands, assigns, braces bool
 	opened := 0
 	for i := range len(text) {
-		b := text[i]
-		if 'a' <= b && b <= 'z' && (i == 0 || text[i-1] == last) {
-			last = b
+		if !punctuates[text[i]] {
 			continue
 		}
-		if isQuoting(b) {
-			if last == '$' {
+		before, after := text[:i], text[i+1:]
+		switch text[i] {
+		case '`':
+			return true
+		case '\\':
+			if after != "" && (isLetter(after[0]) || isDigit(after[0]) || after[0] < ' ' || isQuoting(after[0])) {
 				return true
 			}
-			continue
-		}
-		escaped := i > 0 && (text[i-1] == '\\' || text[i-1] == 0)
-		switch {
-		case b == '`',
-			b == '$' && (isLetter(last) || isDigit(last) || last >= utf8.RuneSelf),
-			b == '(' && last == '$',
-			b == ',' && braces,
-			b == '-' && last == ':' && expands,
-			last == '(' && (b == ')' || b <= ' '),
-			escaped && (isLetter(b) || isDigit(b) || b == '\n' || b == '\r'):
-			return true
-		case b == '$':
+		case '$':
+			if last := lastUnquoted(before); isLetter(last) || isDigit(last) || last >= utf8.RuneSelf ||
+				after != "" && (isQuoting(after[0]) || after[0] == '(') {
+				return true
+			}
 			expands = true
-		case b == '=':
-			assigns = true
-		case b == '(' || b == '{':
-			braces = braces || b == '{'
+		case '(':
+			if next := firstUnquoted(after); next == ')' || next <= ' ' {
+				return true
+			}
 			opened++
+		case '{':
+			braces = true
+			opened++
+		case ',':
+			if braces {
+				return true
+			}
+		case ':':
+			assigns = assigns || expands && firstUnquoted(after) == '-'
+		case '=':
+			assigns = true
 		}
-		last = b
 	}
 	return expands && assigns || opened > maxDepth
+}
+
+var punctuates = [256]bool{'`': true, '\\': true, '$': true, '(': true, '{': true, ',': true, ':': true, '=': true}
+
+func firstUnquoted(text string) byte {
+	for i := range len(text) {
+		if !isQuoting(text[i]) {
+			return text[i]
+		}
+	}
+	return ' '
+}
+
+func lastUnquoted(text string) byte {
+	for i := len(text) - 1; i >= 0; i-- {
+		if !isQuoting(text[i]) {
+			return text[i]
+		}
+	}
+	return ' '
 }
 
 // isQuoting reports whether the shell may drop the byte from the middle of a word.

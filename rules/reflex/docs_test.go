@@ -1,0 +1,48 @@
+package reflex
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+var update = flag.Bool("update", false, "rewrite the pattern list in docs/reflex.md")
+
+func patternList() string {
+	var out strings.Builder
+	out.WriteString("\n| Pattern | Category | Finds | Vetoes | Passes |\n|---|---|---|---|---|\n")
+	escape := strings.NewReplacer("|", `\|`).Replace
+	row := func(name, mark string, marked bool, category Category, summary, vetoes, passes string) {
+		if !marked {
+			mark = ""
+		}
+		fmt.Fprintf(&out, "| `%s`%s | %s | %s | `%s` | `%s` |\n", name, mark, category, summary, escape(vetoes), escape(passes))
+	}
+	for _, p := range commandPatterns {
+		row(p.name, " (strict)", p.broad, p.category, p.summary, p.vetoes, p.passes)
+	}
+	for _, p := range phrases {
+		row(p.name, " (everyday)", p.everyday, Manipulation, p.summary, p.vetoes, p.passes)
+	}
+	return out.String()
+}
+
+func TestDocsListEveryPattern(t *testing.T) {
+	const page, start, end = "../../docs/reflex.md", "<!-- patterns -->\n", "\n<!-- /patterns -->"
+	data, err := os.ReadFile(page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	before, rest, _ := strings.Cut(string(data), start)
+	_, after, _ := strings.Cut(rest, end)
+	want := before + start + patternList() + end + after
+	if *update {
+		if err := os.WriteFile(page, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if string(data) != want {
+		t.Error("the pattern list is out of date; run: go test ./rules/reflex -run Docs -update")
+	}
+}
