@@ -7,7 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -40,6 +43,8 @@ func reflexCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			// There is nothing to clean up, so a signal may end a read that is waiting for input.
+			signal.Reset(os.Interrupt, syscall.SIGTERM)
 			input := cmd.InOrStdin()
 			if len(args) == 1 {
 				input = strings.NewReader(args[0])

@@ -1,6 +1,7 @@
 package reflex
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -98,14 +99,19 @@ func (s *shell) enter() bool {
 
 func (s *shell) leave() { s.depth-- }
 
-// list reads some statements. What they print is known only if there is just one.
-func (s *shell) list(stmts []*syntax.Stmt, in stream) (out stream) {
+// list reads some statements, and returns what they print, a line or more each.
+func (s *shell) list(stmts []*syntax.Stmt, in stream) stream {
+	if len(stmts) == 1 {
+		return s.stmt(stmts[0], in)
+	}
+	var out stream
+	var printed []string
 	for _, stmt := range stmts {
-		out = s.stmt(stmt, in)
+		if one := s.stmt(stmt, in); one.text != "" && s.spend(len(one.text)) {
+			printed, out.line = append(printed, one.text), cmp.Or(out.line, one.line)
+		}
 	}
-	if len(stmts) > 1 {
-		return stream{}
-	}
+	out.text = strings.Join(printed, "\n")
 	return out
 }
 

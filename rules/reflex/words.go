@@ -2,8 +2,8 @@ package reflex
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -28,8 +28,15 @@ func substituted(word string) string {
 // fields appends the arguments that a word expands to.
 func (s *shell) fields(words []string, word *syntax.Word) []string {
 	if len(word.Parts) == 1 {
-		if lit, ok := word.Parts[0].(*syntax.Lit); ok && !strings.ContainsAny(lit.Value, `\{~`) {
-			return append(words, lit.Value)
+		switch part := word.Parts[0].(type) {
+		case *syntax.Lit:
+			if !strings.ContainsAny(part.Value, `\{~`) {
+				return append(words, part.Value)
+			}
+		case *syntax.DblQuoted:
+			if len(part.Parts) == 1 && isWholeArray(part.Parts[0]) {
+				return append(words, strings.Fields(s.text(word))...)
+			}
 		}
 	}
 	var field strings.Builder
@@ -171,7 +178,7 @@ func (s *shell) parameter(p *syntax.ParamExp) string {
 	if !s.enter() {
 		return unknown
 	}
-	if p.Param == nil || p.Excl || p.Length || p.Index != nil || p.Slice != nil || p.Repl != nil {
+	if p.Param == nil || p.Excl || p.Length || p.Index != nil && !isWholeArray(p) || p.Slice != nil || p.Repl != nil {
 		s.walk(p)
 		return unknown
 	}
@@ -194,6 +201,15 @@ func (s *shell) parameter(p *syntax.ParamExp) string {
 		}
 	}
 	return unknown
+}
+
+// isWholeArray reports whether a part is ${name[@]}.
+func isWholeArray(part syntax.WordPart) bool {
+	if p, ok := part.(*syntax.ParamExp); ok {
+		index, ok := p.Index.(*syntax.Word)
+		return ok && index.Lit() == "@"
+	}
+	return false
 }
 
 func (s *shell) variable(name string) string {
@@ -220,7 +236,21 @@ func (s *shell) assign(a *syntax.Assign) {
 		s.walk(a.Index)
 	}
 	if a.Array != nil {
-		s.walk(a.Array)
+		var items []string
+		for _, item := range a.Array.Elems {
+			if item.Index != nil {
+				s.walk(item.Index)
+			}
+			// An array is kept as its items with spaces between, so an item that holds one is lost.
+			text := s.text(item.Value)
+			if strings.ContainsFunc(text, unicode.IsSpace) {
+				text = unknown
+			}
+			items = append(items, text)
+		}
+		if value = strings.Join(items, " "); a.Append {
+			value = " " + value
+		}
 	}
 	switch {
 	case a.Name == nil || a.Naked || a.Name.Value == "IFS":
@@ -237,43 +267,4 @@ func (s *shell) set(name, value string) {
 		s.vars = map[string]string{}
 	}
 	s.vars[name] = value
-}
-
-// unescape drops the backslash before the escapable characters, or before all if none are given.
-func unescape(text, escapable string) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
-	var out strings.Builder
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && (escapable == "" || strings.IndexByte(escapable, text[i+1]) >= 0) {
-			i++
-		}
-		out.WriteByte(text[i])
-	}
-	return out.String()
-}
-
-var escape = lazyRegexp(`\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|0?[0-7]{1,3}|[nt\\'"])`)
-
-// decodeEscapes reads the backslash escapes of $'…', printf and echo.
-func decodeEscapes(text string) string {
-	if !strings.Contains(text, `\`) {
-		return text
-	}
-	return escape().ReplaceAllStringFunc(text, func(sequence string) string {
-		digits, base := sequence[1:], 8
-		switch sequence[1] {
-		case 'n':
-			return "\n"
-		case 't':
-			return "\t"
-		case 'x', 'u', 'U':
-			digits, base = sequence[2:], 16
-		}
-		if code, err := strconv.ParseInt(digits, base, 32); err == nil {
-			return string(rune(code))
-		}
-		return sequence[1:]
-	})
 }
