@@ -90,7 +90,8 @@ func makeScripts(text string) []shellScript {
 			recipe = line
 		case defining, strings.HasPrefix(strings.TrimSpace(line), "#"):
 		case strings.Contains(line, "$(shell "):
-			recipe = ": " + line[strings.Index(line, "$(shell "):]
+			_, commands, _ := strings.Cut(line, "$(shell ")
+			recipe = ": $( " + commands
 		case makeInline().MatchString(line):
 			recipe = line[len(makeInline().FindString(line)):]
 		}

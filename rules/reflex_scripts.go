@@ -162,7 +162,7 @@ func (s *stepReader) visit(node *yaml.Node, parent string) {
 		key, value := node.Content[i], node.Content[i+1]
 		runs := slices.Contains([]string{"run", "command", "cmd", "cmds", "script", "before_script", "after_script"}, key.Value)
 		// An action's `script` input is mostly JavaScript, and a variable is only text.
-		if runs && !(parent == "with" && key.Value == "script") && parent != "env" && parent != "outputs" {
+		if runs && (parent != "with" || key.Value != "script") && parent != "env" && parent != "outputs" {
 			s.collect(value, key.Column)
 		}
 		s.visit(value, key.Value)
