@@ -62,6 +62,7 @@ func isCommonName(name string) bool {
 	common := []string{
 		"main", "init", "new", "run", "get", "set", "add", "len", "err", "log", "app", "ctx", "string", "error", "close", "read", "write",
 		"name", "type", "test", "setup", "start", "stop", "next", "reset", "config", "options", "result", "data", "value", "path", "logger", "default", "from",
+		"append", "scan", "status", "none", "update", "create", "open", "parse", "format", "client", "server",
 	}
 	return len(name) < 3 || strings.HasPrefix(name, "__") || slices.Contains(common, strings.ToLower(name))
 }

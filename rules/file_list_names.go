@@ -54,13 +54,13 @@ type mentions struct {
 }
 
 var (
-	// attribution matches the lines with which tools sign their work.
-	attribution = pattern(`(?im)^(?:co-authored-by|signed-off-by):.*$|\bgenerated (?:with|by) claude code\b`)
+	// boilerplate matches what any description may say: a tool's signature, or the words "pull request".
+	boilerplate = pattern(`(?im)^(?:co-authored-by|signed-off-by):.*$|\bgenerated (?:with|by) claude code\b|\bpull requests?\b`)
 	agentAdvice = pattern(`\b(?:agents?|ai|assistant|claude|copilot|cursor|gemini)(?:['’]s?)?[ -](?:\w+ )?(?:instructions?|guidance|guidelines|guide|rules|docs|documentation)\b`)
 )
 
 func readMentions(text string, index pathIndex) *mentions {
-	text = strings.ReplaceAll(attribution().ReplaceAllString(text, ""), `\`, "/")
+	text = strings.ReplaceAll(boilerplate().ReplaceAllString(text, ""), `\`, "/")
 	m := &mentions{text: strings.ToLower(text), paths: map[string]bool{}, terms: map[string]bool{}, words: map[string]bool{}}
 	for token := range strings.FieldsFuncSeq(text, func(c rune) bool { return !isWordRune(c) && !strings.ContainsRune("-./*", c) }) {
 		token = strings.TrimPrefix(strings.TrimLeft(strings.TrimRight(token, ".-"), "-"), "./")
@@ -99,7 +99,8 @@ func (m *mentions) names(file string) bool {
 		return true
 	}
 	name := fileStem(file)
-	words := slices.DeleteFunc(splitWords(name), isFiller)
+	// A number or date in front only puts files in order.
+	words := slices.DeleteFunc(splitWords(strings.TrimLeft(name, "0123456789-_")), isFiller)
 	return m.words[wordRoot(name)] || (len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !m.words[wordRoot(word)] }))
 }
 
@@ -168,9 +169,9 @@ func splitWords(name string) []string {
 	return words
 }
 
-// isFiller reports whether a word of a file's name only orders or joins the others.
+// isFiller reports whether a word of a file's name only joins the others.
 func isFiller(word string) bool {
-	return strings.Trim(word, "0123456789") == "" || slices.Contains([]string{"a", "an", "and", "the", "of", "to", "for"}, strings.ToLower(word))
+	return slices.Contains([]string{"a", "an", "and", "the", "of", "to", "for"}, strings.ToLower(word))
 }
 
 // wordRoot is a word in lower case and in the singular.
