@@ -75,8 +75,8 @@ var (
 func newMarkdown(inline []util.PrioritizedValue) goldmark.Markdown {
 	return goldmark.New(
 		goldmark.WithParser(parser.NewParser(
-			parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-			parser.WithInlineParsers(inline...),
+			parser.WithBlockParsers(limitBlocks(parser.DefaultBlockParsers())...),
+			parser.WithInlineParsers(limitInlines(inline)...),
 			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))),
 		goldmark.WithExtensions(extension.Table),
 		goldmark.WithRendererOptions(html.WithUnsafe(), html.WithHardWraps()))

@@ -87,3 +87,12 @@ func FuzzProse(f *testing.F) {
 		}
 	})
 }
+
+func TestMarkupPastTheLimitsIsText(t *testing.T) {
+	if got := Prose(strings.Repeat("*a* ", maxProseMarks/2) + "*b*\n\n*c*"); !strings.HasSuffix(got, "a *b*\n\nc\n") {
+		t.Errorf("ends with %q", got[len(got)-20:])
+	}
+	if got := Prose(strings.Repeat("+ ", maxProseDepth/2+1) + "a"); got != "- + a\n" {
+		t.Errorf("got %q", got)
+	}
+}
