@@ -32,8 +32,11 @@ func status(r request) (string, error) {
 	for _, component := range policy.Components {
 		if _, seen := amygdala.Components[component.Name]; seen || !policy.BuiltIn {
 			breaker := amygdala.Breaker(component.Name)
-			line := fmt.Sprintf("%s is %s, and its threat level is %s. %s", rules.Code(component.Name), breaker.Status, breaker.Threat, render.WayBack(breaker))
-			lines = append(lines, "- "+render.Sentence(strings.TrimSpace(line)))
+			line := fmt.Sprintf("%s is %s, and its threat level is %s.", rules.Code(component.Name), breaker.Status, breaker.Threat)
+			if wayBack := render.WayBack(breaker); wayBack != "" {
+				line += " Its way back: " + wayBack + "."
+			}
+			lines = append(lines, "- "+render.Sentence(line))
 		}
 	}
 	return strings.Join(lines, "\n"), nil

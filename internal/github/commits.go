@@ -40,9 +40,9 @@ func (r *Repo) PullCommits(ctx context.Context, pull Pull) ([]Commit, error) {
 	return listIn(ctx, r.Client, r.path("compare", pull.Base.SHA+"..."+pull.Head.SHA), nil, func(c comparison) []Commit { return c.Commits })
 }
 
-// LatestCommits returns up to a hundred commits of a branch, newest first.
-func (r *Repo) LatestCommits(ctx context.Context, branch string) ([]Commit, error) {
-	return get[[]Commit](ctx, r.Client, r.path("commits"), paged(url.Values{"sha": {branch}}, 1))
+// LatestCommits returns up to a hundred commits of the default branch, newest first.
+func (r *Repo) LatestCommits(ctx context.Context) ([]Commit, error) {
+	return get[[]Commit](ctx, r.Client, r.path("commits"), paged(nil, 1))
 }
 
 // CommitFiles returns the first 300 files that a commit changed against its first parent.
@@ -54,9 +54,9 @@ func (r *Repo) CommitFiles(ctx context.Context, sha string) ([]ChangedFile, erro
 	return commit.Files, err
 }
 
-// CommitsSince returns the commits of a branch that were made since a moment, newest first.
-func (r *Repo) CommitsSince(ctx context.Context, branch string, since time.Time) ([]Commit, error) {
-	return list[Commit](ctx, r.Client, r.path("commits"), url.Values{"sha": {branch}, "since": {timestamp(since)}})
+// CommitsSince returns the commits of the default branch that were made since a moment, newest first.
+func (r *Repo) CommitsSince(ctx context.Context, since time.Time) ([]Commit, error) {
+	return list[Commit](ctx, r.Client, r.path("commits"), url.Values{"since": {timestamp(since)}})
 }
 
 // Contains reports whether a commit is in the history of a branch or of another commit.
