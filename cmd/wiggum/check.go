@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -22,6 +23,7 @@ const maxBody = 1 << 20
 func checkCommand() *cobra.Command {
 	var (
 		clone    cloneFlags
+		pull     pullFlags
 		branch   supervisor.Branch
 		bodyFile string
 		asJSON   bool
@@ -30,11 +32,18 @@ func checkCommand() *cobra.Command {
 		Use:   "check",
 		Short: "Judge a branch as its pull request would be judged",
 		Long: "Judges the commits of a local branch against its merge base, by the base's policy and with no token.\n" +
-			"Rules that need GitHub are skipped. With no title or body, the commit messages stand in.\n\n" +
+			"Rules that need GitHub are skipped. With no title or body, the commit messages stand in.\n" +
+			"With --pr it judges a pull request on GitHub by every rule, and writes nothing.\n\n" +
 			"Exit status: 0 proceed, 1 the author must act, 2 could not run, 3 wait, 4 needs a person.",
-		Example: "  wiggum check\n  wiggum check --title 'Round prices' --body-file pr.md --report junit.xml",
+		Example: "  wiggum check\n  wiggum check --title 'Round prices' --body-file pr.md --report junit.xml\n  wiggum check --pr acme/shop#12 --wait 10m",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if pull.name != "" {
+				return pull.check(cmd, asJSON)
+			}
+			if pull.wait != 0 {
+				return errors.New("--wait is for a pull request; name one with --pr OWNER/REPO#N")
+			}
 			if branch.Body, err = readBody(cmd, bodyFile); err != nil {
 				return err
 			}
@@ -57,8 +66,35 @@ func checkCommand() *cobra.Command {
 	flags.StringArrayVar(&branch.Labels, "label", nil, "a `label` of the pull request; repeat for more")
 	flags.StringArrayVar(&branch.Reports, "report", nil, "the branch's test or lint reports: a `file`, folder or glob; repeat for more")
 	flags.StringArrayVar(&branch.BaseReports, "base-report", nil, "the base's test reports: a `file`, folder or glob; repeat for more")
+	pull.add(cmd)
+	for _, local := range []string{"base", "head", "title", "body-file", "label", "report", "base-report", "config"} {
+		cmd.MarkFlagsMutuallyExclusive("pr", local)
+	}
 	jsonFlag(cmd, &asJSON)
 	return cmd
+}
+
+// pullFlags are the flags of the commands that judge a pull request on GitHub.
+type pullFlags struct {
+	name string
+	wait time.Duration
+}
+
+func (f *pullFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.name, "pr", "", "a pull request on GitHub: `OWNER/REPO#N`, its URL, or its number in this clone's repository")
+	cmd.Flags().DurationVar(&f.wait, "wait", 0, "how long to keep asking while the verdict is to wait, such as 10m")
+}
+
+func (f *pullFlags) check(cmd *cobra.Command, asJSON bool) error {
+	overseer, number, err := openPull(cmd.Context(), f.name)
+	if err != nil {
+		return err
+	}
+	result, err := overseer.Await(cmd.Context(), number, f.wait)
+	if err != nil {
+		return err
+	}
+	return printVerdict(cmd, result, asJSON)
 }
 
 // cloneFlags are the flags of the commands that judge a local clone.
@@ -75,7 +111,7 @@ func (f *cloneFlags) open(cmd *cobra.Command, work func(supervisor.Clone) error)
 		return err
 	}
 	defer repo.Close()
-	return work(supervisor.Clone{Repo: repo, Config: f.config})
+	return work(supervisor.Clone{Repo: repo, Config: f.config, Remote: remotePolicies(cmd.Context())})
 }
 
 func readBody(cmd *cobra.Command, file string) (string, error) {

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/github"
@@ -46,8 +47,9 @@ func newClient(ctx context.Context) (*github.Client, error) {
 
 // remotePolicies reads what `extends` names. It looks for a token only when that is needed.
 func remotePolicies(ctx context.Context) config.Remote {
+	connected := sync.OnceValues(func() (*github.Client, error) { return newClient(ctx) })
 	return func(repo string) config.Reader {
-		client, err := newClient(ctx)
+		client, err := connected()
 		if errors.Is(err, errNoToken) {
 			return nil
 		}

@@ -21,7 +21,7 @@ import (
 // else of its work tree. It also returns the folder that the policy speaks for.
 func policyAtHand(cmd *cobra.Command, place string) (loaded config.Loaded, dir string, err error) {
 	defer func() { printNotes(cmd, loaded.Notes) }()
-	var remote config.Remote
+	remote := remotePolicies(cmd.Context())
 	dirs := []string{place}
 	if place == "" {
 		root, _ := setup.Root(".")

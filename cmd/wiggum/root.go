@@ -31,7 +31,7 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Judge", checkCommand(), replayCommand()) // mergeCommand(), verdictCommand()
+	group("Judge", checkCommand(), mergeCommand(), replayCommand(), verdictCommand())
 
 	group("Inspect", evidenceCommand(), proveCommand(), reflexCommand())
 

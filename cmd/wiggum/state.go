@@ -40,7 +40,7 @@ func (f *stateFlags) open(cmd *cobra.Command) (home stateHome, err error) {
 		}
 	}
 	dir := cmp.Or(f.dir, ".")
-	loaded, err := config.LoadDir(dir, nil)
+	loaded, err := config.LoadDir(dir, remotePolicies(cmd.Context()))
 	printNotes(cmd, loaded.Notes)
 	home.store, home.policy = ledger.Folder(dir), loaded.Policy
 	return home, err

@@ -20,7 +20,7 @@ import (
 // Reader returns a file of a repository, or fs.ErrNotExist.
 type Reader func(path string) ([]byte, error)
 
-// Remote opens the repository that `extends` names. It is nil when there is no token.
+// Remote opens the repository that `extends` names. With no token it is nil, or returns nil.
 type Remote func(repo string) Reader
 
 // Loaded is a policy and where it came from.

@@ -44,7 +44,7 @@ func (l *loader) extend(at node, repo string, chain []string) {
 	seen := slices.ContainsFunc(chain, func(earlier string) bool { return strings.EqualFold(earlier, repo) })
 	chain = append(chain, repo)
 	switch {
-	case l.remote == nil:
+	case l.remote == nil || l.remote(repo) == nil:
 		l.notes = append(l.notes, fmt.Sprintf("%s was skipped, since there is no token to read it with; set GITHUB_TOKEN.",
 			rules.Code(extendsKey+": "+repo)))
 		return

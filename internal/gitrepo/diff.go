@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	magicBytes    = 512
 	submoduleMode = "160000"
 	patchStart    = "diff --git "
 )
@@ -146,31 +145,19 @@ func readPatch(out *bufio.Reader) (hunks string, usable bool, err error) {
 
 // compareBlobs fills in a file from its content alone.
 func (r *Repo) compareBlobs(e *entry) error {
-	var sides [2]object
+	var sides [2]patch.Side
 	for i, id := range []string{e.before, e.after} {
 		if id == "" {
 			continue
 		}
-		var err error
-		if sides[i], err = r.objects.read(id); err != nil {
+		blob, err := r.objects.read(id)
+		if err != nil {
 			return err
 		}
+		sides[i] = patch.Side{Data: blob.data, TooLarge: blob.tooLarge}
 	}
-	before, after := sides[0], sides[1]
-	wasBinary := patch.IsBinary(before.data)
-	if wasBinary {
-		before = object{} // Text that replaces a binary file is all new.
-	}
-	switch {
-	case patch.IsBinary(after.data), wasBinary && e.after == "":
-		e.file.Binary = true
-		if e.file.Change == rules.Added {
-			e.file.Magic = bytes.Clone(after.data[:min(len(after.data), magicBytes)])
-		}
-	case before.tooLarge || after.tooLarge:
+	if !patch.Compare(&e.file, sides[0], sides[1]) {
 		e.file.Unread = WhyUnread(e.file.Path)
-	default:
-		e.file.Hunks = patch.Between(before.data, after.data)
 	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +13,6 @@ import (
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/evidence"
 	"github.com/wiggum/wiggum/internal/gitrepo"
-	"github.com/wiggum/wiggum/internal/textfile"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -127,12 +125,7 @@ func (c Clone) Collect(ctx context.Context, base string, facts rules.Facts, opti
 			commit = base
 		}
 		data, err := c.Repo.ReadFile(ctx, commit, source.Path)
-		switch {
-		case err == nil, errors.Is(err, fs.ErrNotExist):
-			facts.Texts[source] = rules.Known(string(textfile.Decode(data)))
-		case errors.Is(err, gitrepo.ErrTooLarge):
-			facts.Texts[source] = rules.Fact[string]{Sight: rules.Unknowable, Why: gitrepo.WhyUnread(source.Path)}
-		default:
+		if facts.Texts[source], err = textFact(source.Path, data, err); err != nil {
 			return facts, err
 		}
 	}

@@ -31,8 +31,6 @@ type Options struct {
 	AppID int64
 	// Login is the App's own, such as "wiggum[bot]".
 	Login string
-	// DefaultBranch saves a request, if the caller knows it.
-	DefaultBranch string
 	// ReadOnly judges without writing anything.
 	ReadOnly bool
 	// Job is the workflow job that this runs in, which is no check of the pull request.
