@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/render"
@@ -15,6 +15,7 @@ type Report struct {
 	System     health.Status `json:"system"`
 	NeedsYou   []string      `json:"needs_you"`
 	Components []Entry       `json:"components"`
+	*Activity
 }
 
 // Entry is a component in a report.
@@ -60,11 +61,20 @@ func (r Report) String() string {
 		fmt.Fprintf(&out, "Nothing needs you.\nComponents: %s.", cmp.Or(strings.Join(lanes, ", "), "none seen yet"))
 		return out.String()
 	}
-	fmt.Fprintf(&out, "Needs you:\n  - %s\n\n", strings.Join(r.NeedsYou, "\n  - "))
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	for _, entry := range r.Components {
-		fmt.Fprintf(table, "%s\t%s\n", render.Plain(entry.Name), entry.Status)
+	fmt.Fprintf(&out, "Needs you:\n  - %s\n", strings.Join(r.NeedsYou, "\n  - "))
+	if len(r.Components) > 0 {
+		out.WriteString("\n")
 	}
-	_ = table.Flush() // A strings.Builder cannot fail.
+	width := 0
+	for _, entry := range r.Components {
+		width = max(width, utf8.RuneCountInString(render.Plain(entry.Name)))
+	}
+	for _, entry := range r.Components {
+		row := fmt.Sprintf("%-*s  %-12s  %-11s  %s", width, render.Plain(entry.Name), entry.Status, entry.Lane, numbers(entry.Pulls))
+		fmt.Fprintln(&out, strings.TrimSpace(row))
+	}
+	if r.Activity != nil {
+		fmt.Fprintf(&out, "\n%s", r.Activity)
+	}
 	return strings.TrimSpace(out.String())
 }
