@@ -38,7 +38,7 @@ func recordCommand() *cobra.Command {
 			}
 			outcome.Component, outcome.Time = args[0], home.now
 			var recorded status.Recorded
-			err = home.amend(cmd.Context(), func(book *ledger.Book, policy health.Policy) (_ []health.Transition, err error) {
+			err = home.amend(cmd, func(book *ledger.Book, policy health.Policy) (_ []health.Transition, err error) {
 				recorded, err = status.Record(cmd.Context(), book, policy, outcome)
 				return recorded.Changes, err
 			})

@@ -3,7 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,25 +14,29 @@ import (
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/ledger"
+	"github.com/wiggum/wiggum/internal/setup"
+	"github.com/wiggum/wiggum/internal/supervisor"
 )
 
 // stateFlags are the flags of the commands that work on the amygdala's state.
 type stateFlags struct {
-	dir, now string
-	asJSON   bool
+	dir, repo, now string
+	asJSON         bool
 }
 
 func (f *stateFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.dir, "dir", "", "a `folder` that holds the state, beside its amygdala.yml")
+	cmd.Flags().StringVar(&f.repo, "repo", "", "the `OWNER/REPO` whose state branch holds it (default: the clone's remote)")
 	cmd.Flags().StringVar(&f.now, "now", "", "the `time` to use in place of the clock's, such as 2030-03-01T09:00:00Z")
 	jsonFlag(cmd, &f.asJSON)
 }
 
-// stateHome is where the state lives, with the policy that governs it.
+// stateHome is where the state lives: on GitHub if it has a supervisor, and otherwise in dir.
 type stateHome struct {
-	store  ledger.Store
-	policy health.Policy
-	now    time.Time
+	store      ledger.Store
+	supervisor *supervisor.Supervisor
+	dir        string
+	now        time.Time
 }
 
 func (f *stateFlags) open(cmd *cobra.Command) (home stateHome, err error) {
@@ -39,11 +46,63 @@ func (f *stateFlags) open(cmd *cobra.Command) (home stateHome, err error) {
 			return home, fmt.Errorf("--now: %w", err)
 		}
 	}
-	dir := cmp.Or(f.dir, ".")
-	loaded, err := config.LoadDir(dir, remotePolicies(cmd.Context()))
+	if home.dir, err = f.folder(cmd.Context()); home.dir != "" || err != nil {
+		home.store = ledger.Folder(home.dir)
+		return home, err
+	}
+	repo, err := connect(cmd.Context(), f.repo)
+	if err != nil {
+		return home, err
+	}
+	home.store, home.supervisor = ledger.Branch(repo), supervisor.New(repo, supervisor.Options{})
+	return home, nil
+}
+
+// folder returns the folder that holds the state, or "" if GitHub does.
+func (f *stateFlags) folder(ctx context.Context) (string, error) {
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	switch {
+	case f.dir != "" && f.repo != "":
+		return "", errors.New("the state has one home; give --dir or --repo, not both")
+	case f.dir != "", f.repo != "":
+		return f.dir, nil
+	case exists(ledger.StateFile):
+		return ".", nil
+	case cmp.Or(os.Getenv("GITHUB_REPOSITORY"), remoteRepository(ctx)) != "":
+		return "", nil
+	case slices.ContainsFunc(config.Paths(), exists):
+		return ".", nil
+	}
+	return "", errors.New("this folder has no amygdala.yml and no remote on GitHub; say where the state is with --dir DIR or --repo OWNER/REPO")
+}
+
+func (h stateHome) policy(cmd *cobra.Command) (_ health.Policy, err error) {
+	var loaded config.Loaded
+	if h.supervisor != nil {
+		loaded, err = h.supervisor.Policy(cmd.Context())
+	} else if loaded, err = config.LoadDir(h.dir, remotePolicies(cmd.Context())); err == nil && loaded.Path == "" {
+		err = setup.Misnamed(h.dir)
+	}
 	printNotes(cmd, loaded.Notes)
-	home.store, home.policy = ledger.Folder(dir), loaded.Policy
-	return home, err
+	return loaded.Policy, err
+}
+
+// amend makes one change to the state. If another writer gets there first, change is called again.
+func (h stateHome) amend(cmd *cobra.Command, change func(*ledger.Book, health.Policy) ([]health.Transition, error)) error {
+	if h.supervisor != nil {
+		return h.supervisor.Amend(cmd.Context(), change)
+	}
+	policy, err := h.policy(cmd)
+	if err != nil {
+		return err
+	}
+	return h.store.Update(cmd.Context(), func(book *ledger.Book) error {
+		_, err := change(book, policy)
+		return err
+	})
 }
 
 // printState writes a report as JSON or as text.
@@ -53,12 +112,4 @@ func printState[T fmt.Stringer](cmd *cobra.Command, flags stateFlags, report T) 
 	}
 	_, err := fmt.Fprintln(cmd.OutOrStdout(), report)
 	return err
-}
-
-// amend makes one change to the state. If another writer gets there first, change is called again.
-func (h stateHome) amend(ctx context.Context, change func(*ledger.Book, health.Policy) ([]health.Transition, error)) error {
-	return h.store.Update(ctx, func(book *ledger.Book) error {
-		_, err := change(book, h.policy)
-		return err
-	})
 }

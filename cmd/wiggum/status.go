@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/wiggum/wiggum/internal/status"
@@ -20,6 +22,13 @@ func statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if len(args) == 0 && home.supervisor != nil {
+				return printOverview(cmd, flags, home)
+			}
+			policy, err := home.policy(cmd)
+			if err != nil {
+				return err
+			}
 			book, err := home.store.View(cmd.Context())
 			if err != nil {
 				return err
@@ -29,9 +38,9 @@ func statusCommand() *cobra.Command {
 				return err
 			}
 			if len(args) == 0 {
-				return printState(cmd, flags, status.OfState(home.policy, state))
+				return printState(cmd, flags, status.OfState(policy, state))
 			}
-			name, err := status.Find(home.policy, args[0])
+			name, err := status.Find(policy, args[0])
 			if err != nil {
 				return err
 			}
@@ -44,4 +53,15 @@ func statusCommand() *cobra.Command {
 	}
 	flags.add(cmd)
 	return cmd
+}
+
+func printOverview(cmd *cobra.Command, flags stateFlags, home stateHome) error {
+	overview, err := home.supervisor.Overview(cmd.Context())
+	if err != nil {
+		return err
+	}
+	if err := printState(cmd, flags, status.OfRepository(overview, home.now)); err != nil || overview.State.Unreadable == "" {
+		return err
+	}
+	return errors.New(overview.State.Unreadable)
 }

@@ -23,7 +23,7 @@ func tickCommand() *cobra.Command {
 				return err
 			}
 			var ticked status.Ticked
-			err = home.amend(cmd.Context(), func(book *ledger.Book, policy health.Policy) (_ []health.Transition, err error) {
+			err = home.amend(cmd, func(book *ledger.Book, policy health.Policy) (_ []health.Transition, err error) {
 				ticked, err = status.Tick(cmd.Context(), book, policy, home.now)
 				return ticked.Changes, err
 			})

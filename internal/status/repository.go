@@ -10,6 +10,7 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/render"
+	"github.com/wiggum/wiggum/internal/supervisor"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -19,25 +20,6 @@ const (
 	lateSweep   = 24 * time.Hour
 	flakesShown = 3
 )
-
-// Repository is what is known of a repository on GitHub.
-type Repository struct {
-	Policy     health.Policy
-	Amygdala   health.Amygdala
-	Unreadable string // why the amygdala's state could not be read
-	Gate       []rules.GateCheck
-	Pulls      []Pull
-	LastSweep  time.Time
-	Flakes     map[string]int // by job, how often it failed and then passed
-	DocsOnly   []bool         // of the recent merges, newest first
-}
-
-// Pull is an open pull request.
-type Pull struct {
-	health.OpenPull
-	Number    int
-	Component string
-}
 
 // Activity is the part of a report that only GitHub has.
 type Activity struct {
@@ -54,23 +36,21 @@ type Flake struct {
 }
 
 // OfRepository reports on the breakers, the lanes and the gate.
-func OfRepository(repo Repository, now time.Time) Report {
+func OfRepository(repo supervisor.Overview, now time.Time) Report {
+	state := &repo.State.Amygdala
 	for _, pull := range repo.Pulls { // A built-in component is seen with its first pull request.
 		if pull.Component != "" {
-			repo.Amygdala = repo.Amygdala.With(pull.Component, repo.Amygdala.Breaker(pull.Component))
+			*state = state.With(pull.Component, state.Breaker(pull.Component))
 		}
 	}
-	report := OfState(repo.Policy, repo.Amygdala)
-	report.Activity = repo.activity()
+	report := OfState(repo.Policy, *state)
+	report.Activity = activityOf(repo)
 	for i := range report.Components {
-		repo.placeInLane(&report.Components[i], now)
+		report.Components[i].placeInLane(repo, now)
 	}
-	if repo.Unreadable != "" {
+	if repo.State.Unreadable != "" {
 		report.System = unknown
-		report.need("The state cannot be read, which holds every component: %s", repo.Unreadable)
-	}
-	if repo.Policy.Broken != "" {
-		report.need("The policy is broken, so nothing gets PROCEED: %s", repo.Policy.Broken)
+		report.need("The state cannot be read, which holds every component: %s", repo.State.Unreadable)
 	}
 	for _, check := range repo.Gate {
 		if check.State != rules.GateGreen {
@@ -80,8 +60,8 @@ func OfRepository(repo Repository, now time.Time) Report {
 	for _, pull := range repo.Pulls {
 		switch {
 		case pull.Next == rules.Human:
-			report.need("#%d waits for a person.", pull.Number)
-		case pull.Component != "" && pull.Lane(now) == health.LaneHung:
+			report.need("#%d waits for a person. %s", pull.Number, pull.Reason)
+		case pull.Component != "" && standing(repo, pull).Lane(now) == health.LaneHung:
 			report.need("#%d has waited for %s since %s.", pull.Number, pull.Component, render.Moment(pull.Since))
 		}
 	}
@@ -97,27 +77,39 @@ func OfRepository(repo Repository, now time.Time) Report {
 // unknown stands for a status that could not be read.
 const unknown health.Status = "UNKNOWN"
 
-func (r Repository) placeInLane(entry *Entry, now time.Time) {
+func standing(repo supervisor.Overview, pull supervisor.OpenPull) health.OpenPull {
+	gated := slices.ContainsFunc(repo.Gate, func(check rules.GateCheck) bool { return check.State != rules.GateGreen })
+	return health.OpenPull{Next: pull.Next, Since: pull.Since, Gated: gated}
+}
+
+func (e *Entry) placeInLane(repo supervisor.Overview, now time.Time) {
 	var own []health.OpenPull
-	for _, pull := range r.Pulls {
-		if strings.EqualFold(pull.Component, entry.Name) {
-			own, entry.Pulls = append(own, pull.OpenPull), append(entry.Pulls, pull.Number)
+	for _, pull := range repo.Pulls {
+		if strings.EqualFold(pull.Component, e.Name) {
+			own, e.Pulls = append(own, standing(repo, pull)), append(e.Pulls, pull.Number)
 		}
 	}
-	entry.Lane = r.Amygdala.Lane(entry.Name, own, now)
-	if r.Unreadable != "" {
-		entry.Component, entry.Lane = Component{Name: entry.Name, Status: unknown, System: unknown}, health.LaneUnknown
+	e.Lane = repo.State.Amygdala.Lane(e.Name, own, now)
+	if repo.State.Unreadable != "" {
+		e.Component, e.Lane = Component{Name: e.Name, Status: unknown, System: unknown}, health.LaneUnknown
 	}
 }
 
-func (r Repository) activity() *Activity {
-	activity := &Activity{Gate: append([]rules.GateCheck{}, r.Gate...), LastSweep: r.LastSweep, Flakes: []Flake{}}
-	jobs := slices.SortedFunc(maps.Keys(r.Flakes), func(a, b string) int { return cmp.Or(r.Flakes[b]-r.Flakes[a], cmp.Compare(a, b)) })
-	for _, job := range jobs[:min(len(jobs), flakesShown)] {
-		activity.Flakes = append(activity.Flakes, Flake{Job: job, Times: r.Flakes[job]})
+func activityOf(repo supervisor.Overview) *Activity {
+	activity := &Activity{Gate: append([]rules.GateCheck{}, repo.Gate...), LastSweep: repo.LastSweep, Flakes: []Flake{}}
+	times := map[string]int{}
+	for _, flake := range repo.Flakes {
+		times[flake.Job]++
 	}
-	if activity.DocsOnlyMerges = slices.Index(r.DocsOnly, false); activity.DocsOnlyMerges < 0 {
-		activity.DocsOnlyMerges = len(r.DocsOnly)
+	jobs := slices.SortedFunc(maps.Keys(times), func(a, b string) int { return cmp.Or(times[b]-times[a], cmp.Compare(a, b)) })
+	for _, job := range jobs[:min(len(jobs), flakesShown)] {
+		activity.Flakes = append(activity.Flakes, Flake{Job: job, Times: times[job]})
+	}
+	for _, merge := range slices.Backward(repo.Merges) {
+		if !merge.DocsOnly {
+			break
+		}
+		activity.DocsOnlyMerges++
 	}
 	return activity
 }
