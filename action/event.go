@@ -1,0 +1,170 @@
+package action
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/wiggum/wiggum/internal/exit"
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/textfile"
+	"github.com/wiggum/wiggum/rules"
+)
+
+const (
+	maxEvent = 25 << 20
+	// maxLinger is how long the step stays for a pull request that only needs time to pass.
+	maxLinger = time.Minute
+)
+
+// trigger is the event that started the workflow.
+type trigger struct {
+	supervisor.Event
+	name string
+	// startsCI is whether the same event starts CI, whose end will start wiggum again.
+	startsCI bool
+}
+
+func readTrigger() (trigger, error) {
+	t := trigger{name: os.Getenv("GITHUB_EVENT_NAME")}
+	path := os.Getenv("GITHUB_EVENT_PATH")
+	if t.name == "" || path == "" {
+		return t, errors.New("GITHUB_EVENT_NAME or GITHUB_EVENT_PATH is not set; run `wiggum action` in a workflow")
+	}
+	var activity struct{ Action string }
+	payload, err := textfile.Read(path, maxEvent)
+	if err == nil {
+		err = json.Unmarshal(payload, &activity)
+	}
+	if err == nil {
+		t.Event, err = supervisor.ReadEvent(t.name, payload, 0)
+	}
+	if err != nil {
+		return t, fmt.Errorf("reading the %s event in GITHUB_EVENT_PATH (%s): %w", t.name, path, err)
+	}
+	t.startsCI = strings.HasPrefix(t.name, "pull_request") && slices.Contains([]string{"opened", "synchronize", "reopened"}, activity.Action)
+	return t, nil
+}
+
+func (s step) handleEvent(ctx context.Context) (exit.Status, error) {
+	t, err := readTrigger()
+	if err != nil {
+		return 0, err
+	}
+	if len(t.Targets) == 0 {
+		s.say("This " + t.name + " event gives wiggum nothing to do.")
+		return exit.Proceed, nil
+	}
+	return s.handle(ctx, t)
+}
+
+func (s step) sweep(ctx context.Context) (exit.Status, error) {
+	t, err := readTrigger()
+	if err != nil {
+		return 0, err
+	}
+	if t.ReadOnly {
+		return 0, errors.New("a sweep cannot write with the read-only token of this event; run it on a schedule")
+	}
+	t.Targets = []supervisor.Target{supervisor.Sweep()}
+	return s.handle(ctx, t)
+}
+
+func (s step) handle(ctx context.Context, t trigger) (exit.Status, error) {
+	chief, err := s.supervisor(t)
+	if err != nil {
+		return 0, err
+	}
+	report, err := chief.Handle(ctx, t.Targets...)
+	if wait, ok := linger(t, report, time.Now()); ok && err == nil {
+		s.say(fmt.Sprintf("Waiting %s in case another check starts.", wait.Round(time.Second)))
+		select {
+		case <-time.After(wait):
+			report, err = chief.Handle(ctx, t.Targets...)
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
+	}
+
+	// After a failure the log still tells what was judged, but no output may pass for a published verdict.
+	err = errors.Join(err, s.show(t, report))
+	subject, ok := subject(t, report)
+	if err != nil || !ok {
+		return exit.Proceed, err
+	}
+	if err := s.setVerdict(subject.Result); err != nil {
+		return 0, err
+	}
+	if (s.fail || t.ReadOnly) && !subject.Result.Observing && subject.Result.Next != rules.Wait {
+		return exit.For(subject.Result.Next), nil
+	}
+	return exit.Proceed, nil
+}
+
+// subject finds the verdict on the pull request that the event is about. Others may have been judged on the way.
+func subject(t trigger, report supervisor.Report) (supervisor.Judgement, bool) {
+	for _, judged := range report.Judged {
+		for _, target := range t.Targets {
+			if target.Number == judged.Number || (target.SHA != "" && target.SHA == judged.Result.HeadSHA) {
+				return judged, true
+			}
+		}
+	}
+	return supervisor.Judgement{}, false
+}
+
+// linger says how long to stay for the event's pull request, if all that it waits for ends by itself
+// within a minute. No event marks that moment, so it would otherwise be pending until the next sweep.
+func linger(t trigger, report supervisor.Report, now time.Time) (time.Duration, bool) {
+	subject, ok := subject(t, report)
+	if !ok || t.startsCI || t.ReadOnly || subject.Result.Next != rules.Wait {
+		return 0, false
+	}
+	due := now
+	for _, finding := range subject.Result.Findings {
+		if finding.Level != rules.Block {
+			continue
+		}
+		if finding.Until.IsZero() {
+			return 0, false
+		}
+		if finding.Until.After(due) {
+			due = finding.Until
+		}
+	}
+	return due.Sub(now), due.Sub(now) <= maxLinger
+}
+
+func (s step) supervisor(t trigger) (*supervisor.Supervisor, error) {
+	if s.token == "" {
+		return nil, errors.New("there is no token; leave the token input at its default, or set it to one")
+	}
+	client, err := github.New(github.Config{BaseURL: os.Getenv("GITHUB_API_URL"), Token: s.token})
+	if err != nil {
+		return nil, err
+	}
+	repo, err := client.Repo(s.repo)
+	if err != nil {
+		return nil, err
+	}
+	options := supervisor.Options{ReadOnly: t.ReadOnly}
+	if run := os.Getenv("GITHUB_RUN_ID"); run != "" {
+		id, err := strconv.ParseInt(run, 10, 64)
+		if err != nil {
+			return nil, fmt.Errorf("GITHUB_RUN_ID is %s, which is not a run's number", rules.Code(run))
+		}
+		workflow, _, _ := strings.Cut(strings.TrimPrefix(os.Getenv("GITHUB_WORKFLOW_REF"), s.repo+"/"), "@refs/")
+		options.Job = supervisor.Job{RunID: id, Workflow: workflow, Name: os.Getenv("GITHUB_JOB"), Runner: os.Getenv("RUNNER_NAME")}
+		if server := os.Getenv("GITHUB_SERVER_URL"); server != "" {
+			options.DetailsURL = strings.TrimSuffix(server, "/") + "/" + s.repo + "/actions/runs/" + run
+		}
+	}
+	return supervisor.New(repo, options), nil
+}
