@@ -17,6 +17,8 @@ type report struct {
 	path     string
 	problems []rules.Problem
 	faults   int // every call of add, also those that repeat a problem or come too late
+
+	instructions int // that its regular expressions have compiled to
 }
 
 func (r *report) full() bool { return len(r.problems) > maxProblems }

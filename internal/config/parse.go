@@ -3,15 +3,11 @@ package config
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"sort"
-	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/wiggum/wiggum/internal/textfile"
-	"github.com/wiggum/wiggum/rules"
 )
 
 const (
@@ -31,8 +27,7 @@ func parse(data []byte, r *report) (node, bool) {
 	text := textfile.Decode(data)
 	roots, err := documents(bytes.NewReader(text))
 	if err != nil {
-		line, content := locate(text)
-		r.add(line, explain(err, content))
+		r.add(syntaxProblem(text, err))
 		return node{}, false
 	}
 	if len(roots) == 0 {
@@ -65,47 +60,6 @@ func documents(text io.Reader) ([]*yaml.Node, error) {
 		}
 	}
 	return roots, nil
-}
-
-// locate finds the first line at which the text fails as the whole of it does. The parser's own
-// line is often that of the enclosing block, or missing.
-func locate(text []byte) (line int, content string) {
-	ends := []int{0} // by line, counting from 1
-	for each := range bytes.Lines(text) {
-		ends = append(ends, ends[len(ends)-1]+len(each))
-	}
-	failure := func(end int) string {
-		// The parser words a fault differently when its block starts on the very first line.
-		_, err := documents(io.MultiReader(strings.NewReader("\n"), bytes.NewReader(text[:end])))
-		return fmt.Sprint(err)
-	}
-	whole := failure(len(text))
-	line = 1 + sort.Search(len(ends)-2, func(i int) bool { return failure(ends[i+1]) == whole })
-	return line, string(text[ends[line-1]:ends[line]])
-}
-
-// explain words a syntax error, with the cure where the line shows a usual cause.
-func explain(err error, line string) string {
-	reason := strings.TrimPrefix(err.Error(), "yaml: ")
-	if place, rest, ok := strings.Cut(reason, ": "); ok && strings.HasPrefix(place, "line ") {
-		reason = rest
-	}
-	cure := "check the indentation, brackets and quotes"
-	switch {
-	case strings.Contains(reason, "max depth"):
-		return tooDeep
-	case strings.Contains(reason, "UTF-"), strings.Contains(reason, "control characters"):
-		cure = "save the file as UTF-8 text"
-	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
-		cure = "indent with spaces, not tabs"
-	case strings.HasPrefix(line, "<<<<<<<"), strings.HasPrefix(line, "======="):
-		cure = "resolve the merge conflict"
-	case strings.Contains(reason, "escape"):
-		cure = "put a value with backslashes in single quotes"
-	case strings.Contains(line, "[bot]"), strings.ContainsAny(line, "*@`"):
-		cure = "put quotes around a value that holds brackets, a star, an at sign or a backtick"
-	}
-	return fmt.Sprintf("This is not valid YAML (%s); %s.", rules.Code(reason), cure)
 }
 
 // extent is how large a value is once its aliases are written out.

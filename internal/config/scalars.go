@@ -1,12 +1,10 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"net/url"
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -175,23 +173,4 @@ func webAddress() kind[string] {
 		parsed, err := url.Parse(text)
 		return text, err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Hostname() != ""
 	})
-}
-
-func expression() kind[*regexp.Regexp] {
-	source := filled("a regular expression")
-	read := func(n node, into **regexp.Regexp) bool {
-		if !source.read(n, new(string)) {
-			return false
-		}
-		compiled, err := regexp.Compile(n.Value) // Spaces at the ends count here.
-		if fault, ok := errors.AsType[*syntax.Error](err); ok {
-			n.fail("must be a regular expression in RE2 syntax, but %s is not: %s at %s.", n.found(), fault.Code, rules.Code(fault.Expr))
-		} else if compiled.MatchString("") {
-			n.fail("holds %s, which matches even empty text; make it narrower.", n.found())
-		} else {
-			*into = compiled
-		}
-		return *into != nil
-	}
-	return kind[*regexp.Regexp]{read, func(*regexp.Regexp) schema { return source.schema("") }}
 }
