@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -33,7 +34,7 @@ func briefCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			briefing := setup.Briefing{Policy: source.policy, Repo: source.name}
+			briefing := setup.Briefing{Policy: source.policy, Repo: cmp.Or(repo, remoteRepository(cmd.Context()))}
 			if len(args) > 0 {
 				name, err := status.Find(source.policy, args[0])
 				if err != nil {

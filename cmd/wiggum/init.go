@@ -30,7 +30,7 @@ func initCommand() *cobra.Command {
 			if !inClone {
 				return errors.New("this folder is in no git clone; run `wiggum init` in one, or `git init` first")
 			}
-			options.Root = root
+			options.Root, options.Repo = root, remoteRepository(cmd.Context())
 			if options.Branch, err = setup.DefaultBranch(cmd.Context(), root); err != nil {
 				return err
 			}

@@ -2,10 +2,10 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +14,7 @@ import (
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/setup"
+	"github.com/wiggum/wiggum/internal/supervisor"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -41,22 +42,48 @@ func policyAtHand(cmd *cobra.Command, place string) (loaded config.Loaded, dir s
 // policySource is a policy with its repository, for the commands that do what they can without GitHub.
 type policySource struct {
 	policy  health.Policy
-	local   health.Policy // the one on this machine, which policy is too unless --repo has its own
+	local   health.Policy // the one on this machine, which policy is too unless it came from GitHub
 	dir     string
-	name    string       // OWNER/REPO, if it is known
-	repo    *github.Repo // nil if offline is set
-	offline error
+	connect func() (*github.Repo, error)
 }
 
-func openPolicy(cmd *cobra.Command, place, repoFlag string) (policySource, error) {
-	loaded, dir, err := policyAtHand(cmd, place)
-	return policySource{policy: loaded.Policy, local: loaded.Policy, dir: dir, name: repoFlag, offline: errors.New("there is no connection to GitHub")}, err
+// openPolicy reads the policy at a place or, if none is given, that of the repository which is named,
+// or else the one at hand. Either of the last two stands in where the other has no file.
+func openPolicy(cmd *cobra.Command, place, repoName string) (policySource, error) {
+	local, dir, localErr := policyAtHand(cmd, place)
+	source := policySource{local.Policy, local.Policy, dir,
+		sync.OnceValues(func() (*github.Repo, error) { return connect(cmd.Context(), repoName) })}
+	if place != "" || (repoName == "" && (local.Path != "" || localErr != nil)) {
+		return source, localErr
+	}
+	repo, err := source.connect()
+	if err != nil {
+		if repoName != "" && local.Path == "" {
+			return source, err
+		}
+		return source, localErr
+	}
+	hosted, err := supervisor.New(repo, supervisor.Options{}).Policy(cmd.Context())
+	if err == nil && hosted.Path == "" {
+		return source, localErr
+	}
+	source.policy = hosted.Policy
+	return source, err
 }
 
 // namedChecks looks checks up on the default branch. Those that cannot be seen are unknown.
-func (s policySource) namedChecks(_ context.Context, names []string) []rules.GateCheck {
-	err := s.offline
-	var items []rules.GateCheck
+func (s policySource) namedChecks(ctx context.Context, names []string) (items []rules.GateCheck) {
+	if len(names) == 0 {
+		return nil
+	}
+	repo, err := s.connect()
+	if err == nil {
+		items, err = supervisor.New(repo, supervisor.Options{}).Gate(ctx, names)
+	}
+	if err == nil {
+		return items
+	}
+	items = nil
 	for _, name := range names {
 		items = append(items, rules.GateCheck{Name: name, State: rules.GateUnknown, Detail: err.Error()})
 	}
@@ -70,10 +97,11 @@ func (s policySource) state(ctx context.Context) rules.Fact[health.Amygdala] {
 	}
 	store := ledger.Folder(s.dir)
 	if _, err := os.Stat(filepath.Join(s.dir, ledger.StateFile)); err != nil {
-		if s.offline != nil {
-			return unknown(s.offline)
+		repo, err := s.connect()
+		if err != nil {
+			return unknown(err)
 		}
-		store = ledger.Branch(s.repo)
+		store = ledger.Branch(repo)
 	}
 	book, err := store.View(ctx)
 	if err != nil {

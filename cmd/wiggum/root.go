@@ -37,7 +37,7 @@ func rootCommand() *cobra.Command {
 
 	group("Supervise", tickCommand(), recordCommand(), statusCommand(), gateCommand(), briefCommand())
 
-	group("Set up", initCommand(), validateCommand()) // demoCommand(), doctorCommand(), appCommand()
+	group("Set up", initCommand(), validateCommand(), doctorCommand()) // demoCommand(), appCommand()
 
 	group("Run", actionCommand()) // serveCommand()
 	return root

@@ -43,8 +43,12 @@ func (l *loader) apply(files []file, chain []string) []rules.Problem {
 func (l *loader) extend(at node, repo string, chain []string) {
 	seen := slices.ContainsFunc(chain, func(earlier string) bool { return strings.EqualFold(earlier, repo) })
 	chain = append(chain, repo)
+	var read Reader
+	if l.remote != nil {
+		read = l.remote(repo)
+	}
 	switch {
-	case l.remote == nil || l.remote(repo) == nil:
+	case read == nil:
 		l.notes = append(l.notes, fmt.Sprintf("%s was skipped, since there is no token to read it with; set GITHUB_TOKEN.",
 			rules.Code(extendsKey+": "+repo)))
 		return
@@ -55,7 +59,7 @@ func (l *loader) extend(at node, repo string, chain []string) {
 		at.fail("goes through more than %d repositories; shorten the chain.", maxExtends)
 		return
 	}
-	files, err := find(l.remote(repo))
+	files, err := find(read)
 	switch {
 	case err != nil:
 		l.cause = err

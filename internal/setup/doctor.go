@@ -11,6 +11,7 @@ import (
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -40,17 +41,10 @@ type Diagnosis struct {
 	Items []Observation `json:"items"`
 }
 
-// Supervisor is wiggum's own view of a repository, so that the doctor sees what a judgement would.
-type Supervisor interface {
-	Policy(ctx context.Context) (config.Loaded, error)
-	Gate(ctx context.Context, names []string) ([]rules.GateCheck, error)
-	LastSweep(ctx context.Context) (time.Time, error)
-}
-
 // patient is a repository under examination. What several examinations need is read once.
 type patient struct {
 	repo       *github.Repo
-	supervisor Supervisor
+	supervisor *supervisor.Supervisor // so that the doctor sees what a judgement would
 	now        time.Time
 	access     github.Access
 	loaded     config.Loaded
@@ -79,17 +73,18 @@ func (c *chart) otherwise(format string, args ...any) {
 }
 
 // Examine asks whether each of wiggum's checks can really go red in a repository. It writes nothing.
-func Examine(ctx context.Context, repo *github.Repo, supervisor Supervisor, now time.Time) (Diagnosis, error) {
+func Examine(ctx context.Context, repo *github.Repo, now time.Time) (Diagnosis, error) {
 	access, err := repo.Access(ctx)
 	if err != nil {
 		return Diagnosis{}, err
 	}
-	loaded, err := supervisor.Policy(ctx)
+	judge := supervisor.New(repo, supervisor.Options{})
+	loaded, err := judge.Policy(ctx)
 	invalid, _ := errors.AsType[*config.Invalid](err)
 	if err != nil && invalid == nil {
 		return Diagnosis{}, err
 	}
-	p := &patient{repo: repo, supervisor: supervisor, now: now, access: access, loaded: loaded, policy: loaded.Policy}
+	p := &patient{repo: repo, supervisor: judge, now: now, access: access, loaded: loaded, policy: loaded.Policy}
 	p.pulls = sync.OnceValues(func() ([]github.Pull, error) { return repo.LatestPulls(ctx) })
 	p.checks = sync.OnceValues(func() (seenChecks, error) { return p.readChecks(ctx) })
 	p.workflows = sync.OnceValues(func() ([]workflow, error) { return p.readWorkflows(ctx) })
@@ -167,7 +162,11 @@ func (p *patient) examinePolicy(c *chart, invalid *config.Invalid) {
 // examineSweep allows three hours, since a sweep is recorded about hourly and schedules lag.
 func (p *patient) examineSweep(ctx context.Context, c *chart) error {
 	const fix = "See that the workflow has a `schedule` and is enabled (GitHub disables it after 60 idle days), or that the App is running."
-	last, err := p.supervisor.LastSweep(ctx)
+	if p.policy.Broken != "" {
+		return errors.New("the policy must be mended first")
+	}
+	overview, err := p.supervisor.Overview(ctx)
+	last := overview.LastSweep
 	switch age := p.now.Sub(last); {
 	case err != nil:
 		return err

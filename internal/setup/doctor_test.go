@@ -2,23 +2,21 @@ package setup
 
 import (
 	"cmp"
-	"context"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/sandbox"
-	"github.com/wiggum/wiggum/rules"
+	"github.com/wiggum/wiggum/internal/supervisor"
 )
 
 const soundPolicy = "required_checks: ['unit*']\ngate: {checks: [unit]}\n"
 
-// clinic is a repository that is set up well, until a test spoils it. It is its own Supervisor.
+// clinic is a repository that is set up well, until a test spoils it.
 type clinic struct {
 	*sandbox.Repo
 	hub      *sandbox.GitHub
@@ -26,8 +24,6 @@ type clinic struct {
 	run      *sandbox.Run
 	token    string
 	workflow string
-	gate     rules.GateState
-	swept    time.Time
 }
 
 func newClinic(t *testing.T) *clinic {
@@ -38,11 +34,14 @@ func newClinic(t *testing.T) *clinic {
 	root := tree(t, map[string]string{workflowsDir + "/ci.yml": ci})
 	_, err = Init(InitOptions{Root: root, Branch: "main", Action: "acme/wiggum@v1"})
 	must(t, err)
-	c := &clinic{hub: hub, workflow: contents(t, root, ownWorkflow), gate: rules.GateGreen, swept: hub.Now().Add(-2 * time.Hour)}
+	c := &clinic{hub: hub, workflow: contents(t, root, ownWorkflow)}
 	c.Repo = hub.NewRepo("acme/shop", sandbox.Files{"amygdala.yml": soundPolicy, workflowsDir + "/ci.yml": ci, ownWorkflow: c.workflow})
 	c.token = c.ActionsToken()
 	c.Protect("main", "wiggum")
-	c.Commit(ledger.BranchName, "Start", sandbox.Files{ledger.StateFile: `{"version": 1}`})
+	c.Run("main", sandbox.Pass("unit"))
+	_, err = supervisor.New(c.connect(t), supervisor.Options{Login: sandbox.ActionsLogin, Now: hub.Now}).Handle(t.Context(), supervisor.Sweep())
+	must(t, err)
+	hub.ResetRequests()
 	pull := c.OpenPull(sandbox.PullSpec{Title: "Round prices", Author: "claude[bot]", Branch: "claude/round", Files: sandbox.Files{"a.go": "package a\n"}})
 	c.run = pull.Run(sandbox.Pass("unit (linux/amd64)"), sandbox.Job{Name: "deploy", Conclusion: "skipped"})
 	c.report = c.run.Upload("test-results", sandbox.Files{"unit.tap": "TAP version 13\n1..1\nok 1 rounds\n"})
@@ -50,24 +49,18 @@ func newClinic(t *testing.T) *clinic {
 	return c
 }
 
-func (c *clinic) Policy(context.Context) (config.Loaded, error) {
-	return config.Parse("amygdala.yml", []byte(c.Files("main")["amygdala.yml"]), nil)
-}
-
-func (c *clinic) Gate(_ context.Context, names []string) ([]rules.GateCheck, error) {
-	return []rules.GateCheck{{Name: names[0], State: c.gate}}, nil
-}
-
-func (c *clinic) LastSweep(context.Context) (time.Time, error) { return c.swept, nil }
-
 func (c *clinic) put(path, text string) { c.Commit("main", "Change "+path, sandbox.Files{path: text}) }
 
-func (c *clinic) examine(t *testing.T) Diagnosis {
-	client, err := github.New(github.Config{BaseURL: c.hub.URL, Token: c.token, Backoff: time.Microsecond})
+func (c *clinic) connect(t *testing.T) *github.Repo {
+	client, err := github.New(github.Config{BaseURL: c.hub.URL, Token: c.token, Unpaced: true, Backoff: time.Microsecond})
 	must(t, err)
 	repo, err := client.Repo(c.Name)
 	must(t, err)
-	diagnosis, err := Examine(t.Context(), repo, c, c.hub.Now())
+	return repo
+}
+
+func (c *clinic) examine(t *testing.T) Diagnosis {
+	diagnosis, err := Examine(t.Context(), c.connect(t), c.hub.Now())
 	must(t, cmp.Or(err, c.hub.Check()))
 	same(t, len(c.hub.Writes()), 0)
 	return diagnosis
@@ -99,8 +92,8 @@ func TestEachFaultIsFoundAlone(t *testing.T) {
 		{"checks", Problem, "nearest name that pull requests have is `deploy`", policy("required_checks: [delpoy]")},
 		{"checks", Problem, "only ever skipped", policy("required_checks: [deploy]")},
 		{"checks", Unseen, "may not have touched", policy("required_checks: [{name: e2e, paths: [web/]}]")},
-		{"gate", Problem, "`unit` has no result", func(c *clinic) { c.gate = rules.GateUnknown }},
-		{"gate", Noted, "red now", func(c *clinic) { c.gate = rules.GateRed }},
+		{"gate", Problem, "`units` has no result", policy("gate: {checks: [units]}")},
+		{"gate", Noted, "red now", func(c *clinic) { c.put("a.txt", "a"); c.Run("main", sandbox.Fail("unit")) }},
 		{"verdicts", Noted, "when `CI` ends", workflow("workflows: [CI]", "workflows: [Old]")},
 		{"verdicts", Problem, "no `wiggum` check", func(c *clinic) {
 			for range pullsSampled {
@@ -121,8 +114,8 @@ func TestEachFaultIsFoundAlone(t *testing.T) {
 		{"reports", Problem, "No reports arrive", func(c *clinic) { c.report.Expire() }},
 		{"reports", Problem, "No report that wiggum can read", func(c *clinic) { c.run.Upload("test-results", sandbox.Files{"a.png": "\x00"}) }},
 		{"reports", Problem, "cannot be read", func(c *clinic) { c.run.Upload("junit", sandbox.Files{"a.xml": "<testsuite><testcase"}) }},
-		{"sweep", Problem, "5 hours ago", func(c *clinic) { c.swept = c.hub.Now().Add(-5 * time.Hour) }},
-		{"sweep", Problem, "No sweep", func(c *clinic) { c.swept = time.Time{} }},
+		{"sweep", Problem, "5 hours ago", func(c *clinic) { c.hub.SetTime(c.hub.Now().Add(5 * time.Hour)); c.token = c.ActionsToken() }},
+		{"sweep", Problem, "No sweep", func(c *clinic) { c.SetBranch(ledger.BranchName, "main") }},
 		{"maintainers", Problem, "an organisation", policy("maintainers: [acme]")},
 		{"maintainers", Problem, "also an author of `bot`", policy("maintainers: [maintainer]\ncomponents: {bot: {match: {authors: [MAINTAINER]}}}")},
 		{"maintainers", Problem, "#2 of `codex` was opened as the maintainer", func(c *clinic) {
