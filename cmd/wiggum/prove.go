@@ -32,7 +32,7 @@ func proveCommand() *cobra.Command {
 			if len(args) == 0 {
 				return errors.New("give the test command after --, as in `wiggum prove --base main -- go test ./...`")
 			}
-			request.Command, request.Log = args, cmd.ErrOrStderr()
+			request.Command, request.Log, request.Remote = args, cmd.ErrOrStderr(), remotePolicies(cmd.Context())
 			proof, err := prove.Run(cmd.Context(), request)
 			if err != nil {
 				return err
