@@ -16,7 +16,7 @@ const referenceIntro = `<!-- Generated from the rules' declarations by: go test 
 A finding either blocks the pull request or is a note. What a rule needed and could not see is ` + "`unknown`" + `,
 which never passes. The [policy](policy.md) can lower a rule to notes or switch it off, and a maintainer
 can waive a finding for as long as its content stays the same.
-[Silenced tests](silenced-tests.md) lists the frameworks that `+"`no-quarantine`"+` knows.
+[Silenced tests](silenced-tests.md) lists the frameworks that ` + "`no-quarantine`" + ` knows.
 
 | Rule | What it asks |
 |---|---|
