@@ -45,25 +45,29 @@ func (s *shell) parse(text string, at origin) (end int, ok bool) {
 	p := parsers.Get().(*parser)
 	p.source = shallowReader{}
 	p.source.Reset(text)
-	var stmts []*syntax.Stmt
+	defer parsers.Put(p)
+	defer func(outer origin) { s.origin = outer }(s.origin)
+	s.origin = at
+
+	// Reading a line at a time keeps memory small. Its here-documents are known only once it has ended.
+	var line []*syntax.Stmt
+	var last *syntax.Stmt
 	ok = true
 	for stmt, err := range p.StmtsSeq(&p.source) {
-		if ok = ok && err == nil; ok {
-			stmts = append(stmts, stmt)
+		if ok = ok && err == nil; !ok {
+			continue
+		}
+		if line, last = append(line, stmt), stmt; !stmt.Semicolon.IsValid() {
+			s.list(line, stream{})
+			line = line[:0]
 		}
 	}
-	tooDeep := p.source.tooDeep
-	parsers.Put(p)
-
-	outer := s.origin
-	s.origin = at
-	s.list(stmts, stream{})
-	s.origin = outer
-	if tooDeep && s.err == nil {
+	s.list(line, stream{})
+	if p.source.tooDeep && s.err == nil {
 		s.err = errTooDeep
 	}
-	if !ok && len(stmts) > 0 {
-		end = min(int(stmts[len(stmts)-1].End().Offset()), len(text))
+	if !ok && last != nil {
+		end = min(int(last.End().Offset()), len(text))
 	}
 	return end, ok
 }
