@@ -75,7 +75,8 @@ func (e *excerpt) condition(offset int, flat string) (holds, constant, found boo
 
 // followsReturn reports whether the function around an offset may have returned by then.
 func (e *excerpt) followsReturn(function declaration, offset int) bool {
-	text := e.masked[max(function.offset, offset-10*maxShortLiteral):e.starts[e.lineAt(offset)]]
+	lineStart := e.starts[e.lineAt(offset)]
+	text := e.masked[min(lineStart, max(function.offset, offset-10*maxShortLiteral)):lineStart]
 	return returnWord().MatchString(text)
 }
 

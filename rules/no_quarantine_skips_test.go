@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -68,7 +70,7 @@ var silencerCases = []struct {
 	},
 	{
 		path: "src/test/java/FeeTest.java", file: "class FeeTest {\n~  @Test\n  void rounds() {}\n}\n",
-		block:  []string{`@Disabled`, `@org.junit.Ignore("x")`, `@Test(enabled = false) void b() {}`, `void b() { assumeTrue(false); }`, `@RetryingTest(3) void b() {}`},
+		block:  []string{`@Disabled`, `@org.junit.Ignore("x")`, `@Test(enabled = false) void b() {}`, `  void b() { assumeTrue(false); }`, `@RetryingTest(3) void b() {}`},
 		note:   []string{`@EnabledOnOs(LINUX)`, `void b() { assumeTrue(db, "x"); }`, "void b() {\n  if (!db)\n  {\n    throw new SkipException(\"x\");\n  }\n}"},
 		passes: []string{`/** @Disabled */`, `@JsonIgnore`, `boolean enabled = false;`, `import org.junit.jupiter.api.Disabled;`},
 	},
@@ -169,14 +171,36 @@ func FuzzTestFiles(f *testing.F) {
 			f.Add(strings.Replace(c.file, "~", "+"+snippet+"\n-", 1))
 		}
 	}
-	f.Fuzz(func(t *testing.T, file string) {
-		for _, c := range silencerCases {
-			if masked, _ := languageOf(c.path).mask(file); len(masked) != len(file) {
-				t.Errorf("masking changed the length of %s", c.path)
-			}
-			if got := levelsOf(markedFindings(noQuarantine(), c.path, file)); strings.Contains(got, "unknown") {
-				t.Errorf("%s was read without being asked for", c.path)
-			}
+	f.Fuzz(readInEveryLanguage)
+}
+
+func readInEveryLanguage(t *testing.T, file string) {
+	for _, c := range silencerCases {
+		if masked, _ := languageOf(c.path).mask(file); len(masked) != len(file) {
+			t.Errorf("masking changed the length of %s", c.path)
 		}
-	})
+		if got := levelsOf(markedFindings(noQuarantine(), c.path, file)); strings.Contains(got, "unknown") {
+			t.Errorf("%s was read without being asked for", c.path)
+		}
+	}
+}
+
+// Code that does not compile must still be read without a crash, and with no file that was not asked for.
+func TestJumbledTestFiles(t *testing.T) {
+	pieces := []string{"\n", "\n+", "\n+  ", "\n-", "\n    ", " ", "(", ")", "{", "}", `"`, "`", "/*", strings.Repeat("x ", 300)}
+	for _, c := range silencerCases {
+		pieces = slices.Concat(pieces, pieces[:6], c.block, c.note, c.passes, strings.Split(c.file, "\n"))
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 100 {
+		var file strings.Builder
+		for range 12 {
+			piece := pieces[random.IntN(len(pieces))]
+			if random.IntN(4) == 0 {
+				piece = piece[:random.IntN(len(piece)+1)]
+			}
+			file.WriteString(piece + pieces[random.IntN(6)])
+		}
+		readInEveryLanguage(t, file.String())
+	}
 }
