@@ -203,10 +203,14 @@ func (p *patient) examineMaintainers(ctx context.Context, c *chart) error {
 	if err != nil {
 		return err
 	}
+	// A component that takes every author says nothing about who is an agent.
+	agents := health.Policy{Components: slices.DeleteFunc(slices.Clone(p.policy.Components), func(c health.Component) bool {
+		return slices.Contains(c.Match.Authors, "*")
+	})}
 	asked := map[string]bool{}
 	for _, pull := range pulls {
 		login := pull.User.Login
-		component := p.policy.Owner(rules.Facts{Branch: pull.Head.Ref, Labels: pull.LabelNames(), Fork: pull.IsFork()})
+		component := agents.Owner(rules.Facts{Branch: pull.Head.Ref, Labels: pull.LabelNames(), Fork: pull.IsFork()})
 		if component == "" || asked[login] || !p.policy.IsMaintainer(login, pull.User.IsBot(), true) {
 			continue
 		}

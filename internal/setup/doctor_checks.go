@@ -20,7 +20,7 @@ const (
 	pullsSampled = 10
 )
 
-// seenChecks is what was reported on the heads of the latest pull requests.
+// seenChecks is what was reported on the heads of the latest pull requests or, with none, on the default branch.
 type seenChecks struct {
 	pulls int
 	ran   map[string]bool // by name; false for one that was skipped each time
@@ -28,10 +28,20 @@ type seenChecks struct {
 
 func (p *patient) readChecks(ctx context.Context) (seenChecks, error) {
 	pulls, err := p.pulls()
+	if err != nil {
+		return seenChecks{}, err
+	}
 	seen := seenChecks{pulls: min(len(pulls), pullsSampled), ran: map[string]bool{}}
+	var refs []string
 	for _, pull := range pulls[:seen.pulls] {
-		runs, runsErr := p.repo.CheckRuns(ctx, pull.Head.SHA, "")
-		statuses, statusesErr := p.repo.Statuses(ctx, pull.Head.SHA)
+		refs = append(refs, pull.Head.SHA)
+	}
+	if len(refs) == 0 {
+		refs = []string{p.access.DefaultBranch}
+	}
+	for _, ref := range refs {
+		runs, runsErr := p.repo.CheckRuns(ctx, ref, "")
+		statuses, statusesErr := p.repo.Statuses(ctx, ref)
 		if err := cmp.Or(runsErr, statusesErr); err != nil {
 			return seen, err
 		}
@@ -42,7 +52,7 @@ func (p *patient) readChecks(ctx context.Context) (seenChecks, error) {
 			seen.ran[status.Context] = true
 		}
 	}
-	return seen, err
+	return seen, nil
 }
 
 func (s seenChecks) sample() string {
@@ -61,7 +71,7 @@ func (s seenChecks) hint(missing string) string {
 	nearest := slices.MinFunc(names, func(a, b string) int {
 		return levenshtein.ComputeDistance(missing, a) - levenshtein.ComputeDistance(missing, b)
 	})
-	return fmt.Sprintf(" The nearest name that pull requests have is %s.", rules.Code(nearest))
+	return fmt.Sprintf(" The nearest name seen is %s.", rules.Code(nearest))
 }
 
 // matchesName matches a name as the rules do.
@@ -79,10 +89,6 @@ func (p *patient) examineRequiredChecks(_ context.Context, c *chart) error {
 	if err != nil {
 		return err
 	}
-	if seen.pulls == 0 {
-		c.add(Unseen, "Open one, and run this again.", "There is no pull request yet on which to look for the required checks.")
-		return nil
-	}
 	for _, check := range required {
 		var found, ran bool
 		for name, didRun := range seen.ran {
@@ -92,6 +98,9 @@ func (p *patient) examineRequiredChecks(_ context.Context, c *chart) error {
 		}
 		switch name := rules.Code(check.Name); {
 		case ran:
+		case seen.pulls == 0:
+			c.add(Unseen, "Open one, and run this again.", "The required check %s did not run on %s, and there is no pull request yet.%s",
+				name, p.branch(), seen.hint(check.Name))
 		case len(check.Paths) > 0:
 			c.add(Unseen, "", "%s did not run on %s, which may not have touched its paths.%s", name, seen.sample(), seen.hint(check.Name))
 		case found:
@@ -102,7 +111,7 @@ func (p *patient) examineRequiredChecks(_ context.Context, c *chart) error {
 				"The required check %s does not exist on %s, so each would wait for it.", name, seen.sample())
 		}
 	}
-	c.otherwise("Each required check has run on a recent pull request.")
+	c.otherwise("Each required check has run recently.")
 	return nil
 }
 

@@ -41,7 +41,7 @@ func (p *patient) examineVerdicts(_ context.Context, c *chart) error {
 	}
 	own, err := p.ownWorkflow()
 	switch {
-	case seen.ran[ownCheck]:
+	case seen.pulls > 0 && seen.ran[ownCheck]:
 		c.add(Sound, "", "The `wiggum` check has been published on a recent pull request.")
 	case err != nil:
 	case own == nil:
@@ -128,7 +128,7 @@ func examinePermissions(c *chart, own workflow) {
 		return
 	}
 	if granted == nil {
-		c.add(Unseen, "Give it the `permissions` that `wiggum init` writes.", "%s sets no permissions, so its token may be unable to write state.", own.path)
+		c.add(Noted, "Give it the `permissions` that `wiggum init` writes.", "%s sets no permissions, so its token has the default ones, which cannot be seen from here.", own.path)
 		return
 	}
 	var lacking []string
