@@ -39,6 +39,6 @@ func rootCommand() *cobra.Command {
 
 	group("Set up", initCommand(), validateCommand(), doctorCommand()) // demoCommand(), appCommand()
 
-	group("Run", actionCommand()) // serveCommand()
+	group("Run", actionCommand(), serveCommand())
 	return root
 }

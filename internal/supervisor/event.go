@@ -16,6 +16,7 @@ import (
 // Event is what a webhook or a workflow's event asks for.
 type Event struct {
 	Repo         string
+	RepoID       int64
 	Installation int64
 	Targets      []Target // none when there is nothing to do
 	// ReadOnly marks a pull_request event from a fork or from Dependabot, whose workflow cannot write.
@@ -74,7 +75,7 @@ func ReadEvent(name string, data []byte, appID int64) (Event, error) {
 	if err := json.Unmarshal(data, &p); err != nil {
 		return Event{}, fmt.Errorf("the payload of the %s event is not GitHub's JSON: %w", name, err)
 	}
-	event := Event{Repo: p.Repository.FullName, Installation: p.Installation.ID}
+	event := Event{Repo: p.Repository.FullName, RepoID: p.Repository.ID, Installation: p.Installation.ID}
 	var err error
 	switch name {
 	case "pull_request", "pull_request_target", "pull_request_review", "pull_request_review_comment":

@@ -1,0 +1,141 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/wiggum/wiggum/internal/queue"
+	"github.com/wiggum/wiggum/internal/supervisor"
+)
+
+const (
+	maxWebhook = 25 << 20
+	// largeWebhook is the size from which webhooks take turns: anyone can send one, and it is held
+	// in memory until its signature can be checked.
+	largeWebhook = 256 << 10
+)
+
+// answer is how a webhook ends.
+type answer struct {
+	status int
+	result string // the label in the metrics
+	words  string
+}
+
+var (
+	stored   = answer{http.StatusAccepted, "stored", "stored"}
+	ignored  = answer{http.StatusOK, "ignored", "nothing to do"}
+	unsigned = answer{http.StatusUnauthorized, "unsigned", "X-Hub-Signature-256 is missing or wrong; the App and the server need the same webhook secret"}
+	tooLarge = answer{http.StatusRequestEntityTooLarge, "too_large", "a webhook has at most 25 MB"}
+	unstored = answer{http.StatusServiceUnavailable, "failed", "the event could not be stored; redeliver it, or leave it to the next sweep"}
+)
+
+func malformed(err error) answer { return answer{http.StatusBadRequest, "malformed", err.Error()} }
+
+func (s *Server) webhook(w http.ResponseWriter, r *http.Request) {
+	began := time.Now()
+	r.Body = http.MaxBytesReader(w, r.Body, maxWebhook)
+	a := s.receive(r)
+	s.metrics.webhooks.WithLabelValues(a.result).Inc()
+	s.metrics.acknowledging.Observe(time.Since(began).Seconds())
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.WriteHeader(a.status)
+	fmt.Fprintln(w, a.words)
+}
+
+func (s *Server) receive(r *http.Request) answer {
+	if r.ContentLength > maxWebhook {
+		return tooLarge
+	}
+	digits, isSHA256 := strings.CutPrefix(r.Header.Get("X-Hub-Signature-256"), "sha256=")
+	signature, err := hex.DecodeString(digits)
+	if !isSHA256 || err != nil || len(signature) != sha256.Size {
+		return unsigned
+	}
+	release, err := s.makeRoom(r.Context(), r.ContentLength)
+	if err != nil {
+		return unstored
+	}
+	defer release()
+	body := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
+	if _, err := body.ReadFrom(r.Body); errors.As(err, new(*http.MaxBytesError)) {
+		return tooLarge
+	} else if err != nil {
+		return malformed(errors.New("the body was cut short"))
+	}
+	mac := hmac.New(sha256.New, []byte(s.config.WebhookSecret))
+	mac.Write(body.Bytes())
+	if !hmac.Equal(mac.Sum(nil), signature) {
+		return unsigned
+	}
+
+	name, delivery := r.Header.Get("X-Github-Event"), r.Header.Get("X-Github-Delivery")
+	work, err := s.workFor(name, body.Bytes())
+	if err != nil {
+		s.log.Warn("a signed webhook cannot be read", "event", name, "delivery", delivery, "error", err)
+		return malformed(err)
+	}
+	if len(work.Targets) == 0 {
+		return ignored
+	}
+	if err := s.queue.Add(r.Context(), work); err != nil {
+		s.log.Error("a webhook was not stored", "event", name, "delivery", delivery, "error", err)
+		return unstored
+	}
+	return stored
+}
+
+// makeRoom waits until a body of some length, negative if unknown, may be held in memory.
+func (s *Server) makeRoom(ctx context.Context, length int64) (release func(), err error) {
+	if length < 0 {
+		length = maxWebhook
+	}
+	if length < largeWebhook {
+		return func() {}, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	return func() { s.bodies.Release(length) }, s.bodies.Acquire(ctx, length)
+}
+
+func (s *Server) workFor(name string, payload []byte) (queue.Work, error) {
+	switch name {
+	case "":
+		return queue.Work{}, errors.New("the header X-GitHub-Event is missing")
+	case "installation", "installation_repositories":
+		return installationWork(payload)
+	}
+	event, err := supervisor.ReadEvent(name, payload, s.config.AppID)
+	if err == nil && len(event.Targets) > 0 && (event.Installation == 0 || event.RepoID == 0 || event.Repo == "") {
+		err = errors.New("the event names no installation or no repository; it must come from the App's own webhook")
+	}
+	subject := queue.Subject{Installation: event.Installation, RepoID: event.RepoID, Repo: event.Repo}
+	return queue.Work{Subject: subject, Targets: event.Targets}, err
+}
+
+// installationWork sweeps an installation that has gained something. What it has lost fails, and is dropped then.
+func installationWork(payload []byte) (queue.Work, error) {
+	var event struct {
+		Action       string `json:"action"`
+		Installation struct {
+			ID int64 `json:"id"`
+		} `json:"installation"`
+	}
+	if err := json.Unmarshal(payload, &event); err != nil || event.Installation.ID == 0 {
+		return queue.Work{}, errors.New("the event is not GitHub's JSON, or names no installation")
+	}
+	switch event.Action {
+	case "deleted", "suspend", "removed":
+		return queue.Work{}, nil
+	}
+	return sweepOf(queue.Subject{Installation: event.Installation.ID}), nil
+}
