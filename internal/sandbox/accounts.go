@@ -120,6 +120,7 @@ func getUser(c *call) reply {
 	}
 	return ok(withLinks(struct {
 		userFields
+		View        string    `json:"user_view_type"`
 		Name        null      `json:"name"`
 		Bio         null      `json:"bio"`
 		Blog        null      `json:"blog"`
@@ -133,7 +134,7 @@ func getUser(c *call) reply {
 		PublicRepos int       `json:"public_repos"`
 		CreatedAt   time.Time `json:"created_at"`
 		UpdatedAt   time.Time `json:"updated_at"`
-	}{userFields: c.account.userFields}, c.account.URL, userLinks))
+	}{userFields: c.account.userFields, View: "public"}, c.account.URL, userLinks))
 }
 
 func getPermission(c *call) reply {

@@ -182,7 +182,7 @@ func listCommitPulls(c *call) reply {
 	pulls := where(c.repo.pulls, func(p *Pull) bool {
 		return p.mergeCommit == found || (p.isOpen() || p.mergeCommit != nil) && p.head.contains(found) && !p.base.contains(found)
 	})
-	return ok(page(c, pulls, (*Pull).summaryJSON))
+	return c.pullPage(pulls)
 }
 
 func compareCommits(c *call) reply {

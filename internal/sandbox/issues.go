@@ -104,7 +104,7 @@ func (i *Issue) SetLabels(labels ...string) {
 // Close closes it, as login.
 func (i *Issue) Close(login string) {
 	defer i.repo.hub.lock()()
-	i.close(i.repo.hub.account(login), "", "")
+	i.close(i.repo.hub.account(login), "")
 }
 
 // Reopen reopens it, as login.
@@ -115,7 +115,13 @@ func (i *Issue) Reopen(login string) {
 	}
 }
 
-func (i *Issue) touch() { i.updated = i.repo.hub.stamp() }
+// touch must go with every change.
+func (i *Issue) touch() {
+	i.updated = i.repo.hub.stamp()
+	if i.pull != nil {
+		i.pull.listed = nil
+	}
+}
 
 func (i *Issue) note(event issueEvent) {
 	i.touch()
@@ -140,11 +146,11 @@ func (i *Issue) setLabels(by *account, labels []string) {
 	i.labels = slices.Clone(labels)
 }
 
-func (i *Issue) close(by *account, reason, commit string) {
+func (i *Issue) close(by *account, reason string) {
 	if !i.isOpen() {
 		return
 	}
-	i.note(issueEvent{name: "closed", actor: by, commit: commit})
+	i.note(issueEvent{name: "closed", actor: by})
 	i.closed, i.closedBy = i.updated, by
 	if i.pull == nil {
 		i.reason = cmp.Or(reason, "completed")

@@ -193,7 +193,7 @@ func updateIssue(c *call, body issueUpdate) reply {
 	case body.Reason != "" && !oneOf(body.Reason, "completed not_planned duplicate reopened"):
 		return invalid("Validation Failed: state_reason is not included in the list")
 	case body.State == "closed":
-		c.issue.close(c.account, body.Reason, "")
+		c.issue.close(c.account, body.Reason)
 	case body.State != "" && (body.State != "open" || !c.issue.reopen(c.account)):
 		return invalid("Validation Failed: state cannot be changed to %s", body.State)
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -55,8 +56,8 @@ func submitManifest(c *call) reply {
 
 	query := back.Query()
 	query.Set("code", code)
-	if state := append(c.query["state"], form["state"]...); len(state) > 0 {
-		query.Set("state", state[0])
+	if state := cmp.Or(c.query.Get("state"), form.Get("state")); state != "" {
+		query.Set("state", state)
 	}
 	back.RawQuery = query.Encode()
 	return reply{status: http.StatusFound, location: back.String()}

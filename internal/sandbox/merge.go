@@ -133,7 +133,7 @@ func (p *Pull) land(by *account, merged *commit) {
 	r := p.repo
 	p.mergeCommit = merged
 	p.note(issueEvent{name: "merged", actor: by, commit: merged.sha})
-	p.close(by, "", "")
+	p.close(by, "")
 	r.move(p.baseBranch, merged)
 	if r.keepsIssues || by.Type == "Bot" || p.baseBranch != DefaultBranch {
 		return
@@ -141,7 +141,7 @@ func (p *Pull) land(by *account, merged *commit) {
 	for _, match := range closingKeyword().FindAllStringSubmatch(p.body+"\n"+merged.message, -1) {
 		number, _ := strconv.Atoi(match[2]) // too many digits name no issue
 		if issue := r.issue(number); issue != nil && issue.pull == nil && strings.EqualFold(cmp.Or(match[1], r.Name), r.Name) {
-			issue.close(by, "", "")
+			issue.close(by, "")
 		}
 	}
 }

@@ -30,6 +30,7 @@ type Pull struct {
 	forkPoint   *commit
 	draft       bool
 	mergeCommit *commit
+	listed      []byte // its JSON in a list, once asked for
 }
 
 // OpenPull pushes a commit to a branch and opens a pull request from it.

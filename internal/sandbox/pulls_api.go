@@ -1,7 +1,10 @@
 package sandbox
 
 import (
+	"bytes"
 	"encoding/json"
+	"net/http"
+	"slices"
 	"time"
 )
 
@@ -145,7 +148,18 @@ func listPulls(c *call) reply {
 	if c.query.Get("sort") == "updated" {
 		direction = "asc"
 	}
-	return ok(page(c, sorted(c, pulls, direction, func(p *Pull) time.Time { return p.updated }), (*Pull).summaryJSON))
+	return c.pullPage(sorted(c, pulls, direction, func(p *Pull) time.Time { return p.updated }))
+}
+
+// pullPage joins kept JSON, since a page is a megabyte and encoding it each time would throttle a load test.
+func (c *call) pullPage(pulls []*Pull) reply {
+	items := page(c, pulls, func(p *Pull) []byte {
+		if p.listed == nil {
+			p.listed = encode(p.summaryJSON())
+		}
+		return p.listed
+	})
+	return reply{status: http.StatusOK, body: slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))}
 }
 
 func getPull(c *call) reply { return ok(c.issue.pull.fullJSON()) }

@@ -14,7 +14,7 @@ const (
 	DefaultBranch = "main"
 	// Maintainer is an admin of every repository, and acts where a story names nobody.
 	Maintainer = "maintainer"
-	// Deleted, as a file's content, removes the file. Deleting a file and adding its like is a rename.
+	// Deleted is the content that removes a file. Deleting a file and adding its like is a rename.
 	Deleted = "\x00deleted"
 )
 
@@ -103,12 +103,21 @@ func (r *Repo) forkOf(owner string) *Repo {
 func (r *Repo) SetRole(login, role string) {
 	defer r.hub.lock()()
 	r.roles[r.hub.account(login)] = role
+	r.forgetJSON()
 }
 
 // MakePrivate hides the repository from all who have no role in it.
 func (r *Repo) MakePrivate() {
 	defer r.hub.lock()()
-	r.private, r.cachedJSON = true, nil
+	r.private = true
+	r.forgetJSON()
+}
+
+func (r *Repo) forgetJSON() {
+	r.cachedJSON = nil
+	for _, p := range r.pulls {
+		p.listed = nil
+	}
 }
 
 // KeepIssuesOpen turns off the setting by which a person's merge closes linked issues.

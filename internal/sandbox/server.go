@@ -58,10 +58,9 @@ func (g *GitHub) handle(c *call, entry Request, answer func(*call) reply) (resul
 	}
 	if fault != nil {
 		result = fault.spoil(result)
-		for _, name := range []string{"ETag", "Link"} {
-			if !fault.CutOff {
-				c.header.Del(name)
-			}
+		if !fault.CutOff {
+			c.header.Del("ETag")
+			c.header.Del("Link")
 		}
 		for name, values := range fault.Header {
 			c.header[http.CanonicalHeaderKey(name)] = values

@@ -50,7 +50,7 @@ func (g *GitHub) Before(hook func(Request)) {
 	g.hooks = append(g.hooks, hook)
 }
 
-// Always, as Fault.Times, keeps a fault until ClearFaults.
+// Always is the Fault.Times that keeps a fault until ClearFaults.
 const Always = -1
 
 // Fault makes chosen requests fail. With no Status, Hang or CutOff, the connection is dropped.
