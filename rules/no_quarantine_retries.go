@@ -37,7 +37,8 @@ var commentedSetting = pattern(`^\s*(#|//|/?\*|;|<!--).*|\s(#|//) .*`)
 
 // retriesIn returns how many retries a line of a file sets up for a test runner.
 func retriesIn(line string, settings []*regexp.Regexp) int {
-	if lower := strings.ToLower(line); !strings.Contains(lower, "retr") && !strings.Contains(lower, "run") && !strings.Contains(lower, "flak") {
+	if lower := strings.ToLower(line); !strings.Contains(lower, "retr") && !strings.Contains(lower, "rerun") &&
+		!strings.Contains(lower, "runmode") && !strings.Contains(lower, "flak") {
 		return 0
 	}
 	line = commentedSetting().ReplaceAllString(line, "")
@@ -61,7 +62,7 @@ func checkRetrySettings(p *pull, r *report) {
 	var added []setting
 	var removed []int
 	for _, file := range p.Files.Value {
-		if fixturePath().MatchString(file.Path) || p.options.Paths.isDoc(file.Path) || p.options.Paths.isGenerated(file.Path) ||
+		if fixturePath().MatchString(file.Path) || p.options.Paths.isDoc(file.Path) || p.options.Paths.isGenerated(file.Path) || isLock(file.Path) ||
 			(languageOf(file.Path) != nil && p.options.Paths.IsTest(file.Path) && !strings.Contains(file.Path, ".conf")) {
 			continue
 		}

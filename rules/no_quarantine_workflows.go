@@ -107,7 +107,8 @@ func (s workflowStep) weakenings() []weakening {
 var weakeningHint = pattern(`(?i)continue-on-error|\|\||\bif["']?\s*:|\b(true|false)\b|retry`)
 
 func mayWeakenWorkflow(file File) bool {
-	if !isWorkflow(file.Path) || !isWorkflow(file.basePath()) || file.Change == Added {
+	// A compiled workflow, such as triage.lock.yml, has whatever guards its compiler writes.
+	if !isWorkflow(file.Path) || !isWorkflow(file.basePath()) || file.Change == Added || isLock(file.basePath()) {
 		return false
 	}
 	for line := range file.added() {

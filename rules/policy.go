@@ -50,6 +50,7 @@ func checkPolicy(p *pull, r *report) {
 				continue // A person is asked once it is valid.
 			}
 			subject = "the policy that pull requests are judged by"
+		case file.touches(isWorkflow) && p.neverMentionsWiggum(file):
 		case file.touches(isWorkflow):
 			if base, head, ok := p.bothSides(r, file); ok && (RunsWiggum(base) || RunsWiggum(head)) {
 				subject = "a workflow that runs wiggum"
@@ -68,6 +69,20 @@ func checkPolicy(p *pull, r *report) {
 			Fix:     "Have a maintainer read the change and comment `/wiggum waive policy REASON`, or leave the file as it was.",
 		})
 	}
+}
+
+// neverMentionsWiggum spares putting a long workflow's base together from its head and its diff.
+func (p *pull) neverMentionsWiggum(file File) bool {
+	head := p.Texts[Source{Path: file.Path}]
+	if head.Sight != Seen || file.Binary || file.Unread != "" || mentionsWiggum(head.Value) {
+		return false
+	}
+	for line := range file.removed() {
+		if mentionsWiggum(line.Text) {
+			return false
+		}
+	}
+	return true
 }
 
 // fingerprint is text that changes whenever a file's change does. The context counts, since the same

@@ -16,10 +16,12 @@ type pull struct {
 	now     time.Time
 	// prose is the body as a reader sees it, parsed on first use.
 	prose func() prose
+	// harmless holds the lines of compiled workflows that the reflex has cleared, since they repeat each other.
+	harmless map[string]bool
 }
 
 func newPull(facts Facts, options Options, now time.Time) *pull {
-	p := &pull{Facts: facts, options: options, now: now}
+	p := &pull{Facts: facts, options: options, now: now, harmless: map[string]bool{}}
 	p.prose = sync.OnceValue(func() prose { return readProse(p.Body) })
 	return p
 }

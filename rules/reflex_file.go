@@ -55,7 +55,35 @@ func excuseAt(p *pull, file string) string {
 // needsWhole reports whether the hunks show a candidate, which only the rest of the file can decide:
 // it may stand in a here-document, call a function, or be inside a comment that opened earlier.
 func (f scannedFile) needsWhole() bool {
-	return f.entire || f.Change != Added && slices.ContainsFunc(f.Hunks, f.suspect)
+	suspect := f.suspect
+	if isWorkflow(f.Path) && isLock(f.basePath()) {
+		suspect = f.suspectCompiled
+	}
+	return f.entire || f.Change != Added && slices.ContainsFunc(f.Hunks, suspect)
+}
+
+// suspectCompiled is suspect for a workflow such as triage.lock.yml. One run of its compiler rewrites
+// thousands of long lines, so each added command is tried once, without the lines around it.
+func (f scannedFile) suspectCompiled(hunk Hunk) bool {
+	command, added := "", false
+	for _, line := range hunk {
+		text := strings.TrimSpace(line.Text)
+		if line.New == 0 || strings.HasPrefix(text, "#") {
+			continue
+		}
+		command, added = command+strings.TrimSuffix(text, `\`), added || line.Old == 0
+		if strings.HasSuffix(text, `\`) {
+			continue
+		}
+		if added && !f.pull.harmless[command] {
+			if f.alarms(bareCommand(command)) {
+				return true
+			}
+			f.pull.harmless[command] = true
+		}
+		command, added = "", false
+	}
+	return added && f.alarms(bareCommand(command))
 }
 
 func (f scannedFile) suspect(hunk Hunk) bool {

@@ -57,7 +57,7 @@ var wiggumAction = pattern(`(?i)/(action-)?wiggum(-action)?(\.ya?ml)?([/@:]|$)`)
 // RunsWiggum reports whether a workflow uses an action named wiggum or calls the program.
 // One that cannot be parsed does if it holds the name at all.
 func RunsWiggum(workflow string) bool {
-	if !strings.Contains(strings.ToLower(workflow), "wiggum") {
+	if !mentionsWiggum(workflow) {
 		return false
 	}
 	parsed, err := parseWorkflow(workflow)
@@ -68,6 +68,17 @@ func RunsWiggum(workflow string) bool {
 		if wiggumAction().MatchString(job.Uses) || slices.ContainsFunc(job.Steps, func(step workflowStep) bool {
 			return wiggumAction().MatchString(step.Uses) || slices.ContainsFunc(step.commands(), stepCommand.callsWiggum)
 		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// mentionsWiggum looks for the name in any letter case, without copying a text that may be long.
+func mentionsWiggum(text string) bool {
+	const name = "wiggum"
+	for i := 0; i+len(name) <= len(text); i++ {
+		if (text[i] == 'w' || text[i] == 'W') && strings.EqualFold(text[i:i+len(name)], name) {
 			return true
 		}
 	}
