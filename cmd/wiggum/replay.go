@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -30,6 +31,8 @@ func replayCommand() *cobra.Command {
 			if last < 1 {
 				return fmt.Errorf("--last is %d; give a number of commits from 1 up", last)
 			}
+			// Little of a change outlives its judgement, so the default would collect garbage all the time.
+			debug.SetGCPercent(400)
 			return clone.open(cmd, func(clone supervisor.Clone) error {
 				history, err := replay.Read(cmd.Context(), clone, head, last)
 				if err != nil {

@@ -83,6 +83,9 @@ func Read(ctx context.Context, clone supervisor.Clone, ref string, last int) (*H
 // Facts reads a commit as a pull request against its first parent.
 func (h *History) Facts(ctx context.Context, commit gitrepo.Commit) (rules.Facts, error) {
 	facts := rules.Facts{Title: title(commit), Author: commit.Author, HeadSHA: commit.SHA, TreeSHA: commit.Tree}
+	if len(commit.Parents) == 1 {
+		facts.Commits = rules.Known([]rules.Commit{commit.Commit})
+	}
 	facts, err := h.clone.Collect(ctx, commit.Parents[0], facts, h.Policy.Rules)
 	if err == nil || ctx.Err() != nil {
 		return facts, ctx.Err()

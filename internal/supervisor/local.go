@@ -109,11 +109,14 @@ func (c Clone) Collect(ctx context.Context, base string, facts rules.Facts, opti
 	if err != nil {
 		return facts, err
 	}
-	commits, err := c.Repo.Commits(ctx, base, facts.HeadSHA)
-	if err != nil {
-		return facts, err
+	if facts.Commits.Sight != rules.Seen {
+		commits, err := c.Repo.Commits(ctx, base, facts.HeadSHA)
+		if err != nil {
+			return facts, err
+		}
+		facts.Commits = rules.Known(commits)
 	}
-	facts.Files, facts.Commits = rules.Known(files), rules.Known(commits)
+	facts.Files = rules.Known(files)
 	describeByCommits(&facts)
 	if facts.PolicyProblems, err = policyProblems(files, c.reader(ctx, facts.HeadSHA), c.Remote); err != nil {
 		return facts, err
