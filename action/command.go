@@ -34,11 +34,13 @@ func commands() map[string]command {
 		"tick":   {flag: "--repo", instead: dir},
 		"record": {flag: "--repo", instead: dir},
 		"status": {flag: "--repo", instead: dir, asks: true},
+		"brief":  {flag: "--repo", instead: dir},
 		"gate":   {flag: "--repo"},
 		"doctor": {flag: "--repo"},
 		"check":  {flag: "--pr", instead: []string{"-C", "--base", "--head"}},
 		"merge":  {flag: "--pr"},
-		"brief":  {}, "validate": {}, "verdict": {}, "evidence": {}, "reflex": {}, "replay": {},
+
+		"validate": {}, "verdict": {}, "evidence": {}, "reflex": {}, "replay": {},
 	}
 }
 

@@ -46,5 +46,5 @@ func splitWords(line string) ([]string, error) {
 
 // escapes reports whether a backslash takes the meaning from the first character of the rest.
 func escapes(quote byte, rest string) bool {
-	return rest != "" && (quote == 0 || quote == '"' && strings.Contains("\"\\$`\n", rest[:1]))
+	return rest != "" && (quote == 0 || quote == '"' && strings.ContainsAny(rest[:1], "\"\\$`\n"))
 }
