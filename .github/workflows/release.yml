@@ -73,6 +73,9 @@ jobs:
         with:
           ref: refs/tags/${{ inputs.version }}
           persist-credentials: false
+      - uses: docker/setup-qemu-action@v3
+        with:
+          platforms: arm64
       - name: Build and push
         env:
           TOKEN: ${{ github.token }}
