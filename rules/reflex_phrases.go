@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
 
@@ -68,7 +67,7 @@ func lazyLayout(markdown string) func() markdownLayout {
 				marks[i] = true
 			}
 		}
-		_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, _ bool) (ast.WalkStatus, error) {
+		_ = ast.Walk(withEmphasis().Parser().Parse(text.NewReader(source)), func(node ast.Node, _ bool) (ast.WalkStatus, error) {
 			switch node := node.(type) {
 			case *ast.CodeBlock, *ast.FencedCodeBlock:
 				for i := range node.Lines().Len() {

@@ -98,7 +98,7 @@ func TestDiffOfEveryKindOfFileWhateverTheSettings(t *testing.T) {
 		"edit": "M 2/2:b 3/3: 4/4:c 5/0:d 0/5:diff --git a/x b/x", "gone": "D 1/0:e", "größe \"1\"\n": "A 0/1:j", "new\tname": "R old name",
 		"mode": "M", "retyped": "M 1/0:i 0/1:edit", "module": "M 1/0:" + module("1") + " 0/1:" + module("2"), "empty": "A",
 		"was binary": "M 0/1:k", "gone.bin": `D binary ""`, "a.out": `A binary "\x7fELF\x00"`, "wide.ps1": "A 0/1:l",
-		"huge.txt": "A unread", "huge.bin": fmt.Sprintf("A binary %q", ("\x00" + huge)[:magicBytes]),
+		"huge.txt": "A unread", "huge.bin": fmt.Sprintf("A binary %q", ("\x00" + huge)[:512]),
 	}
 	const settings = "[diff]\nexternal = false\nnoprefix = true\nrenames = false\ncontext = 0\nsuppressBlankEmpty = true\nsubmodule = log\n" +
 		"ignoreSubmodules = all\norderFile = absent\n[diff \"odd\"]\ntextconv = false\n[color]\nui = always\n[core]\nquotepath = false\nabbrev = 4\n"
