@@ -35,8 +35,8 @@ type Config struct {
 	GitHub github.Config
 	// Now is the clock of verdicts. The queue keeps real time.
 	Now func() time.Time
-	// Second is queue.Config's.
-	Second time.Duration
+	// Backoff is the wait before failed work is first tried again, by default a second.
+	Backoff time.Duration
 	// Judged, if set, hears each verdict once it is published. It is called concurrently.
 	Judged func(repo string, judgement supervisor.Judgement)
 }
@@ -74,7 +74,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if s.clients, err = newClients(config); err != nil {
 		return nil, err
 	}
-	s.queue, err = queue.Open(ctx, queue.Config{Database: config.Database, Handle: s.handle, Logger: s.log, Second: config.Second})
+	s.queue, err = queue.Open(ctx, queue.Config{Database: config.Database, Handle: s.handle, Logger: s.log, Backoff: config.Backoff})
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDatabase, err)
 	}

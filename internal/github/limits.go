@@ -36,6 +36,40 @@ func (p *pacer) delay(path string, now time.Time) time.Duration {
 	return book(p.writes)
 }
 
+// GitHub allows a hundred requests at once. No repository gets them all, so that a slow one does
+// not hold up the others of its installation.
+const (
+	maxInFlight        = 64
+	maxInFlightPerRepo = 16
+)
+
+// slots bounds the requests in flight.
+type slots struct {
+	all    chan struct{}
+	mu     sync.Mutex
+	byRepo map[string]chan struct{}
+}
+
+func newSlots() *slots {
+	return &slots{all: make(chan struct{}, maxInFlight), byRepo: map[string]chan struct{}{}}
+}
+
+func (s *slots) take(path string) (release func()) {
+	_, path, _ = strings.Cut(path, "/repos/")
+	owner, path, _ := strings.Cut(path, "/")
+	name, _, _ := strings.Cut(path, "/")
+	repo := owner + "/" + name
+	s.mu.Lock()
+	if s.byRepo[repo] == nil {
+		s.byRepo[repo] = make(chan struct{}, maxInFlightPerRepo)
+	}
+	own := s.byRepo[repo]
+	s.mu.Unlock()
+	own <- struct{}{}
+	s.all <- struct{}{}
+	return func() { <-s.all; <-own }
+}
+
 // quota is what GitHub last said of the primary limit.
 type quota struct {
 	mu        sync.Mutex

@@ -14,7 +14,6 @@ import (
 
 const (
 	maxRetries     = 3
-	maxInFlight    = 16
 	maxAnswer      = 64 << 20
 	longestWait    = 2 * time.Minute // a longer one is the caller's to schedule
 	defaultTimeout = 20 * time.Second
@@ -57,7 +56,7 @@ func optionsOf(ctx context.Context) options {
 // retried like any other fault.
 type transport struct {
 	config   Config
-	inFlight chan struct{}
+	inFlight *slots
 	pacer    *pacer
 	quota    quota
 }
@@ -71,7 +70,7 @@ func newTransport(config Config) *transport {
 	if config.Cache == nil {
 		config.Cache = NewCache(8 << 20)
 	}
-	return &transport{config: config, inFlight: make(chan struct{}, maxInFlight), pacer: newPacer()}
+	return &transport{config: config, inFlight: newSlots(), pacer: newPacer()}
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -113,8 +112,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // attempt sends the request once, and returns the answer with its body in memory.
 func (t *transport) attempt(original *http.Request) (*http.Response, []byte, error) {
-	t.inFlight <- struct{}{}
-	defer func() { <-t.inFlight }()
+	defer t.inFlight.take(original.URL.Path)()
 	ctx, cancel := context.WithTimeout(original.Context(), t.config.Timeout)
 	defer cancel()
 

@@ -6,6 +6,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -68,8 +69,8 @@ type Config struct {
 	Database string // the path of a SQLite file, or a postgres:// URL
 	Handle   Handler
 	Logger   *slog.Logger
-	// Second is the length of a second in the waits for retries and leases. Tests shorten it.
-	Second time.Duration
+	// Backoff is the wait before the first retry, by default a second.
+	Backoff time.Duration
 }
 
 // Queue is an open queue. It is safe for concurrent use.
@@ -82,9 +83,7 @@ type Queue struct {
 
 // Open connects to the database and brings its tables up to date. No error quotes a URL.
 func Open(ctx context.Context, config Config) (*Queue, error) {
-	if config.Second == 0 {
-		config.Second = time.Second
-	}
+	config.Backoff = cmp.Or(config.Backoff, time.Second)
 	db, err := openDatabase(ctx, config.Database)
 	if err != nil {
 		return nil, err

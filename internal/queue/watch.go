@@ -11,32 +11,31 @@ import (
 )
 
 // River rescues a job by its age, which cannot tell a dead server from a slow one. So a running job
-// shows signs of life. These are in seconds, and each server measures them on its own clock.
+// shows signs of life. Each server measures these times on its own clock.
 const (
-	beatEvery = 3
+	beatEvery = 3 * time.Second
 	// yieldAfter ends the work of a server that cannot show any, well before another takes over.
-	yieldAfter    = 12
-	takeOverAfter = 20
+	yieldAfter    = 12 * time.Second
+	takeOverAfter = 20 * time.Second
 )
 
 // lease keeps a job alive until release is called. The context ends if that fails.
 func (q *Queue) lease(ctx context.Context, id int64) (_ context.Context, release func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	patience := yieldAfter * q.config.Second
-	expiry := time.AfterFunc(patience, func() {
+	expiry := time.AfterFunc(yieldAfter, func() {
 		q.config.Logger.Warn("the database has not answered; leaving the work in hand to the next server that can reach it")
 		cancel()
 	})
 	go func() {
 		defer expiry.Stop()
-		for beat := 1; pause(ctx, beatEvery*q.config.Second); beat++ {
+		for beat := 1; pause(ctx, beatEvery); beat++ {
 			sent := time.Now()
 			err := q.db.transact(ctx, func(ctx context.Context, tx *sql.Tx) error {
 				_, err := q.river.JobUpdateTx(ctx, tx, id, &river.JobUpdateParams{Output: beat})
 				return err
 			})
 			if err == nil {
-				expiry.Reset(patience - time.Since(sent))
+				expiry.Reset(yieldAfter - time.Since(sent))
 			} else if errors.Is(err, rivertype.ErrNotFound) {
 				cancel()
 			}
@@ -48,7 +47,7 @@ func (q *Queue) lease(ctx context.Context, id int64) (_ context.Context, release
 // watch takes over the jobs of dead servers, and gives a job to every subject that has come due.
 func (q *Queue) watch(ctx context.Context) {
 	var seen map[pulse]time.Time
-	for failing := false; ctx.Err() == nil; pause(ctx, q.config.Second/2) {
+	for failing := false; ctx.Err() == nil; pause(ctx, q.config.Backoff/2) {
 		round, cancel := context.WithTimeout(context.WithoutCancel(ctx), databaseTimeout)
 		var err error
 		if seen, err = q.takeOver(round, seen); err == nil {
@@ -82,7 +81,7 @@ func (q *Queue) takeOver(ctx context.Context, before map[pulse]time.Time) (map[p
 		if !known {
 			since = time.Now()
 		}
-		if seen[p] = since; time.Since(since) < takeOverAfter*q.config.Second {
+		if seen[p] = since; time.Since(since) < takeOverAfter {
 			continue
 		}
 		q.config.Logger.Warn("taking over work from a server that has gone silent", "job", p.job)

@@ -19,7 +19,7 @@ const (
 	batchSize = 20
 	// suspectAfter is the number of failures after which a target goes alone: it may be what fails its batch.
 	suspectAfter = 2
-	// longestBackoff, in seconds, and maxFailures come to about a day.
+	// longestBackoff, a multiple of the first, and maxFailures come to about a day.
 	longestBackoff = 300
 	maxFailures    = 300
 )
@@ -130,7 +130,6 @@ func (q *Queue) settle(ctx context.Context, tx *sql.Tx, key string, batch []row,
 	return q.insertJobs(ctx, tx, key)
 }
 
-// backoff doubles from a second.
 func (q *Queue) backoff(failures int) time.Duration {
-	return time.Duration(min(1<<min(failures-1, 16), longestBackoff)) * q.config.Second
+	return time.Duration(min(1<<min(failures-1, 16), longestBackoff)) * q.config.Backoff
 }

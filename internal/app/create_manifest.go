@@ -1,0 +1,74 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+)
+
+// permission is one that the App asks for, with the reason that its page gives.
+type permission struct{ Name, Level, Why string }
+
+var permissions = []permission{
+	{"actions", "read", "runs, logs and test reports"},
+	{"checks", "write", "the wiggum check, and reading the others"},
+	{"contents", "write", "the policy, diffs, the wiggum-state branch, and merging"},
+	{"issues", "write", "commands, notifications, and closing linked issues"},
+	{"merge_queues", "read", "hearing of merge groups"},
+	{"metadata", "read", "who may give a command"},
+	{"pull_requests", "write", "its comment"},
+	{"statuses", "read", "CI that reports by commit status"},
+}
+
+var events = []string{"check_run", "check_suite", "issue_comment", "merge_group", "pull_request", "push", "status", "workflow_run"}
+
+// manifest is GitHub's form for registering an App.
+type manifest struct {
+	Name        string `json:"name"`
+	URL         string `json:"url"`
+	Description string `json:"description"`
+	Public      bool   `json:"public"`
+	RedirectURL string `json:"redirect_url"`
+	Hook        struct {
+		URL    string `json:"url"`
+		Active bool   `json:"active"`
+	} `json:"hook_attributes"`
+	Events      []string          `json:"default_events"`
+	Permissions map[string]string `json:"default_permissions"`
+}
+
+func newManifest(r Registration, redirect string) (manifest, error) {
+	const longestName = 34
+	server, err := url.Parse(strings.TrimSpace(r.URL))
+	if err != nil || server.Host == "" || (server.Scheme != "https" && server.Scheme != "http") || server.User != nil || server.RawQuery != "" {
+		return manifest{}, errors.New("--url: say where GitHub will reach `wiggum serve`, such as https://wiggum.example.com")
+	}
+	if length := utf8.RuneCountInString(r.Name); length == 0 || length > longestName {
+		return manifest{}, fmt.Errorf("--name: GitHub takes 1 to %d characters", longestName)
+	}
+	server.Fragment = ""
+	root := strings.TrimSuffix(strings.TrimRight(server.String(), "/"), "/webhook")
+	m := manifest{
+		Name: r.Name, URL: root, Public: r.Public, RedirectURL: redirect, Events: events, Permissions: map[string]string{},
+		Description: "Holds each pull request to the merge standards, and gives one verdict.",
+	}
+	m.Hook.URL, m.Hook.Active = root+"/webhook", true
+	for _, p := range permissions {
+		m.Permissions[p.Name] = p.Level
+	}
+	return m, nil
+}
+
+// formURL is where the GitHub that has some API takes a manifest.
+func formURL(api, org string) string {
+	web, isEnterprise := strings.CutSuffix(strings.TrimRight(api, "/"), "/api/v3")
+	if !isEnterprise {
+		web = strings.Replace(web, "://api.", "://", 1)
+	}
+	if org != "" {
+		web += "/organizations/" + url.PathEscape(org)
+	}
+	return web + "/settings/apps/new"
+}
