@@ -3,6 +3,8 @@ package supervisor
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"sync"
@@ -35,6 +37,12 @@ func each[Item, Result any](items []Item, limit int, work func(Item) (Result, er
 	group.SetLimit(max(limit, 1))
 	for i, item := range items {
 		group.Go(func() (err error) {
+			// A panic here would end the App for every repository, and again at each start.
+			defer func() {
+				if fault := recover(); fault != nil {
+					err = fmt.Errorf("a bug in wiggum; please report it: %v\n%s", fault, debug.Stack())
+				}
+			}()
 			results[i], err = work(item)
 			return err
 		})
