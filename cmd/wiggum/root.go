@@ -37,7 +37,7 @@ func rootCommand() *cobra.Command {
 
 	group("Supervise", tickCommand(), recordCommand(), statusCommand(), gateCommand(), briefCommand())
 
-	group("Set up", initCommand(), validateCommand(), doctorCommand(), appCommand()) // demoCommand()
+	group("Set up", demoCommand(), initCommand(), validateCommand(), doctorCommand(), appCommand())
 
 	group("Run", actionCommand(), serveCommand())
 	return root
