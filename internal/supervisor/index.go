@@ -75,6 +75,7 @@ type entry struct {
 	// is set once a sweep has found them on GitHub.
 	Signal    signal `json:"signal,omitzero"`
 	Comment   string `json:"comment,omitempty"`
+	Observing bool   `json:"observing,omitempty"` // its green says nothing, and is never withdrawn
 	Confirmed bool   `json:"confirmed,omitempty"`
 
 	Closed time.Time `json:"closed,omitzero"`

@@ -126,7 +126,7 @@ func (d *draft) openEntry(dos *dossier, state health.State) entry {
 		Paths:    result.FilesChecked[:min(len(result.FilesChecked), keptPaths)],
 		Claim:    claimOf(pull), Policy: d.policy.digest,
 		CheckRuns: dos.head.checkRunsDigest(d.index.OwnJobs), Statuses: dos.head.statusesDigest(),
-		Signal: d.signalFor(result),
+		Signal: d.signalFor(result), Observing: result.Observing,
 	}
 	e.Hold = holdDigest(d.holds(state, e))
 	if old.Head == e.Head {

@@ -80,7 +80,9 @@ func (p *pass) retreat(ctx context.Context, d *draft, numbers []int) {
 	}
 	for _, number := range numbers {
 		e, err := p.lastKnown(ctx, d, number)
-		if err == nil && e.Signal.State == signalSuccess {
+		// With the policy unread, only the last judgement can tell whether wiggum enforces.
+		enforcing := p.policy.digest != "" || (e.Policy != "" && !e.Observing)
+		if err == nil && enforcing && e.Signal.State == signalSuccess {
 			err = p.withdraw(ctx, e, unjudged(e.Head))
 		}
 		if err != nil {

@@ -1,0 +1,237 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/iotest"
+
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/sandbox"
+)
+
+// scenarios set a scene, and return the event whose handling is to be disturbed.
+var scenarios = map[string]func(*world) sandbox.Event{
+	"a clean pull request": func(w *world) sandbox.Event { return w.busyPull().Event("opened") },
+	"a green one goes bad": func(w *world) sandbox.Event {
+		w.smoke(sandbox.Pass("smoke"))
+		pull := w.clean("")
+		w.judge(pull)
+		pull.SetBody("Fixes #99")
+		return pull.Event("edited")
+	},
+	"a red round": func(w *world) sandbox.Event {
+		run := w.open(sandbox.PullSpec{}).Run(sandbox.Job{Name: "test", Conclusion: "failure", Log: "Error: no cart"})
+		return run.Event("completed")
+	},
+	"a merge": func(w *world) sandbox.Event {
+		pull := w.busyPull()
+		w.judge(pull)
+		pull.Merge(sandbox.Maintainer)
+		return pull.Event("closed")
+	},
+	"a third failure": func(w *world) sandbox.Event {
+		w.smoke(sandbox.Pass("smoke"))
+		w.judge(w.clean(""))
+		pull := w.held()
+		w.say(pull.Issue, "/wiggum record claude failure\n/wiggum record claude failure")
+		pull.Close(agent)
+		return pull.Event("closed")
+	},
+	"commands": func(w *world) sandbox.Event {
+		w.smoke(sandbox.Pass("smoke"))
+		pull := w.held()
+		w.judge(pull)
+		return pull.Comment(sandbox.Maintainer, "/wiggum waive file-list asked for\n/wiggum record codex success\n/wiggum park Yen").Event("created")
+	},
+	"an automatic merge": func(w *world) sandbox.Event {
+		w.repo.Commit(sandbox.DefaultBranch, "Merge by itself", sandbox.Files{"amygdala.yml": lanes + "merge: {auto: true}\n"})
+		w.repo.OpenIssue(sandbox.IssueSpec{Title: "Rates"})
+		return w.clean("Fixes #1").Event("opened")
+	},
+}
+
+// A fault answers in place of GitHub. If it calls send, the request is applied all the same.
+type fault func(send func() (*http.Response, error)) (*http.Response, error)
+
+func answer(status int, header http.Header) fault {
+	return func(func() (*http.Response, error)) (*http.Response, error) {
+		return &http.Response{StatusCode: status, Header: header, Body: io.NopCloser(strings.NewReader(`{"message": "No"}`))}, nil
+	}
+}
+
+var faults = map[string]fault{
+	"500":        answer(http.StatusInternalServerError, http.Header{}),
+	"403":        answer(http.StatusForbidden, http.Header{}),
+	"429":        answer(http.StatusTooManyRequests, http.Header{"Retry-After": {"0"}}),
+	"a time-out": func(func() (*http.Response, error)) (*http.Response, error) { return nil, context.DeadlineExceeded },
+	"a cut-off body": func(send func() (*http.Response, error)) (*http.Response, error) {
+		response, err := send()
+		if err == nil {
+			err = response.Body.Close()
+			response.Body = io.NopCloser(iotest.ErrReader(io.ErrUnexpectedEOF))
+		}
+		return response, err
+	},
+}
+
+var commitID = regexp.MustCompile(`[0-9a-f]{40}|\d{4}-\d\d-\d\d[^&]*`)
+
+// saboteur names each request by its address and its turn there, which concurrency does not
+// disturb. From its victim on, it fails that address for good, so that retries do not hide the fault.
+type saboteur struct {
+	victim string
+	fault  fault
+
+	mu     sync.Mutex
+	seen   []string
+	broken string
+}
+
+func (s *saboteur) RoundTrip(request *http.Request) (*http.Response, error) {
+	address := request.Method + " " + commitID.ReplaceAllString(request.URL.RequestURI(), "_")
+	s.mu.Lock()
+	name := fmt.Sprint(address, " ", len(keep(s.seen, func(earlier string) bool { return strings.HasPrefix(earlier, address+" ") })))
+	if s.seen = append(s.seen, name); name == s.victim {
+		s.broken = address
+	}
+	broken := s.broken == address
+	s.mu.Unlock()
+	send := func() (*http.Response, error) { return github.BaseTransport().RoundTrip(request) }
+	if broken {
+		return s.fault(send)
+	}
+	return send()
+}
+
+func TestEveryRequestMayFail(t *testing.T) {
+	for name, scenario := range scenarios {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			undisturbed, watcher := newWorld(t, gated), &saboteur{}
+			event := scenario(undisturbed)
+			undisturbed.transport = watcher
+			undisturbed.send(event)
+			undisturbed.transport = nil
+			want := undisturbed.summary()
+			for i, victim := range slices.Sorted(slices.Values(watcher.seen)) {
+				for kind, fault := range faults {
+					t.Run(victim+" "+kind, func(t *testing.T) {
+						disturb(t, scenario, &saboteur{victim: victim, fault: fault}, (i+len(kind))%2 == 0, undisturbed, want)
+					})
+				}
+			}
+		})
+	}
+}
+
+// disturb plays a scenario with one fault. Then the same event, or else a sweep, must reach the right end.
+func disturb(t *testing.T, scenario func(*world) sandbox.Event, s *saboteur, bySweep bool, undisturbed *world, want string) {
+	w := newWorld(t, gated)
+	event := scenario(w)
+	var before []string
+	for _, pull := range w.pulls {
+		before = append(before, w.signalOn(pull.Head()))
+	}
+	w.transport = s
+	report, err := w.try(event)
+	w.transport = nil
+	if s.broken == "" {
+		t.Fatal("the fault never struck")
+	}
+	if err == nil && w.summary() != want {
+		t.Fatalf("it reported success with\n%swant\n%s", w.summary(), want)
+	}
+	if err != nil && len(report.Failed) == 0 && !errors.Is(err, errNoSuchPull) {
+		t.Errorf("nothing is to be tried again after: %v", err)
+	}
+	for i, pull := range w.pulls {
+		right := undisturbed.signalOn(undisturbed.pulls[i].Head())
+		if w.signalOn(pull.Head()) == signalSuccess && right != signalSuccess && before[i] != signalSuccess {
+			t.Errorf("#%d is falsely green", pull.Number)
+		}
+	}
+	if bySweep {
+		event = w.repo.ScheduleEvent()
+	}
+	if w.send(event); w.summary() != want {
+		t.Errorf("after %v\nand then a %s event:\n%swant\n%s", err, event.Name, w.summary(), want)
+	}
+}
+
+// story plays a day's worth of things that happen, and tells deliver of each event.
+func story(w *world, deliver func(sandbox.Event)) {
+	deliver(w.smoke(sandbox.Pass("smoke")).Event("completed"))
+	w.repo.OpenIssue(sandbox.IssueSpec{Title: "Rates"})
+	merged, dropped, cured, rerun := w.clean("Fixes #1"), w.held(), w.held(), w.open(sandbox.PullSpec{})
+	for _, pull := range w.pulls {
+		deliver(pull.Event("opened"))
+	}
+	run := rerun.Run(sandbox.Fail("test"))
+	deliver(run.Event("completed"))
+	deliver(w.smoke(sandbox.Fail("smoke")).Event("completed"))
+	cured.Push("Drop the plan", sandbox.Files{"notes/plan.md": sandbox.Deleted})
+	deliver(cured.Event("synchronize"))
+	deliver(cured.Run(sandbox.Pass("test")).Event("completed"))
+	run.Rerun(sandbox.Pass("test"))
+	deliver(run.Event("completed"))
+	deliver(w.smoke(sandbox.Pass("smoke")).Event("completed"))
+	deliver(cured.Comment(sandbox.Maintainer, "/wiggum record codex failure").Event("created"))
+	deliver(rerun.Comment(agent, "/wiggum status").Event("created"))
+	dropped.Close(agent)
+	deliver(dropped.Event("closed"))
+	merged.Merge(sandbox.Maintainer)
+	deliver(merged.Event("closed"))
+	deliver(w.repo.PushEvent(sandbox.DefaultBranch))
+}
+
+func TestShuffledRepeatedAndDroppedEventsEndTheSame(t *testing.T) {
+	orderly := newWorld(t, gated)
+	story(orderly, func(event sandbox.Event) { orderly.send(event) })
+	want := orderly.summary()
+	if !strings.Contains(want, `["failure" "pr-2 success" "pr-3 failure"]`) {
+		t.Fatalf("the story itself went wrong:\n%s", want)
+	}
+	for seed := range uint64(20) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			w, random := newWorld(t, gated), rand.New(rand.NewPCG(seed, 0))
+			if w.hub.LiftQuotas(); seed%2 == 1 {
+				w.asApp()
+			}
+			var late []sandbox.Event
+			deliverSome := func(odds float64) {
+				random.Shuffle(len(late), func(i, j int) { late[i], late[j] = late[j], late[i] })
+				for len(late) > 0 && random.Float64() < odds {
+					w.send(late[0])
+					late = late[1:]
+				}
+			}
+			story(w, func(event sandbox.Event) {
+				late = append(late, slices.Repeat([]sandbox.Event{event}, random.IntN(3))...)
+				deliverSome(0.4)
+			})
+			deliverSome(1)
+			if w.sweep(); w.summary() != want {
+				t.Errorf("got\n%swant\n%s", w.summary(), want)
+			}
+		})
+	}
+}
+
+func TestRacingRunsObeyACommandOnce(t *testing.T) {
+	w := newWorld(t, lanes)
+	pull := w.clean("")
+	w.judge(pull)
+	pull.Comment(sandbox.Maintainer, "/wiggum record codex failure")
+	_, err := each(make([]int, 4), 4, func(int) (Report, error) { return w.supervisor().Handle(t.Context(), Pull(pull.Number)) })
+	w.must(err)
+	w.logged("failure")
+}
