@@ -69,7 +69,7 @@ func webHost() string {
 	return strings.TrimPrefix(api.Hostname(), "api.")
 }
 
-// remoteRepository returns OWNER/REPO from the clone's remote, or "" if it has none on another machine.
+// remoteRepository returns OWNER/REPO from the clone's remote, or "" if it has none on GitHub.
 func remoteRepository(ctx context.Context) string {
 	remotes := strings.Fields(output(ctx, "git", "remote"))
 	if len(remotes) == 0 {
@@ -82,16 +82,20 @@ func remoteRepository(ctx context.Context) string {
 		}
 	}
 	address := output(ctx, "git", "remote", "get-url", "--", remote)
-	var path string
-	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
-		path = parsed.Path
-	} else if host, rest, isSCP := strings.Cut(address, ":"); isSCP && len(host) > 1 && !strings.Contains(host, "/") && !strings.HasPrefix(rest, "//") {
-		path = rest
+	if !strings.Contains(address, "://") { // git@host:owner/repo
+		address = "ssh://" + strings.Replace(address, ":", "/", 1)
 	}
-	if path = strings.TrimSuffix(strings.Trim(path, "/"), ".git"); strings.Count(path, "/") != 1 {
+	parsed, err := url.Parse(address)
+	if err != nil {
 		return ""
 	}
-	return path
+	// The same name on another server is another repository.
+	host := strings.TrimPrefix(strings.ToLower(parsed.Hostname()), "ssh.")
+	name := strings.TrimSuffix(strings.Trim(parsed.Path, "/"), ".git")
+	if (host != webHost() && host != "github.com") || strings.Count(name, "/") != 1 {
+		return ""
+	}
+	return name
 }
 
 // output returns what a helper program prints, or "" if it is absent or has no answer.

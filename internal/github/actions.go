@@ -110,11 +110,20 @@ func (r *Repo) Artifacts(ctx context.Context, run int64) ([]Artifact, error) {
 	return listIn(ctx, r.Client, r.path("actions", "runs", itoa(run), "artifacts"), nil, func(p artifactPage) []Artifact { return p.Artifacts })
 }
 
-// LatestArtifacts returns the repository's newest artifacts, and whether they reach back to a moment.
-func (r *Repo) LatestArtifacts(ctx context.Context, since time.Time) ([]Artifact, bool, error) {
+// RecentArtifacts is every artifact of a repository that was made after Since.
+type RecentArtifacts struct {
+	Artifacts []Artifact
+	Since     time.Time
+}
+
+// LatestArtifacts returns as many of the repository's newest artifacts as one request can.
+func (r *Repo) LatestArtifacts(ctx context.Context) (RecentArtifacts, error) {
 	page, err := get[artifactPage](ctx, r.Client, r.path("actions", "artifacts"), paged(nil, 1))
-	all := page.Artifacts
-	return all, len(all) < pageSize || all[len(all)-1].CreatedAt.Before(since), err
+	recent := RecentArtifacts{Artifacts: page.Artifacts}
+	if len(page.Artifacts) == pageSize {
+		recent.Since = page.Artifacts[pageSize-1].CreatedAt
+	}
+	return recent, err
 }
 
 // Dispatch starts a workflow on a branch. GitHub answers 422 if it has no workflow_dispatch trigger.

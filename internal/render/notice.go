@@ -20,9 +20,6 @@ func Notice(change health.Transition) string {
 		who = rules.Code(change.Component)
 	}
 	news := fmt.Sprintf("%s went from %s to %s: %s.", who, change.From, change.To, rules.Code(change.Reason))
-	if change.From == change.To {
-		news = fmt.Sprintf("%s stays %s: %s.", who, change.To, rules.Code(change.Reason))
-	}
 	recommended, alternative := choices(change)
 	return strings.Join([]string{
 		Sentence(news), "",

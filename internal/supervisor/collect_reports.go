@@ -19,11 +19,7 @@ import (
 	"github.com/wiggum/wiggum/rules"
 )
 
-const (
-	artifactLimit = 256 << 20
-	// listedRuns is how many runs' artifacts are asked for one by one, before the repository's list is tried.
-	listedRuns = 2
-)
+const artifactLimit = 256 << 20
 
 // reportMemory is what the head's reports added up to, so that they are read once for each attempt.
 type reportMemory struct {
@@ -40,6 +36,7 @@ func (u *unreadableReport) Error() string { return u.why }
 type reportReader struct {
 	*pass
 	dossier   *dossier
+	latest    *github.RecentArtifacts
 	listed    memo[int64, []github.Artifact]
 	downloads memo[int64, github.Download]
 	mu        sync.Mutex
@@ -189,23 +186,20 @@ func (r *reportReader) newest(ctx context.Context, runs []github.Run, asOf time.
 	return newest, err
 }
 
-// list returns each run's artifacts, from one request for all of them where that can tell.
+// list returns each run's artifacts. The repository's own list often answers for all of them, the base's included.
 func (r *reportReader) list(ctx context.Context, runs []github.Run) ([][]github.Artifact, error) {
-	var latest []github.Artifact
-	covered := false
-	if len(runs) > listedRuns {
-		var err error
-		if latest, covered, err = r.repo.LatestArtifacts(ctx, oldestFirst(runs)[0].CreatedAt); err != nil {
+	if len(runs) > 1 && r.latest == nil {
+		latest, err := r.repo.LatestArtifacts(ctx)
+		if err != nil {
 			return make([][]github.Artifact, len(runs)), err
 		}
+		r.latest = &latest
 	}
 	return each(runs, wide, func(run github.Run) ([]github.Artifact, error) {
-		return r.listed.get(run.ID, func() ([]github.Artifact, error) {
-			if covered {
-				return keep(latest, func(a github.Artifact) bool { return a.Run.ID == run.ID }), nil
-			}
-			return r.repo.Artifacts(ctx, run.ID)
-		})
+		if r.latest != nil && run.CreatedAt.After(r.latest.Since) {
+			return keep(r.latest.Artifacts, func(a github.Artifact) bool { return a.Run.ID == run.ID }), nil
+		}
+		return r.listed.get(run.ID, func() ([]github.Artifact, error) { return r.repo.Artifacts(ctx, run.ID) })
 	})
 }
 

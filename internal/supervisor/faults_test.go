@@ -3,8 +3,10 @@ package supervisor
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"regexp"
@@ -112,6 +114,8 @@ func (s *saboteur) RoundTrip(request *http.Request) (*http.Response, error) {
 	return send()
 }
 
+var everyFault = flag.Bool("every-fault", false, "fail each request in all five ways, not in one by turns")
+
 func TestEveryRequestMayFail(t *testing.T) {
 	for name, scenario := range scenarios {
 		t.Run(name, func(t *testing.T) {
@@ -123,9 +127,12 @@ func TestEveryRequestMayFail(t *testing.T) {
 			undisturbed.transport = nil
 			want := undisturbed.summary()
 			for i, victim := range slices.Sorted(slices.Values(watcher.seen)) {
-				for kind, fault := range faults {
+				for k, kind := range slices.Sorted(maps.Keys(faults)) {
+					if !*everyFault && k != i%len(faults) {
+						continue
+					}
 					t.Run(victim+" "+kind, func(t *testing.T) {
-						disturb(t, scenario, &saboteur{victim: victim, fault: fault}, (i+len(kind))%2 == 0, undisturbed, want)
+						disturb(t, scenario, &saboteur{victim: victim, fault: faults[kind]}, (i/len(faults)+k)%2 == 0, undisturbed, want)
 					})
 				}
 			}

@@ -87,13 +87,10 @@ func (s *Supervisor) findGate(ctx context.Context, names []string, commits []git
 	results, err := each(names, wide, func(name string) (gateMemory, error) {
 		return walkGate(line, known[name], func(sha string) (result gateResult, err error) {
 			var head headChecks
-			err = together(
-				func() (err error) { head.checkRuns, err = s.repo.CheckRuns(ctx, sha, name); return err },
-				func() (err error) {
-					head.statuses, err = statuses.get(sha, func() ([]github.Status, error) { return s.repo.Statuses(ctx, sha) })
-					return err
-				},
-			)
+			// A name belongs to a check run or to a status, so the one spares a request for the other.
+			if head.checkRuns, err = s.repo.CheckRuns(ctx, sha, name); err == nil && len(head.checkRuns) == 0 {
+				head.statuses, err = statuses.get(sha, func() ([]github.Status, error) { return s.repo.Statuses(ctx, sha) })
+			}
 			return head.latestFinished(name), err
 		})
 	})

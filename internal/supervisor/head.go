@@ -130,6 +130,9 @@ func (p *pass) findSelf(ctx context.Context, head headChecks, known ownJobs) ([]
 		return nil, nil
 	}
 	jobs, err := p.jobsOf(ctx, self.RunID)
+	if github.IsNotFound(err) { // A local runner's run is not on GitHub.
+		err = nil
+	}
 	running := keep(jobs, func(job github.Job) bool { return job.Status == "in_progress" })
 	if len(running) > 1 {
 		running = keep(running, func(job github.Job) bool {

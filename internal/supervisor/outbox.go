@@ -45,7 +45,8 @@ func (d *draft) write(l letter) {
 // announce writes to the tracking issue about the changes that the policy wants told.
 func (d *draft) announce(changes []health.Transition) {
 	for _, change := range changes {
-		if ledger.Notifies(d.policy.Policy, change) {
+		// An extension is no change, and would come every day.
+		if change.From != change.To && ledger.Notifies(d.policy.Policy, change) {
 			body := render.Notice(change)
 			d.write(letter{Key: digest(change.Time.String(), body, d.book.Revision(), fmt.Sprint(len(d.letters))), Time: d.now, Body: body})
 		}

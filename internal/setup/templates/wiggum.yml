@@ -44,8 +44,8 @@ concurrency:
   cancel-in-progress: false
 
 jobs:
-  wiggum:
-    name: wiggum
+  # Not named wiggum: a job of that name would pass for the required check.
+  judge:
     if: github.event_name != 'issue_comment' || contains(github.event.comment.body, '/wiggum')
     runs-on: ubuntu-latest
     timeout-minutes: 20
