@@ -163,7 +163,8 @@ func (p *patient) examineReports(ctx context.Context, c *chart) error {
 		c.add(Noted, "", "The policy reads no reports, so there is no pass rate, and a failed test behind a green job goes unseen.")
 		return nil
 	}
-	artifacts, _, err := p.repo.LatestArtifacts(ctx, p.now)
+	recent, err := p.repo.LatestArtifacts(ctx)
+	artifacts := recent.Artifacts
 	if err != nil {
 		return err
 	}
