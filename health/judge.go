@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/wiggum/wiggum/rules"
@@ -120,7 +121,7 @@ func (j *judgement) recall() {
 func (j *judgement) add(result rules.Result) {
 	result = levelled(result, j.policy)
 	for i, finding := range result.Findings {
-		if _, waived := j.memory.Waivers[finding.ID]; waived && finding.Level == rules.Block {
+		if j.memory.waives(finding.ID) && finding.Level == rules.Block {
 			result.Findings[i].Level = rules.Waived
 		}
 	}
@@ -165,7 +166,7 @@ func (j *judgement) holdBrokenPolicy() {
 		if slices.ContainsFunc(result.Findings, func(f rules.Finding) bool { return f.Level != rules.Note }) {
 			return // The rule has already sent it to a person.
 		}
-		if _, waived := j.memory.Waivers[finding.ID]; waived {
+		if j.memory.waives(finding.ID) {
 			finding.Level = rules.Waived
 		}
 	}
@@ -196,10 +197,13 @@ func (j *judgement) assessThreat() Threat {
 	spikes := map[string]Threat{}
 	maps.Copy(spikes, j.memory.Spikes)
 	for _, id := range slices.Sorted(maps.Keys(spikes)) {
-		if _, waived := j.memory.Waivers[id]; waived {
+		if j.memory.waives(id) {
 			threat = max(threat-spikes[id], 0)
 			delete(spikes, id)
 		}
+	}
+	if j.memory.Spikes = spikes; j.isHistory() {
+		return threat
 	}
 	found := j.blocking(ruleReflex)
 	for _, finding := range found {
@@ -211,12 +215,17 @@ func (j *judgement) assessThreat() Threat {
 	if result := j.result(ruleReflex); len(found) == 0 && !result.Partial && result.Skipped == "" && j.memory.Scanned != j.facts.HeadSHA {
 		threat = threat.Decay()
 	}
-	j.memory.Spikes, j.memory.Scanned = spikes, j.facts.HeadSHA
+	j.memory.Scanned = j.facts.HeadSHA
 	return threat
 }
 
 // keepsScore reports whether this judgement may touch a component's record.
 func (j *judgement) keepsScore() bool { return j.component != "" && j.policy.Broken == "" }
+
+// isHistory reports whether the pull request has ended, and been graded for it.
+func (j *judgement) isHistory() bool {
+	return j.facts.Closed != nil && !j.memory.Ended.IsZero() && j.memory.Ended.Equal(j.facts.Closed.At)
+}
 
 func isVeto(f rules.Finding) bool {
 	return f.Rule == ruleReflex && f.Level == rules.Block && !f.Unknown
@@ -242,7 +251,17 @@ func (j *judgement) remember(result Result) {
 		j.memory.Component = j.component
 	}
 	if j.facts.Closed == nil {
-		j.memory.Verdict = result.Verdict
+		j.memory.Verdict, j.memory.Ended = result.Verdict, time.Time{}
+	} else if j.policy.Broken == "" {
+		j.memory.Ended = j.facts.Closed.At
+	}
+	j.memory.Waivers = maps.Clone(j.memory.Waivers)
+	for id, waiver := range j.memory.Waivers {
+		isHold := strings.HasPrefix(id, ruleGate+"-") || strings.HasPrefix(id, ruleAmygdala+"-")
+		if isHold && !slices.ContainsFunc(result.Findings, func(f rules.Finding) bool { return f.ID == id }) {
+			waiver.Lapsed = true
+			j.memory.Waivers[id] = waiver
+		}
 	}
 	published := map[string]Sighting{}
 	for _, finding := range blocking(result.Findings) {

@@ -198,6 +198,38 @@ func TestReopeningVoidsTheFailureOfClosing(t *testing.T) {
 	b.logged(Failure, Void)
 }
 
+func TestAnEndedPullRequestIsNotGradedAfresh(t *testing.T) {
+	b := newBench(t)
+	b.facts.Closed = &rules.Closing{At: time.Unix(1, 0)}
+	b.judge(Proceed, rules.Merge)
+	b.facts.Body = injection
+	b.judge(Abort, rules.Human)
+	b.logged()
+	b.threat(0)
+}
+
+func TestWaivingTheChecksBeneathAnAbortVoidsIt(t *testing.T) {
+	b := newBench(t)
+	b.round(strings.Fields("a b c d e f")...)
+	b.round(strings.Fields("a b c d e f")...)
+	b.judge(Abort, rules.Human)
+	b.waive("checks")
+	b.judge(Proceed, rules.Merge)
+	b.logged(Failure, Void)
+}
+
+func TestTheWaiverOfAHoldEndsWithIt(t *testing.T) {
+	b := newBench(t)
+	b.state.Amygdala.System = SystemPaused
+	b.judge(Pause, rules.Human)
+	b.waive("amygdala")
+	b.judge(Proceed, rules.Merge)
+	b.state.Amygdala.System = Active
+	b.judge(Proceed, rules.Merge)
+	b.state.Amygdala.System = SystemPaused
+	b.judge(Pause, rules.Human)
+}
+
 func TestOneDiffIsOneTrial(t *testing.T) {
 	b := newBench(t)
 	b.state.Amygdala.Components["claude"] = Breaker{Status: Suspended}

@@ -69,7 +69,7 @@ func trailing(iterations []rules.Iteration, holds func(rules.Iteration) bool) in
 func stagnation(iterations []rules.Iteration) int {
 	failures := func(i rules.Iteration) int { return cmp.Or(i.Failed, i.Jobs) }
 	n := 0
-	for i := len(iterations) - 1; i > 0 && iterations[i].Red && failures(iterations[i]) >= failures(iterations[i-1]); i-- {
+	for i := len(iterations) - 1; i > 0 && iterations[i].Red && iterations[i-1].Red && failures(iterations[i]) >= failures(iterations[i-1]); i-- {
 		n++
 	}
 	return n

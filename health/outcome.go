@@ -10,6 +10,9 @@ import (
 	"github.com/wiggum/wiggum/rules"
 )
 
+// supersededLabel marks a pull request that was closed in favour of another.
+const supersededLabel = "superseded"
+
 // grade returns the pull request's outcome if it differs from the last one logged, and for a
 // success the digest of its diff.
 func (j *judgement) grade(result Result) (*Outcome, string) {
@@ -20,9 +23,10 @@ func (j *judgement) grade(result Result) (*Outcome, string) {
 	if grade == "" {
 		return nil, ""
 	}
-	j.memory.RestsOn, j.memory.ByClosing = nil, grade == Failure && j.facts.Closed != nil && (j.memory.ByClosing || j.memory.Grade != Failure)
-	for _, finding := range restsOn {
-		j.memory.RestsOn = append(j.memory.RestsOn, finding.ID)
+	j.memory.ByClosing = grade == Failure && result.Verdict != Abort && j.facts.Closed != nil && (j.memory.ByClosing || j.memory.Grade != Failure)
+	j.memory.RestsOn, j.memory.Beneath = ids(restsOn), nil
+	if len(restsOn) > 0 && !slices.ContainsFunc(restsOn, func(f rules.Finding) bool { return f.Rule != ruleLoop }) {
+		j.memory.Beneath = ids(j.blocking(ruleChecks))
 	}
 	if grade == j.memory.Grade {
 		return nil, ""
@@ -48,33 +52,48 @@ func (j *judgement) merit(result Result) (grade Grade, reason string, restsOn []
 	switch {
 	case j.memory.RevertedBy != "":
 		return Failure, "reverted by " + j.memory.RevertedBy, nil
+	case j.isHistory():
+		return j.pardon(hasLabel(j.facts.Labels, supersededLabel))
 	case merged && (result.Verdict == Proceed || j.memory.Verdict == Proceed):
 		return Success, "merged on PROCEED", nil
 	case result.Verdict == Abort && len(aborting) > 0 && !j.facts.Draft:
 		return Failure, "ABORT: " + ruleNames(aborting), aborting
 	case closed != nil && len(uncured) > 0 && !j.excused(result):
 		return Failure, "closed or merged while blocked by " + ruleNames(uncured), uncured
-	case j.memory.Grade == Failure && j.allWaived(j.memory.RestsOn):
-		return Void, "waived by a maintainer", nil
-	case j.memory.Grade == Failure && j.memory.ByClosing:
-		return Void, "reopened or superseded", nil
 	case j.passesTrial(held):
 		return Success, "a clean trial in quarantine", nil
+	}
+	return j.pardon(true)
+}
+
+// pardon voids a failure whose findings are waived, or one for closing that no longer stands.
+func (j *judgement) pardon(closingExcused bool) (Grade, string, []rules.Finding) {
+	switch {
+	case j.memory.Grade != Failure:
+	case j.allWaived(j.memory.RestsOn) || j.allWaived(j.memory.Beneath):
+		return Void, "waived by a maintainer", nil
+	case j.memory.ByClosing && closingExcused:
+		return Void, "reopened or superseded", nil
 	}
 	return "", "", nil
 }
 
 // excused reports whether ending with something left to cure is no fault of the component's.
 func (j *judgement) excused(result Result) bool {
-	return j.facts.Draft || j.facts.Closed.ByMaintainer || hasLabel(j.facts.Labels, "superseded") ||
+	return j.facts.Draft || j.facts.Closed.ByMaintainer || hasLabel(j.facts.Labels, supersededLabel) ||
 		result.Verdict == Reset || j.memory.Verdict == Reset
 }
 
 func (j *judgement) allWaived(ids []string) bool {
-	return len(ids) > 0 && !slices.ContainsFunc(ids, func(id string) bool {
-		_, waived := j.memory.Waivers[id]
-		return !waived
-	})
+	return len(ids) > 0 && !slices.ContainsFunc(ids, func(id string) bool { return !j.memory.waives(id) })
+}
+
+func ids(findings []rules.Finding) []string {
+	var ids []string
+	for _, finding := range findings {
+		ids = append(ids, finding.ID)
+	}
+	return ids
 }
 
 // passesTrial reports whether a quarantined component has shown real, new, clean work.

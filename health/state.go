@@ -40,9 +40,14 @@ type Memory struct {
 	Scanned string `json:"scanned,omitempty"`
 
 	// Grade is the outcome that was last logged, and RestsOn the findings that made it a failure.
-	Grade     Grade    `json:"outcome,omitempty"`
-	RestsOn   []string `json:"rests_on,omitempty"`
-	ByClosing bool     `json:"by_closing,omitempty"`
+	Grade   Grade    `json:"outcome,omitempty"`
+	RestsOn []string `json:"rests_on,omitempty"`
+	// Beneath holds the failed checks that a row of the matrix, and so the failure, rested on in turn.
+	Beneath []string `json:"beneath,omitempty"`
+	// Ended is when the pull request closed, once it has been graded for that. Nothing that happens
+	// later grades it afresh.
+	Ended     time.Time `json:"ended,omitzero"`
+	ByClosing bool      `json:"by_closing,omitempty"`
 	// RevertedBy is the commit that reverted the pull request.
 	RevertedBy string `json:"reverted_by,omitempty"`
 }
@@ -59,6 +64,13 @@ type Waiver struct {
 	By     string    `json:"by"`
 	Reason string    `json:"reason"`
 	Time   time.Time `json:"time"`
+	// Lapsed marks the waiver of a hold that has ended, so that it does not cover the next one.
+	Lapsed bool `json:"lapsed,omitempty"`
+}
+
+func (m Memory) waives(id string) bool {
+	waiver, given := m.Waivers[id]
+	return given && !waiver.Lapsed
 }
 
 // Changes is what a judgement asks to have remembered.

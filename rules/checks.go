@@ -54,6 +54,10 @@ func latestResults(p *pull, ci CI) []Check {
 		case !seen:
 			position[check.key()] = len(latest)
 			latest = append(latest, check)
+		case check.isSiblingOf(latest[i]):
+			if latest[i].Conclusion.passes() && check.Conclusion != NotRun {
+				latest[i] = check
+			}
 		case check.Conclusion != NotRun || check.RunID == latest[i].RunID:
 			// A later run that leaves a job out, as one started by a label may, says nothing about it.
 			latest[i] = check
@@ -84,7 +88,12 @@ func reportFailures(p *pull, r *report, ci CI, latest []Check) {
 		if check.Conclusion == Unfinished || check.Conclusion == Success || (check.Conclusion.passes() && !required) {
 			continue
 		}
-		r.block(check.key()+string(check.Conclusion)+p.TreeSHA, failedCheck(check, slices.Contains(ci.FailingOnBase, check.Name)))
+		finding := failedCheck(check, slices.Contains(ci.FailingOnBase, check.Name))
+		// A job that was skipped behind another leaves the blame, if there is any, to that one.
+		if check.Conclusion == NotRun && slices.ContainsFunc(latest, func(c Check) bool { return c.RunID == check.RunID && !c.Conclusion.passes() }) {
+			finding.Blameless = true
+		}
+		r.block(check.key()+string(check.Conclusion)+p.TreeSHA, finding)
 	}
 	// A workflow file with a syntax error fails without a single job.
 	for _, run := range ci.Runs {
@@ -197,8 +206,13 @@ func reportAbsent(p *pull, r *report, ci CI, latest []Check, running bool) {
 	switch {
 	case len(required) > 0 || running:
 	case len(latest) > 0:
-		first := slices.MinFunc(latest, func(a, b Check) int { return a.Started.Compare(b.Started) })
-		if settled := first.Started.Add(p.options.Checks.Settle); p.options.Checks.Settle > 0 && p.now.Before(settled) {
+		first := latest[0].Started
+		for _, check := range ci.Checks {
+			if check.SHA == p.HeadSHA && check.Started.Before(first) {
+				first = check.Started
+			}
+		}
+		if settled := first.Add(p.options.Checks.Settle); p.options.Checks.Settle > 0 && p.now.Before(settled) {
 			finding := waitFor("The first check began only just now, and more may follow.", "Wait a moment, or name the checks under `required_checks`.")
 			finding.Until = settled
 			r.block("settle"+p.HeadSHA, finding)

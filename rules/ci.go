@@ -56,6 +56,11 @@ type Check struct {
 // key tells apart jobs of one name in different workflows, or for different events.
 func (c Check) key() string { return c.Workflow + "\x00" + c.Event + "\x00" + c.Name }
 
+// isSiblingOf reports whether two jobs belong to one attempt, in which a name may occur twice.
+func (c Check) isSiblingOf(other Check) bool {
+	return c.RunID != 0 && c.RunID == other.RunID && c.Attempt == other.Attempt
+}
+
 // Ignores reports whether the policy leaves a check, or a workflow, of this name alone.
 func (o Options) Ignores(check string) bool {
 	return !o.isRequired(check) && slices.ContainsFunc(o.Checks.Ignore, func(glob string) bool { return matchesName(glob, check) })

@@ -63,9 +63,7 @@ func reportSecondChances(p *pull, r *report, ci CI) {
 		r.hit()
 		var passed, inLaterAttempt bool
 		for _, later := range ci.Checks[i+1:] {
-			// One attempt may hold two jobs of one name.
-			sibling := later.RunID != 0 && later.RunID == failure.RunID && later.Attempt == failure.Attempt
-			if later.key() == failure.key() && later.Conclusion == Success && !sibling {
+			if later.key() == failure.key() && later.Conclusion == Success && !later.isSiblingOf(failure) {
 				passed = true
 				inLaterAttempt = inLaterAttempt || (later.RunID != 0 && later.RunID == failure.RunID)
 			}

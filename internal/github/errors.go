@@ -22,6 +22,7 @@ type Error struct {
 	Path    string
 	Status  int
 	Message string // GitHub's own words
+	header  http.Header
 }
 
 func (e *Error) Error() string {
@@ -79,7 +80,7 @@ func explain(request *http.Request, err error) error {
 		for _, detail := range answer.Errors {
 			words = append(words, cmp.Or(detail.Message, detail.Field+" "+detail.Code))
 		}
-		return &Error{Method: request.Method, Path: request.URL.Path, Status: answer.Response.StatusCode, Message: strings.Join(words, ": ")}
+		return &Error{Method: request.Method, Path: request.URL.Path, Status: answer.Response.StatusCode, Message: strings.Join(words, ": "), header: answer.Response.Header}
 	}
 	return fmt.Errorf("%s %s: %w", request.Method, request.URL.Path, withoutURL(err))
 }

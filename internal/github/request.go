@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -91,7 +92,13 @@ func create[T, Body any](ctx context.Context, c *Client, path string, payload Bo
 		if err == nil || !mayHaveHappened(err) || retries == maxRetries {
 			return value, err
 		}
-		if err := sleep(ctx, 2*c.transport.config.Backoff<<retries); err != nil {
+		wait := 2 * c.transport.config.Backoff << retries
+		if fault, ok := errors.AsType[*Error](err); ok {
+			if wait = retryAfter(fault.header, wait); wait > longestWait {
+				return value, err
+			}
+		}
+		if err := sleep(ctx, wait); err != nil {
 			return value, err
 		}
 		if value, found, err := happened(); found || err != nil {

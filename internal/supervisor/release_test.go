@@ -18,8 +18,7 @@ var keepState = flag.String("keep-state", "", "write the state branch of TestRel
 
 // releaseWorld holds the same pull requests every time, and no state.
 func releaseWorld(t *testing.T) (w *world, waived, rerun, trial *sandbox.Pull, failure *sandbox.Run) {
-	w = newWorld(t, gated)
-	w.hub.SetTime(time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC))
+	w = newWorldAt(t, gated, time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC))
 	w.smoke(sandbox.Pass("smoke"))
 	waived = w.open(sandbox.PullSpec{Author: "contributor", Files: sandbox.Files{"notes/plan.md": rider}})
 	waived.Run(sandbox.Pass("test"))

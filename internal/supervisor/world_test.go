@@ -35,7 +35,12 @@ type world struct {
 	transport http.RoundTripper
 }
 
+// newWorld starts at the present, since the client tells a spent limit by the real clock.
 func newWorld(t testing.TB, policy string) *world {
+	return newWorldAt(t, policy, time.Now().Truncate(time.Second))
+}
+
+func newWorldAt(t testing.TB, policy string, start time.Time) *world {
 	hub, err := sandbox.Start()
 	if err != nil {
 		t.Fatal(err)
@@ -46,8 +51,7 @@ func newWorld(t testing.TB, policy string) *world {
 			t.Error(err)
 		}
 	})
-	// The client tells a spent limit by the real clock.
-	hub.SetTime(time.Now().Truncate(time.Second))
+	hub.SetTime(start)
 	repo := hub.NewRepo("acme/shop", sandbox.Files{"amygdala.yml": policy, "cart.py": "total = 0\n"})
 	repo.KeepIssuesOpen()
 	return &world{TB: t, hub: hub, repo: repo, options: Options{Now: hub.Now}, token: repo.ActionsToken()}
