@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -155,16 +154,11 @@ func (s step) supervisor(t trigger) (*supervisor.Supervisor, error) {
 		return nil, err
 	}
 	options := supervisor.Options{ReadOnly: t.ReadOnly}
-	if run := os.Getenv("GITHUB_RUN_ID"); run != "" {
-		id, err := strconv.ParseInt(run, 10, 64)
-		if err != nil {
-			return nil, fmt.Errorf("GITHUB_RUN_ID is %s, which is not a run's number", rules.Code(run))
-		}
-		workflow, _, _ := strings.Cut(strings.TrimPrefix(os.Getenv("GITHUB_WORKFLOW_REF"), s.repo+"/"), "@refs/")
-		options.Job = supervisor.Job{RunID: id, Workflow: workflow, Name: os.Getenv("GITHUB_JOB"), Runner: os.Getenv("RUNNER_NAME")}
-		if server := os.Getenv("GITHUB_SERVER_URL"); server != "" {
-			options.DetailsURL = strings.TrimSuffix(server, "/") + "/" + s.repo + "/actions/runs/" + run
-		}
+	if options.Job, err = supervisor.ThisJob(s.repo); err != nil {
+		return nil, err
+	}
+	if server := os.Getenv("GITHUB_SERVER_URL"); server != "" && options.Job.RunID != 0 {
+		options.DetailsURL = fmt.Sprintf("%s/%s/actions/runs/%d", strings.TrimSuffix(server, "/"), s.repo, options.Job.RunID)
 	}
 	return supervisor.New(repo, options), nil
 }

@@ -124,5 +124,7 @@ func openPull(ctx context.Context, text string) (*supervisor.Supervisor, int, er
 	if err != nil {
 		return nil, 0, err
 	}
-	return supervisor.New(repo, supervisor.Options{}), number, nil
+	// A job that asks for the verdict must not wait for itself.
+	job, err := supervisor.ThisJob(repo.FullName())
+	return supervisor.New(repo, supervisor.Options{Job: job}), number, err
 }

@@ -48,7 +48,7 @@ func Close(ctx context.Context, repo *github.Repo, pull github.Pull, issues []ru
 			return err
 		}
 		text := fmt.Sprintf("Fixed by %s#%d, which is on the default branch as %s.", repo.FullName(), pull.Number, commit)
-		if _, err := sayOnce(ctx, home, issue, "<!-- wiggum-closed "+commit+" -->", text); err != nil {
+		if _, err := home.SayOnce(ctx, issue.Number, "<!-- wiggum-closed "+commit+" -->", text); err != nil {
 			return err
 		}
 		return home.CloseIssue(ctx, issue.Number)
@@ -62,11 +62,11 @@ func Reopen(ctx context.Context, repo *github.Repo, pull github.Pull, issues []r
 			return nil
 		}
 		text := fmt.Sprintf("Reopened: the fix, %s#%d, was reverted by %s.", repo.FullName(), pull.Number, revert)
-		said, err := sayOnce(ctx, home, issue, "<!-- wiggum-reopened "+revert+" -->", text)
+		said, err := home.SayOnce(ctx, issue.Number, "<!-- wiggum-reopened "+revert+" -->", text)
 		if err != nil {
 			return err
 		}
-		if overruled, err := personDid(ctx, home, issue, "closed", said); overruled || err != nil {
+		if overruled, err := personDid(ctx, home, issue, "closed", said.CreatedAt); overruled || err != nil {
 			return err
 		}
 		return home.ReopenIssue(ctx, issue.Number)
@@ -106,17 +106,4 @@ func personDid(ctx context.Context, repo *github.Repo, issue github.Issue, what 
 		later := e.CreatedAt.After(after) || (what == "reopened" && e.CreatedAt.Equal(after))
 		return e.Event == what && !e.Actor.IsBot() && later
 	}), err
-}
-
-// sayOnce comments unless a comment with the marker is there, and returns when that was said.
-func sayOnce(ctx context.Context, repo *github.Repo, issue github.Issue, marker, text string) (time.Time, error) {
-	comments, err := repo.Comments(ctx, issue.Number)
-	if err != nil {
-		return time.Time{}, err
-	}
-	if i := slices.IndexFunc(comments, func(c github.Comment) bool { return strings.HasPrefix(c.Body, marker) }); i >= 0 {
-		return comments[i].CreatedAt, nil
-	}
-	comment, err := repo.CreateComment(ctx, issue.Number, marker+"\n"+text)
-	return comment.CreatedAt, err
 }

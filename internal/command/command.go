@@ -58,7 +58,9 @@ type Call struct {
 
 // Parse finds the commands in a comment's prose. What is quoted, hidden or in code is none.
 func Parse(comment string) []Call {
-	if !Mentioned(comment) {
+	// The line must start so in the source too: the text of a link is no command.
+	starts := func(line string) bool { return strings.HasPrefix(strings.ToLower(strings.TrimSpace(line)), prefix) }
+	if !slices.ContainsFunc(strings.FieldsFunc(comment, func(r rune) bool { return r == '\n' || r == '\r' }), starts) {
 		return nil
 	}
 	var calls []Call

@@ -15,14 +15,15 @@ func TestParse(t *testing.T) {
 		"/wiggum": "[{help []}]",
 		"Agreed.\r\n\r\n/Wiggum  PAUSE release week\r\n/wiggum status": "[{pause [release week]} {status []}]",
 		"/wiggum waive `checks-12ab34` see `docs/a.md`":                "[{waive [checks-12ab34 see docs/a.md]}]",
-		"/wiggums merge":             "[]",
-		"please /wiggum merge":       "[]",
-		"`/wiggum merge`":            "[]",
-		"`x` /wiggum merge":          "[]",
-		"    /wiggum merge":          "[]",
-		"> ok\n/wiggum merge":        "[]",
-		"<pre>\n/wiggum merge</pre>": "[]",
-		"<!--\n/wiggum merge":        "[]",
+		"[/wiggum merge](docs)":                                        "[]",
+		"/wiggums merge":                                               "[]",
+		"please /wiggum merge":                                         "[]",
+		"`/wiggum merge`":                                              "[]",
+		"`x` /wiggum merge":                                            "[]",
+		"    /wiggum merge":                                            "[]",
+		"> ok\n/wiggum merge":                                          "[]",
+		"<pre>\n/wiggum merge</pre>":                                   "[]",
+		"<!--\n/wiggum merge":                                          "[]",
 	} {
 		if got := fmt.Sprint(Parse(comment)); got != want {
 			t.Errorf("%q holds %s, want %s", comment, got, want)

@@ -93,6 +93,12 @@ func (r *Repo) RunsOnBranch(ctx context.Context, branch, event string, since tim
 	return r.runs(ctx, url.Values{"branch": {branch}, "created": {">=" + timestamp(since)}}, event)
 }
 
+// LatestRuns returns up to a hundred of a branch's runs that one event started, newest first.
+func (r *Repo) LatestRuns(ctx context.Context, branch, event string) ([]Run, error) {
+	page, err := get[runPage](ctx, r.Client, r.path("actions", "runs"), paged(url.Values{"branch": {branch}, "event": {event}}, 1))
+	return page.Runs, err
+}
+
 // Jobs returns the jobs of every attempt of a run.
 func (r *Repo) Jobs(ctx context.Context, run int64) ([]Job, error) {
 	type page struct {

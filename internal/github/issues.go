@@ -120,6 +120,30 @@ func (r *Repo) CreateComment(ctx context.Context, number int, body string) (Comm
 	})
 }
 
+// SayOnce posts a comment that starts with a marker, unless there is one, and returns the one that
+// stands. If another run posts it at the same moment, the later of the two is removed.
+func (r *Repo) SayOnce(ctx context.Context, number int, marker, text string) (Comment, error) {
+	first := func() (Comment, error) {
+		comments, err := r.Comments(ctx, number)
+		if i := slices.IndexFunc(comments, func(c Comment) bool { return strings.HasPrefix(c.Body, marker) }); i >= 0 {
+			return comments[i], nil
+		}
+		return Comment{}, err
+	}
+	if said, err := first(); said.ID != 0 || err != nil {
+		return said, err
+	}
+	ours, err := r.CreateComment(ctx, number, marker+"\n"+text)
+	if err != nil {
+		return ours, err
+	}
+	said, err := first()
+	if err != nil || said.ID == 0 || said.ID == ours.ID {
+		return ours, err
+	}
+	return said, r.DeleteComment(ctx, ours.ID)
+}
+
 // EditComment replaces a comment's text.
 func (r *Repo) EditComment(ctx context.Context, id int64, body string) error {
 	_, err := send[nothing](ctx, r.Client, http.MethodPatch, r.path("issues", "comments", itoa(id)), gogithub.IssueComment{Body: &body})

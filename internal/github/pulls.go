@@ -50,9 +50,11 @@ type Pull struct {
 	MergeCommitSHA string `json:"merge_commit_sha"`
 
 	// Lists leave these out.
-	MergedBy     User `json:"merged_by"`
-	Commits      int  `json:"commits"`
-	ChangedFiles int  `json:"changed_files"`
+	MergedBy       User   `json:"merged_by"`
+	Commits        int    `json:"commits"`
+	Comments       int    `json:"comments"`
+	MergeableState string `json:"mergeable_state"`
+	ChangedFiles   int    `json:"changed_files"`
 }
 
 // IsOpen reports whether the pull request is neither closed nor merged.
@@ -60,6 +62,11 @@ func (p Pull) IsOpen() bool { return p.State == "open" }
 
 // IsMerged reports whether the pull request was merged.
 func (p Pull) IsMerged() bool { return !p.MergedAt.IsZero() }
+
+// IsStuck reports whether GitHub would refuse to merge it: for a conflict, a review or another of its rules.
+func (p Pull) IsStuck() bool {
+	return p.MergeableState == "blocked" || p.MergeableState == "dirty" || p.MergeableState == "behind"
+}
 
 // IsFork reports whether the branch lives in another repository.
 func (p Pull) IsFork() bool { return p.Head.Repo.FullName != p.Base.Repo.FullName }

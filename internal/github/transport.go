@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -50,6 +51,14 @@ func withOptions(ctx context.Context, o options) context.Context {
 func optionsOf(ctx context.Context) options {
 	o, _ := ctx.Value(optionsKey{}).(options) // None given is the zero value.
 	return o
+}
+
+type countKey struct{}
+
+// Counting returns a context, and the number of requests that have been made under it.
+func Counting(ctx context.Context) (context.Context, *atomic.Int64) {
+	count := &atomic.Int64{}
+	return context.WithValue(ctx, countKey{}, count), count
 }
 
 // transport paces, retries and caches. It reads each answer whole, so that one which is cut off is
@@ -112,6 +121,9 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // attempt sends the request once, and returns the answer with its body in memory.
 func (t *transport) attempt(original *http.Request) (*http.Response, []byte, error) {
+	if count, ok := original.Context().Value(countKey{}).(*atomic.Int64); ok {
+		count.Add(1)
+	}
 	defer t.inFlight.take(original.URL.Path)()
 	ctx, cancel := context.WithTimeout(original.Context(), t.config.Timeout)
 	defer cancel()

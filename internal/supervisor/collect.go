@@ -27,6 +27,7 @@ type dossier struct {
 	pull      github.Pull
 	facts     rules.Facts
 	mergeBase string
+	basis     string // the source of the record that it was collected with
 	comments  []github.Comment
 	head      headChecks
 	ownJobs   []Job
@@ -36,8 +37,9 @@ type dossier struct {
 
 	result health.Result
 	// unfinished marks work that a later sweep must take up again.
-	unfinished bool
-	merged     bool
+	unfinished   bool
+	merged       bool
+	commentCount int // as of the last look around publishing
 	// notMerged says why a merge that was ordered did not happen.
 	notMerged string
 }
@@ -75,7 +77,15 @@ func (d *draft) collectAll(ctx context.Context, numbers []int) {
 				return err
 			},
 		)
-		if c.err == nil && c.dossier == nil {
+		if c.err != nil || (c.dossier != nil && (c.dossier.basis == c.record.source || d.records[number] != nil)) {
+			return c, nil
+		}
+		if c.dossier != nil { // Another run has judged it meanwhile, on facts that may be newer.
+			d.comments.forget()
+			d.jobs.forget()
+			pull, c.err = d.readPull(ctx, number)
+		}
+		if c.err == nil {
 			c.dossier, c.err = d.collect(ctx, pull, c.record)
 		}
 		return c, nil
@@ -91,6 +101,9 @@ func (d *draft) collectAll(ctx context.Context, numbers []int) {
 		case c.dossier != nil:
 			d.dossiers[number] = c.dossier
 			if d.records[number] == nil {
+				if pull := c.dossier.pull; d.isPast(pull, c.record) { // A command is answered, and nothing more.
+					c.record.Ended, c.record.Merge = pull.ClosedAt, &mergeMemory{Closed: true}
+				}
 				d.records[number], c.dossier.published = &c.record, c.record.Published
 			}
 		case d.index.Pulls[number].isOpen():
@@ -120,7 +133,7 @@ func (d *draft) collect(ctx context.Context, pull github.Pull, record record) (*
 	if idle, err := d.isIdle(ctx, pull, record); idle || err != nil {
 		return nil, err
 	}
-	dos := &dossier{pull: pull, facts: rules.Facts{
+	dos := &dossier{pull: pull, basis: record.source, facts: rules.Facts{
 		Repo: pull.Base.Repo.FullName, Number: pull.Number, Title: pull.Title, Body: pull.Body, Author: pull.User.Login,
 		Labels: pull.LabelNames(), Draft: pull.Draft, Fork: pull.IsFork(),
 		Branch: pull.Head.Ref, Base: pull.Base.Ref, DefaultBranch: pull.Base.Repo.DefaultBranch, HeadSHA: pull.Head.SHA,
@@ -166,14 +179,19 @@ func (d *draft) isIdle(ctx context.Context, pull github.Pull, record record) (bo
 	if pull.IsOpen() || d.readOnly {
 		return false, nil
 	}
-	_, indexed := d.index.Pulls[pull.Number]
 	settled := record.Settled == claimOf(pull) && (record.Merge == nil || record.Merge.Closed)
-	past := !indexed && record.Head == "" && d.now.Sub(pull.ClosedAt) > forgotten
-	if !settled && !past {
+	if !settled && !d.isPast(pull, record) {
 		return false, nil
 	}
 	comments, err := d.commentsOn(ctx, pull.Number)
 	return !slices.ContainsFunc(comments, d.awaitsAnswer), err
+}
+
+// isPast reports whether a pull request closed long ago, without wiggum ever seeing it.
+func (d *draft) isPast(pull github.Pull, record record) bool {
+	_, indexed := d.index.Pulls[pull.Number]
+	return !pull.IsOpen() && !indexed && record.Head == "" &&
+		d.now.Sub(pull.ClosedAt) > forgotten && pull.ClosedAt.Before(d.index.closedSince(d.now))
 }
 
 // addCommits takes in the commits, and finds the merge base: the parent from outside that the

@@ -11,13 +11,9 @@ import (
 	"github.com/wiggum/wiggum/rules"
 )
 
-const (
-	// maxTwins bounds the earlier commits with the head's tree whose statuses are read. Their
-	// workflow runs are all read, and wiggum remembers the failures that it saw.
-	maxTwins = 10
-	// maxBaseChecks bounds the failed checks that are looked up on the base.
-	maxBaseChecks = 5
-)
+// maxTwins bounds the earlier commits with the head's tree whose checks are read. Failures that
+// wiggum saw are remembered besides.
+const maxTwins = 10
 
 // ciRuns is the workflow runs of a pull request, less wiggum's own, oldest first.
 type ciRuns struct {
@@ -199,35 +195,4 @@ func inOrderOfAttempts(perRun [][]rules.Check, runs []github.Run) []rules.Check 
 		return began[attempt{a.RunID, a.Attempt}].Compare(began[attempt{b.RunID, b.Attempt}])
 	})
 	return checks
-}
-
-// failingOnBase names the checks that fail on the head and on the base that it was tested with.
-func (p *pass) failingOnBase(ctx context.Context, dos *dossier, checks []rules.Check) ([]string, error) {
-	failed := map[string]rules.Check{}
-	var names []string
-	for _, check := range checks {
-		failed[check.Name] = check
-	}
-	for _, check := range checks {
-		if failed[check.Name] == check && check.Conclusion.Failed() {
-			names = append(names, check.Name)
-		}
-	}
-	bases := appendNew([]string{dos.pull.Base.SHA}, dos.mergeBase)
-	red, err := each(names[:min(len(names), maxBaseChecks)], wide, func(name string) (string, error) {
-		for _, sha := range bases {
-			var base headChecks
-			var err error
-			if failed[name].Workflow == "" {
-				base.statuses, err = p.repo.Statuses(ctx, sha)
-			} else {
-				base.checkRuns, err = p.repo.CheckRuns(ctx, sha, name)
-			}
-			if err != nil || base.latestFinished(name).state == rules.GateRed {
-				return name, err
-			}
-		}
-		return "", nil
-	})
-	return keep(red, func(name string) bool { return name != "" }), err
 }

@@ -133,11 +133,17 @@ func (p *pass) roundsOn(ctx context.Context, runs []github.Run, own ownJobs) ([]
 			return run.Path+" "+run.Event == key && run.Conclusion != string(rules.NotRun)
 		}))
 	}
+	// Nor is it one if a red workflow was not run again: its one failure would count twice.
+	for _, all := range byWorkflow {
+		if len(all) > 0 && all[len(all)-1].red {
+			count = min(count, len(all))
+		}
+	}
 	var rounds []round
 	for n := range count {
 		r := round{Iteration: rules.Iteration{Tree: runs[0].HeadCommit.Tree}}
 		for _, key := range workflows {
-			if all := byWorkflow[key]; len(all) > 0 {
+			if all := last(byWorkflow[key], count); len(all) > 0 {
 				e := all[min(n, len(all)-1)]
 				if !e.finished {
 					return rounds, nil

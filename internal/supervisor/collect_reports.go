@@ -52,7 +52,11 @@ func (r *reportReader) close() {
 // readHead fills in the evidence, once every run on the head has finished.
 func (r *reportReader) readHead(ctx context.Context, runs []github.Run, remembered *reportMemory) error {
 	dos := r.dossier
-	runs = keep(runs, func(run github.Run) bool { return !r.policy.Policy.Rules.Ignores(run.Name) })
+	latest := latestRuns(runs)
+	runs = keep(runs, func(run github.Run) bool {
+		replaced := run.Conclusion == string(rules.Cancelled) && !slices.Contains(latest, run)
+		return !replaced && !r.policy.Policy.Rules.Ignores(run.Name)
+	})
 	attempts := append([]string{dos.pull.Head.SHA, dos.mergeBase, fmt.Sprint(dos.facts.Files.Sight)}, r.policy.Policy.Artifacts...)
 	for _, run := range runs {
 		if run.Status != "completed" && r.awaits(run) {

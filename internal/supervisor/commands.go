@@ -13,6 +13,9 @@ import (
 	"github.com/wiggum/wiggum/rules"
 )
 
+// crowdedComment is the length, in bytes, from which a verdict may have left findings out.
+const crowdedComment = 40_000
+
 // awaitsAnswer reports whether a comment holds a command that is still to be obeyed or refused.
 // An edited one never does: any writer can edit anyone's comment.
 func (d *draft) awaitsAnswer(c github.Comment) bool {
@@ -23,17 +26,24 @@ func (d *draft) awaitsAnswer(c github.Comment) bool {
 
 // queueCommands takes up the commands that a sweep finds unanswered.
 func (d *draft) queueCommands(ctx context.Context, comments []github.Comment) error {
+	var issues []int
+	onIssue := map[int][]github.Comment{}
 	for _, comment := range comments {
-		if !d.awaitsAnswer(comment) {
-			continue
-		}
 		number, err := comment.Issue()
 		if err != nil {
 			return fmt.Errorf("comment %d names no issue: %w", comment.ID, err)
 		}
-		if comment.OnPull() {
+		onIssue[number] = append(onIssue[number], comment)
+		switch {
+		case !d.awaitsAnswer(comment):
+		case comment.OnPull():
 			d.queue = appendNew(d.queue, number)
-		} else if err := d.obey(ctx, number, []github.Comment{comment}, nil); err != nil {
+		default:
+			issues = appendNew(issues, number)
+		}
+	}
+	for _, number := range issues {
+		if err := d.obey(ctx, number, onIssue[number], nil); err != nil {
 			return err
 		}
 	}
@@ -52,15 +62,24 @@ func (d *draft) obeyOnIssue(ctx context.Context, number int) error {
 // and the mark that they were answered go into one commit, so each takes effect once.
 func (d *draft) obey(ctx context.Context, number int, comments []github.Comment, dos *dossier) error {
 	for _, comment := range comments {
+		desk := &desk{draft: d, ctx: ctx, dossier: dos, comment: comment}
+		desk.letter = letter{Key: fmt.Sprint(comment.ID), Issue: number, Time: d.now}
 		if d.readOnly || !d.awaitsAnswer(comment) {
+			continue
+		}
+		if replied, _ := desk.letter.tracesIn(comments); replied { // The state has been reset since.
 			continue
 		}
 		caller, err := d.identify(ctx, number, comment.User, dos)
 		if err != nil {
-			return err
+			// This one and those after it wait their turn; the rest of the pass goes on.
+			target := Target{Kind: kindIssue, Number: number}
+			if dos != nil {
+				target = Pull(number)
+			}
+			d.setbacks[target] = fmt.Errorf("a command on #%d is not answered yet: %w", number, err)
+			return nil
 		}
-		desk := &desk{draft: d, ctx: ctx, dossier: dos, comment: comment}
-		desk.letter = letter{Key: fmt.Sprint(comment.ID), Issue: number, Time: d.now}
 		answer, err := command.Obey(command.Parse(comment.Body), caller, desk)
 		if err != nil {
 			return err
@@ -154,9 +173,11 @@ func (k *desk) Published() map[string]health.Sighting {
 	verdicts := k.draft.verdictComments(dos.comments, k.draft.published(dos.head).login)
 	published := maps.Clone(dos.published)
 	maps.DeleteFunc(published, func(id string, finding health.Sighting) bool {
+		// A comment that has no room for every finding counts the rest.
+		showing := keep(verdicts, func(c github.Comment) bool { return strings.Contains(c.Body, id) || len(c.Body) > crowdedComment })
 		// Our own clock may run ahead of GitHub's, whose word is that the verdict showed it by then.
-		shown := slices.ContainsFunc(verdicts, func(c github.Comment) bool { return !c.UpdatedAt.After(written) && strings.Contains(c.Body, id) })
-		return finding.Time.After(written) && !shown
+		inTime := !finding.Time.After(written) || slices.ContainsFunc(showing, func(c github.Comment) bool { return !c.UpdatedAt.After(written) })
+		return !inTime || (len(showing) == 0 && finding.Next != rules.Wait)
 	})
 	return published
 }

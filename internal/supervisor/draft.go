@@ -41,6 +41,9 @@ type draft struct {
 	order   []int // what has been judged
 	records map[int]*record
 	undone  map[int]error // what could not be judged
+	// setbacks holds what failed without stopping the rest, and is worth trying again.
+	setbacks map[Target]error
+	owed     map[int]bool // greens that could not be withdrawn
 	// merges holds the pull requests that a maintainer has told it to merge.
 	merges map[int]bool
 
@@ -54,6 +57,7 @@ type draft struct {
 
 func (d *draft) fill(ctx context.Context, loadPolicy func() error) error {
 	d.records, d.undone, d.merges = map[int]*record{}, map[int]error{}, map[int]bool{}
+	d.setbacks, d.owed = map[Target]error{}, map[int]bool{}
 	err := together(loadPolicy,
 		func() (err error) { d.index, err = readIndex(ctx, d.book); return err },
 		func() error { _, err := d.state(ctx); return err },
@@ -70,6 +74,10 @@ func (d *draft) fill(ctx context.Context, loadPolicy func() error) error {
 		return err
 	}
 	if err := d.applyAmendment(); err != nil {
+		return err
+	}
+	// Greens go first, whatever fails later.
+	if err := d.queueStale(ctx); err != nil {
 		return err
 	}
 	if err := d.plan(ctx); err != nil {
@@ -130,10 +138,10 @@ func (d *draft) tolerate(err error) error {
 	return nil
 }
 
-// ask queues a pull request that something has happened to.
+// ask queues a pull request that something has happened to, ahead of those that only may be stale.
 func (d *draft) ask(number int) {
 	d.asked = appendNew(d.asked, number)
-	d.queue = appendNew(d.queue, number)
+	d.queue = slices.Concat(d.asked, keep(d.queue, func(other int) bool { return !slices.Contains(d.asked, other) }))
 }
 
 // work judges the queue, and whatever the gate or the amygdala has changed for, until all is steady.

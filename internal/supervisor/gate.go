@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/rules"
@@ -82,99 +81,15 @@ func gateChecks(names []string, found map[string]gateMemory) []rules.GateCheck {
 }
 
 func (s *Supervisor) findGate(ctx context.Context, names []string, commits []github.Commit, known map[string]gateMemory) (map[string]gateMemory, error) {
-	var statuses memo[string, []github.Status]
-	line := firstParents(commits)
+	branch := &branchChecks{Supervisor: s, names: names}
 	results, err := each(names, wide, func(name string) (gateMemory, error) {
-		return walkGate(line, known[name], func(sha string) (result gateResult, err error) {
-			var head headChecks
-			// A name belongs to a check run or to a status, so the one spares a request for the other.
-			if head.checkRuns, err = s.repo.CheckRuns(ctx, sha, name); err == nil && len(head.checkRuns) == 0 {
-				head.statuses, err = statuses.get(sha, func() ([]github.Status, error) { return s.repo.Statuses(ctx, sha) })
-			}
-			return head.latestFinished(name), err
-		})
+		return branch.walk(ctx, name, firstParents(commits), known[name])
 	})
 	found := map[string]gateMemory{}
 	for i, name := range names {
 		found[name] = results[i]
 	}
 	return found, err
-}
-
-// firstParents leaves out the commits of merged branches, whose checks are not the default branch's.
-func firstParents(commits []github.Commit) []string {
-	var line []string
-	for next := 0; next >= 0 && next < len(commits); {
-		commit := commits[next]
-		line = append(line, commit.SHA)
-		next = slices.IndexFunc(commits, func(c github.Commit) bool { return len(commit.Parents) > 0 && c.SHA == commit.Parents[0].SHA })
-	}
-	return line
-}
-
-// gateResult is what one commit says of one check.
-type gateResult struct {
-	state      rules.GateState // empty with no finished result
-	suite      int64
-	unfinished bool
-}
-
-// walkGate goes back from the tip to the first finished result, and leaps over the commits that
-// an earlier walk found to have none.
-func walkGate(line []string, known gateMemory, read func(sha string) (gateResult, error)) (gateMemory, error) {
-	found := gateMemory{State: rules.GateUnknown}
-	if end := slices.Index(line, known.Through); end >= 0 {
-		line = slices.Clone(line[:end+1])
-		if known.SHA != "" {
-			line = appendNew(line, known.SHA)
-		}
-	}
-	for i, sha := range line {
-		result, err := read(sha)
-		if err != nil {
-			return found, err
-		}
-		if i == 0 || (result.unfinished && sha != known.SHA) {
-			found.Through = sha
-		}
-		if result.state != "" {
-			found.State, found.SHA, found.Suite = result.state, sha, result.suite
-			break
-		}
-	}
-	return found, nil
-}
-
-// latestFinished finds a check's latest result that says something: not cancelled, and not skipped.
-func (h headChecks) latestFinished(name string) gateResult {
-	var result gateResult
-	var latest time.Time
-	consider := func(conclusion rules.Conclusion, at time.Time, suite int64) {
-		switch conclusion {
-		case rules.Unfinished:
-			result.unfinished = true
-		case rules.Cancelled, rules.NotRun, "stale":
-		default:
-			if at.After(latest) || result.state == "" {
-				latest, result.suite, result.state = at, suite, rules.GateRed
-				if conclusion == rules.Success {
-					result.state = rules.GateGreen
-				}
-			}
-		}
-	}
-	// Both lists are newest first.
-	for _, run := range h.checkRuns {
-		if run.Name == name {
-			consider(conclusionOf(run.Status, run.Conclusion), run.CompletedAt, run.Suite.ID)
-		}
-	}
-	for _, status := range h.statuses {
-		if status.Context == name {
-			consider(statusConclusion(status.State), status.CreatedAt, 0)
-		}
-	}
-	return result
 }
 
 // dispatchGate starts the workflows that last reported the gate's checks.

@@ -3,9 +3,7 @@ package supervisor
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/rules"
@@ -78,69 +76,4 @@ func statusConclusion(state string) rules.Conclusion {
 		return rules.Success
 	}
 	return rules.Failure
-}
-
-// ownJobs tells wiggum's jobs from CI's. A workflow may hold both, so jobs are dropped one by one.
-type ownJobs []Job
-
-// namedForWiggum reports whether a workflow has the name that `wiggum init` gives it.
-func namedForWiggum(workflow string) bool {
-	return strings.TrimSuffix(path.Base(workflow), path.Ext(workflow)) == checkName
-}
-
-func (own ownJobs) knownIn(workflow string) bool {
-	return slices.ContainsFunc(own, func(job Job) bool { return job.Workflow == workflow })
-}
-
-func (own ownJobs) inWorkflow(workflow string) bool {
-	return own.knownIn(workflow) || namedForWiggum(workflow)
-}
-
-func (own ownJobs) has(workflow, name string) bool {
-	return name == checkName || slices.Contains(own, Job{Workflow: workflow, Name: name}) || (namedForWiggum(workflow) && !own.knownIn(workflow))
-}
-
-// jobsNamedWiggum finds wiggum's job in a workflow that it has not yet run in.
-func (h headChecks) jobsNamedWiggum() []Job {
-	var jobs []Job
-	for _, run := range h.runs {
-		named := func(c github.CheckRun) bool { return c.Suite.ID == run.SuiteID && c.Name == checkName }
-		if slices.ContainsFunc(h.checkRuns, named) {
-			jobs = appendNew(jobs, Job{Workflow: run.Path, Name: checkName})
-		}
-	}
-	return jobs
-}
-
-// findSelf returns the job that this process runs in, by the name that its check has. The runner
-// tells only the job's id, which a `name:` hides.
-func (p *pass) findSelf(ctx context.Context, head headChecks, known ownJobs) ([]Job, error) {
-	self := p.options.Job
-	if self.RunID == 0 {
-		return nil, nil
-	}
-	i := slices.IndexFunc(head.runs, func(run github.Run) bool { return run.ID == self.RunID })
-	shown := i >= 0 && slices.ContainsFunc(head.checkRuns, func(c github.CheckRun) bool {
-		return c.Suite.ID == head.runs[i].SuiteID && c.Name == self.Name
-	})
-	if shown {
-		return []Job{{Workflow: head.runs[i].Path, Name: self.Name}}, nil
-	}
-	if i < 0 && known.inWorkflow(self.Workflow) {
-		return nil, nil
-	}
-	jobs, err := p.jobsOf(ctx, self.RunID)
-	if github.IsNotFound(err) { // A local runner's run is not on GitHub.
-		err = nil
-	}
-	running := keep(jobs, func(job github.Job) bool { return job.Status == "in_progress" })
-	if len(running) > 1 {
-		running = keep(running, func(job github.Job) bool {
-			return job.Name == self.Name || (job.RunnerName != "" && job.RunnerName == self.Runner)
-		})
-	}
-	if len(running) != 1 {
-		return []Job{{Workflow: self.Workflow, Name: self.Name}}, err
-	}
-	return []Job{{Workflow: self.Workflow, Name: running[0].Name}}, err
 }

@@ -69,6 +69,13 @@ func (m *memo[Key, Value]) get(key Key, read func() (Value, error)) (Value, erro
 	return once()
 }
 
+// forget has each read made afresh.
+func (m *memo[Key, Value]) forget() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.reads = nil
+}
+
 func appendNew[T comparable](list []T, item T) []T {
 	if slices.Contains(list, item) {
 		return list

@@ -61,6 +61,10 @@ type entry struct {
 	Reason    string         `json:"reason,omitempty"`
 	// Since is when its head, or who must act, last changed.
 	Since time.Time `json:"since,omitzero"`
+	// Owed marks a green whose withdrawal failed, which every run tries again.
+	Owed bool `json:"owed,omitempty"`
+	// Merging marks one that merge.auto is to merge.
+	Merging bool `json:"merging,omitempty"`
 	// Restless marks one that every sweep judges again, such as one that waits for CI.
 	Restless bool     `json:"restless,omitempty"`
 	Paths    []string `json:"paths,omitempty"`
@@ -107,8 +111,16 @@ type record struct {
 	Reports *reportMemory `json:"reports,omitempty"`
 	// Settled is the digest of the pull request's claim when its end was dealt with.
 	Settled string `json:"settled,omitempty"`
+	// Promised is what it said it would close when it was last seen open.
+	Promised *promise `json:"promised,omitempty"`
 	// Merge is set once the merge has been seen.
 	Merge *mergeMemory `json:"merge,omitempty"`
+
+	source string // a digest of the file that it was read from
+}
+
+type promise struct {
+	Issues []string `json:"issues,omitempty"`
 }
 
 // mergeMemory is how far the work that follows a merge has come.
@@ -133,8 +145,11 @@ func readIndex(ctx context.Context, book *ledger.Book) (*index, error) {
 }
 
 func readRecord(ctx context.Context, book *ledger.Book, number int) (record, error) {
-	var r record
-	err := readJSON(ctx, book, recordFile(number), &r, &r.Version)
+	data, err := book.Read(ctx, recordFile(number))
+	r := record{source: digest(string(data))}
+	if err == nil {
+		err = readJSON(ctx, book, recordFile(number), &r, &r.Version)
+	}
 	return r, err
 }
 

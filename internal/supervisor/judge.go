@@ -17,8 +17,10 @@ import (
 func (d *draft) handlePull(ctx context.Context, dos *dossier) error {
 	number := dos.pull.Number
 	d.order = appendNew(d.order, number)
-	for _, job := range dos.ownJobs {
-		d.index.OwnJobs = appendNew(d.index.OwnJobs, job)
+	if dos.pull.IsOpen() {
+		for _, job := range dos.ownJobs {
+			d.index.OwnJobs = appendNew(d.index.OwnJobs, job)
+		}
 	}
 	if err := d.obey(ctx, number, dos.comments, dos); err != nil {
 		return err
@@ -71,7 +73,7 @@ func (d *draft) judge(ctx context.Context, dos *dossier) error {
 	}
 	if _, err := d.book.Record(ctx, *changes.Outcome); err != nil {
 		// Forgetting the outcome has it logged once the log is mended.
-		record.Grade, dos.unfinished = state.Memory.Grade, true
+		record.Grade, record.Ended, dos.unfinished = state.Memory.Grade, state.Memory.Ended, true
 		return d.tolerate(err)
 	}
 	if changes.Counted != "" {
@@ -88,7 +90,9 @@ func (d *draft) judge(ctx context.Context, dos *dossier) error {
 func (d *draft) save(ctx context.Context, dos *dossier) error {
 	pull, record := dos.pull, d.records[dos.pull.Number]
 	record.Reports, record.Settled = dos.reports, ""
-	if !pull.IsOpen() && !dos.unfinished {
+	if pull.IsOpen() {
+		record.Promised, record.Merge = &promise{Issues: closes(dos)}, nil
+	} else if !dos.unfinished {
 		record.Settled = claimOf(pull)
 	}
 	data, err := encode(record)
@@ -122,9 +126,9 @@ func (d *draft) openEntry(dos *dossier, state health.State) entry {
 		Head: pull.Head.SHA, Component: result.Component, Verdict: result.Verdict, Next: result.Next, Reason: result.Reason,
 		Repair:   isRepair(pull),
 		Since:    d.now,
-		Restless: (waits && result.Next == rules.Wait) || dos.unfinished || d.mergesItself(dos),
-		Paths:    result.FilesChecked[:min(len(result.FilesChecked), keptPaths)],
-		Claim:    claimOf(pull), Policy: d.policy.digest,
+		Restless: (waits && result.Next == rules.Wait) || dos.unfinished, Merging: d.mergesItself(dos), Owed: d.owed[pull.Number],
+		Paths: result.FilesChecked[:min(len(result.FilesChecked), keptPaths)],
+		Claim: claimOf(pull), Policy: d.policy.digest,
 		CheckRuns: dos.head.checkRunsDigest(d.index.OwnJobs), Statuses: dos.head.statusesDigest(),
 		Signal: d.signalFor(result), Observing: result.Observing,
 	}
@@ -145,10 +149,9 @@ func (d *draft) openEntry(dos *dossier, state health.State) entry {
 	if result.Next != rules.Wait || len(ours) > 0 {
 		e.Comment = commentDigest(render.Comment(result))
 	}
-	if d.has(kindSweep) {
-		e.Confirmed = current.signal == e.Signal && (e.Comment == "" || (len(ours) > 0 && commentDigest(ours[0].Body) == e.Comment))
-	} else {
-		e.Confirmed = old.Confirmed && old.Head == e.Head && old.Signal == e.Signal && old.Comment == e.Comment
+	e.Confirmed = old.Confirmed && old.saysTheSame(e)
+	if current.signal == e.Signal && (e.Comment == "" || (len(ours) > 0 && commentDigest(ours[0].Body) == e.Comment)) {
+		d.confirmLater(pull.Number, e)
 	}
 	return e
 }

@@ -206,11 +206,14 @@ func TestTheLastRequestsAreKeptForWithdrawingGreens(t *testing.T) {
 func TestTheGateRemembersAResultFarBack(t *testing.T) {
 	w := newWorld(t, gated)
 	run := w.smoke(sandbox.Fail("smoke"))
-	for range 20 {
-		w.smoke(sandbox.Job{Name: "smoke", Conclusion: "cancelled"})
+	for range 120 {
+		w.repo.Commit(sandbox.DefaultBranch, "Bump", sandbox.Files{"VERSION": w.repo.Head(sandbox.DefaultBranch)})
 	}
+	w.smoke(sandbox.Job{Name: "smoke", Conclusion: "cancelled"})
 	pull := w.clean("")
-	w.blockedBy(w.judge(pull), "gate")
+	if result := w.judge(pull); !strings.Contains(result.Reason, "red") || w.paid() > 40 {
+		t.Fatalf("%s, after %d requests", result.Reason, w.paid())
+	}
 	run.Rerun(sandbox.Pass("smoke"))
 	w.hub.ResetRequests()
 	w.blockedBy(w.judge(pull))

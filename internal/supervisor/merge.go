@@ -35,8 +35,7 @@ func (p *pass) mergeNow(ctx context.Context, d *dossier) error {
 		p.again = appendNew(p.again, Pull(number))
 	case !github.HasStatus(err, http.StatusMethodNotAllowed):
 		return err
-	case p.committed.merges[number]: // The answer to the command quotes GitHub.
-	case slices.Contains(p.committed.asked, number):
+	case p.committed.merges[number], slices.Contains(p.committed.asked, number):
 		p.fail(fmt.Errorf("%s#%d was not merged: %w", p.repo.FullName(), number, err))
 	default: // A sweep tries again each time, for as long as a conflict or a review holds it up.
 		p.notes = append(p.notes, fmt.Sprintf("#%d is still not merged: %v", number, err))
@@ -60,7 +59,7 @@ func (s *Supervisor) Merge(ctx context.Context, number int) (Judgement, error) {
 		case d.result.Observing:
 			return judgement, errors.New("wiggum never merges while it only observes; set `mode: enforce` in the policy")
 		}
-		moved, err := p.moved(ctx, d, true)
+		moved, err := p.moved(ctx, d, beforeMerge)
 		if err != nil {
 			return judgement, err
 		}

@@ -125,7 +125,12 @@ func (p *pass) deliver(ctx context.Context) {
 		if err == nil {
 			err = p.deliverOne(ctx, l, cmp.Or(l.Issue, tracking))
 		}
-		if err != nil {
+		switch {
+		case err == nil:
+		case p.inherited[l.Key] && github.HasStatus(err, http.StatusForbidden, http.StatusGone):
+			// Its own run has failed for it. A locked issue must not fail every other run for a day.
+			p.notes = append(p.notes, fmt.Sprintf("an earlier reply or notification is still refused: %v", err))
+		default:
 			p.fail(fmt.Errorf("a reply or notification is not posted yet: %w", err), Target{Kind: kindOutbox})
 		}
 	}
@@ -165,11 +170,7 @@ func (p *pass) deliverOne(ctx context.Context, l letter, issue int) error {
 		}
 	}
 	if body := strings.TrimSpace(strings.Join(parts, "\n\n")); body != "" {
-		comments, err := p.repo.Comments(ctx, issue)
-		if replied, _ := l.tracesIn(comments); err == nil && !replied {
-			_, err = p.repo.CreateComment(ctx, issue, l.marker()+"\n"+body)
-		}
-		if err != nil {
+		if _, err := p.repo.SayOnce(ctx, issue, l.marker(), body); err != nil {
 			return err
 		}
 	}

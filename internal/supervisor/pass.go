@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/wiggum/wiggum/internal/github"
@@ -21,6 +22,7 @@ type pass struct {
 	readOnly bool
 	now      time.Time
 
+	requests *atomic.Int64 // made so far
 	policy   policy
 	dossiers map[int]*dossier
 	broken   map[int]error // pull requests whose facts could not be collected
@@ -52,6 +54,7 @@ func (s *Supervisor) newPass(targets []Target, readOnly bool) *pass {
 }
 
 func (p *pass) run(ctx context.Context) {
+	ctx, p.requests = github.Counting(ctx)
 	p.open = sync.OnceValues(func() ([]github.Pull, error) { return p.repo.OpenPulls(ctx) })
 	loadPolicy := sync.OnceValue(func() (err error) {
 		p.policy, err = p.readPolicy(ctx)
@@ -78,6 +81,9 @@ func (p *pass) run(ctx context.Context) {
 	p.errs = append(p.errs, latest.problems...)
 	for number, err := range latest.undone {
 		p.failPull(number, err)
+	}
+	for target, err := range latest.setbacks {
+		p.fail(err, target)
 	}
 	if !p.readOnly {
 		p.retreat(ctx, latest, keep(p.affected(latest), func(number int) bool { return latest.undone[number] != nil }))

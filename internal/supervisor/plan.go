@@ -9,9 +9,6 @@ import (
 	"github.com/wiggum/wiggum/internal/github"
 )
 
-// spareProbes is how many pull requests a sweep looks at twice, within its 20 requests.
-const spareProbes = 3
-
 // plan turns the targets into a queue of pull requests, and obeys the commands on issues.
 func (d *draft) plan(ctx context.Context) error {
 	for _, target := range d.targets {
@@ -91,6 +88,9 @@ func (d *draft) sweep(ctx context.Context) error {
 	if err := d.tick(ctx); err != nil {
 		return err
 	}
+	if err := d.queueStale(ctx); err != nil {
+		return err
+	}
 	// On the hour, so that the request stays the same and can be conditional.
 	comments, err := d.repo.CommentsSince(ctx, d.now.Add(-commandLife).Truncate(time.Hour))
 	if err != nil {
@@ -115,55 +115,4 @@ func (d *draft) sweep(ctx context.Context) error {
 		}
 	}
 	return d.probe(ctx, quiet, comments)
-}
-
-// probe spends one request on each pull request that looks unchanged: on our own verdict until
-// that is confirmed, and then on its check runs. A few, in turn, get both.
-func (d *draft) probe(ctx context.Context, numbers []int, recent []github.Comment) error {
-	if remaining, reset, limited := d.repo.Quota(); limited && remaining < 2*len(numbers) {
-		return &github.RateLimited{Reset: reset}
-	}
-	turn := int(d.now.Unix()/60) * spareProbes
-	changed, err := each(numbers, wide, func(number int) (bool, error) {
-		e := d.index.Pulls[number]
-		both := (slices.Index(numbers, number)+turn)%len(numbers) < spareProbes
-		return d.differs(ctx, e, both || d.isApp() || e.Confirmed, both || (!d.isApp() && !e.Confirmed))
-	})
-	if err != nil {
-		return err
-	}
-	for i, number := range numbers {
-		e := d.index.Pulls[number]
-		commented := e.Comment == "" || slices.ContainsFunc(recent, func(c github.Comment) bool {
-			on, err := c.Issue()
-			return err == nil && on == number && commentDigest(c.Body) == e.Comment
-		})
-		if changed[i] || (!e.Confirmed && !commented) {
-			d.ask(number)
-		} else {
-			e.Confirmed = true
-			d.index.Pulls[number] = e
-		}
-	}
-	return nil
-}
-
-// differs reports whether a head's check runs or statuses, our own included, are not as the entry has them.
-func (d *draft) differs(ctx context.Context, e entry, checkRuns, statuses bool) (bool, error) {
-	var head headChecks
-	var err error
-	if checkRuns {
-		if head.checkRuns, err = d.repo.CheckRuns(ctx, e.Head, ""); err != nil {
-			return false, err
-		}
-	}
-	if statuses {
-		if head.statuses, err = d.repo.Statuses(ctx, e.Head); err != nil {
-			return false, err
-		}
-	}
-	ownSeen := (d.isApp() && checkRuns) || (!d.isApp() && statuses)
-	return (checkRuns && head.checkRunsDigest(d.index.OwnJobs) != e.CheckRuns) ||
-		(statuses && head.statusesDigest() != e.Statuses) ||
-		(ownSeen && d.published(head).signal != e.Signal), nil
 }

@@ -43,7 +43,7 @@ func (p *pass) publishOne(ctx context.Context, d *dossier) error {
 	want := p.signalFor(result)
 	newGreen := result.Verdict == health.Proceed && !result.Observing && (current.signal != want || (group != "" && onGroup.signal != want))
 	if newGreen {
-		if moved, err := p.moved(ctx, d, false); moved || err != nil {
+		if moved, err := p.moved(ctx, d, beforeGreen); moved || err != nil {
 			return err
 		}
 	}
@@ -54,15 +54,26 @@ func (p *pass) publishOne(ctx context.Context, d *dossier) error {
 	if err != nil {
 		return err
 	}
-	commentErr := p.comment(ctx, d, current.login)
+	created, commentErr := p.comment(ctx, d, d.comments, current.login)
 	merging := result.Verdict == health.Proceed && (p.committed.merges[d.pull.Number] || p.mergesItself(d))
 	if newGreen || merging {
-		moved, err := p.moved(ctx, d, true)
+		when := afterGreen
+		if merging {
+			when = beforeMerge
+		}
+		moved, err := p.moved(ctx, d, when)
 		if err != nil {
 			p.retreat(ctx, p.committed, []int{d.pull.Number})
 		}
 		if moved || err != nil {
 			return errors.Join(commentErr, err)
+		}
+	}
+	// Another run may have commented at the same moment, unless the count just read says otherwise.
+	if created && d.commentCount != len(d.comments)+1 {
+		var comments []github.Comment
+		if comments, commentErr = p.repo.Comments(ctx, d.pull.Number); commentErr == nil && len(p.verdictComments(comments, current.login)) > 1 {
+			_, commentErr = p.comment(ctx, d, comments, current.login)
 		}
 	}
 	if commentErr != nil || !merging {
@@ -102,79 +113,31 @@ func (p *pass) worstOn(d *dossier) health.Result {
 	return worst.result
 }
 
-// moved reads the head, the body, the runs and the state again. If any has changed, the pull
-// request is judged again.
-func (p *pass) moved(ctx context.Context, d *dossier, published bool) (bool, error) {
-	var pull github.Pull
-	var head headChecks
-	var held bool
-	err := together(
-		func() (err error) { pull, err = p.repo.Pull(ctx, d.pull.Number); return err },
-		func() (err error) { head, err = p.readHead(ctx, d.pull.Head.SHA); return err },
-		func() (err error) {
-			// A commit that went through has just shown that the state stood still.
-			if published || !p.committed.book.Changed() || p.readOnly || len(p.committed.order) > 1 {
-				held, err = p.holdMoved(ctx, d)
-			}
-			return err
-		},
-	)
-	own := slices.Concat(p.committed.index.OwnJobs, head.jobsNamedWiggum())
-	moved := err == nil && (held || claimOf(pull) != claimOf(d.pull) || head.digest(own) != d.head.digest(own))
-	if moved {
-		p.again = appendNew(p.again, Pull(d.pull.Number))
-		d.notMerged = "The pull request changed while it was being judged."
-	}
-	return moved, err
-}
-
-// holdMoved reports whether another writer has changed what the gate or the amygdala holds a pull request for.
-func (p *pass) holdMoved(ctx context.Context, d *dossier) (bool, error) {
-	book, err := p.store.View(ctx)
-	if err != nil || book.Revision() == p.committed.book.Revision() {
-		return false, err
-	}
-	var now health.State
-	var ix *index
-	err = together(
-		func() (err error) { now, err = readState(ctx, book); return err },
-		func() (err error) { ix, err = readIndex(ctx, book); return err },
-	)
-	if err != nil {
-		return false, err
-	}
-	then, err := p.committed.state(ctx)
-	policy, component, repair := p.policy.Policy, d.result.Component, isRepair(d.pull)
-	gate := rules.Known(gateChecks(policy.Gate.Checks, ix.Gate))
-	return holdDigest(health.Holds(gate, policy, now, component, repair)) != holdDigest(health.Holds(p.committed.gate, policy, then, component, repair)), err
-}
-
 // comment keeps the one comment up to date. It makes none just to say that it is waiting.
-func (p *pass) comment(ctx context.Context, d *dossier, login string) error {
-	body, ours := render.Comment(d.result), p.verdictComments(d.comments, login)
+func (p *pass) comment(ctx context.Context, d *dossier, comments []github.Comment, login string) (created bool, err error) {
+	body, ours := render.Comment(d.result), p.verdictComments(comments, login)
 	if len(ours) == 0 {
 		if d.result.Next == rules.Wait {
-			return nil
+			return false, nil
 		}
 		// Another run may have got there while this one was judging.
-		comments, err := p.repo.Comments(ctx, d.pull.Number)
-		if err != nil {
-			return err
+		if comments, err = p.repo.Comments(ctx, d.pull.Number); err != nil {
+			return false, err
 		}
 		if ours = p.verdictComments(comments, login); len(ours) == 0 {
 			_, err := p.repo.CreateComment(ctx, d.pull.Number, body)
-			return err
+			return err == nil, err
 		}
 	}
 	for _, double := range ours[1:] {
 		if err := p.repo.DeleteComment(ctx, double.ID); err != nil {
-			return err
+			return false, err
 		}
 	}
 	if commentDigest(ours[0].Body) == commentDigest(body) {
-		return nil
+		return false, nil
 	}
-	return p.repo.EditComment(ctx, ours[0].ID, body)
+	return false, p.repo.EditComment(ctx, ours[0].ID, body)
 }
 
 // verdictComments finds our comment by its first line and its author: whoever posts our check.

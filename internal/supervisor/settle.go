@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,7 +26,11 @@ func (d *draft) settle(ctx context.Context, dos *dossier) error {
 		if err := d.welcomeMerge(ctx, dos); err != nil {
 			return err
 		}
-		record.Merge = &mergeMemory{Issues: writeReferences(rules.ClosingReferences(pull.Body))}
+		record.Merge = &mergeMemory{Issues: closes(dos)}
+		// A reference that may have been added after the merge closes nothing.
+		if record.Promised != nil && pull.UpdatedAt.After(pull.MergedAt) {
+			record.Merge.Issues = keep(record.Merge.Issues, func(issue string) bool { return slices.Contains(record.Promised.Issues, issue) })
+		}
 	}
 	merge := record.Merge
 	issues, err := readReferences(merge.Issues)
@@ -61,6 +66,12 @@ func (d *draft) welcomeMerge(ctx context.Context, dos *dossier) error {
 		change := func() ([]github.ChangedFile, error) { return d.repo.FirstPullFiles(ctx, pull.Number) }
 		if err := d.chargeReverts(ctx, strings.Join(claims, "\n"), pull.MergeCommitSHA, change); err != nil {
 			return err
+		}
+		// It may have carried a fix that was waiting on another branch.
+		for _, number := range slices.Sorted(maps.Keys(d.index.Pulls)) {
+			if d.index.Pulls[number].Landing && !slices.Contains(d.order, number) {
+				d.queue = appendNew(d.queue, number)
+			}
 		}
 		// A merge by GITHUB_TOKEN starts no workflow, so the gate would never see it.
 		if pull.MergedBy.Login == actionsLogin && d.now.Sub(pull.MergedAt) < day {
@@ -127,12 +138,20 @@ func (d *draft) chargeReverts(ctx context.Context, claims, commit string, change
 	return nil
 }
 
-func writeReferences(references []rules.Reference) []string {
-	var texts []string
-	for _, reference := range references {
-		texts = append(texts, fmt.Sprintf("%s#%d", reference.Repo, reference.Number))
+// closes lists the issues that the body says it closes, and that no commit message denies.
+func closes(dos *dossier) []string {
+	var issues []string
+	for _, reference := range rules.ClosingReferences(dos.pull.Body) {
+		// Said beside a denial, a reference does not count.
+		claim := fmt.Sprintf("%s#%d", reference.Repo, reference.Number)
+		denies := func(c rules.Commit) bool {
+			return !slices.Contains(rules.ClosingReferences("Fixes "+claim+".\n\n"+c.Message), reference)
+		}
+		if !slices.ContainsFunc(dos.facts.Commits.Value, denies) {
+			issues = append(issues, claim)
+		}
 	}
-	return texts
+	return issues
 }
 
 func readReferences(texts []string) ([]rules.Reference, error) {

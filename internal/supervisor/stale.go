@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -40,17 +41,20 @@ func (d *draft) queueStale(ctx context.Context) error {
 		holds := d.holds(state, e)
 		// A new hold changes nothing for one that its author must cure first.
 		moot := e.Next == rules.Author && e.Hold == "" && !slices.Contains(d.order, number)
-		if !e.isOpen() || e.Hold == holdDigest(holds) || moot {
+		owed := e.Owed && !d.withdrawn[e.Head] && !d.owed[number]
+		if !e.isOpen() || (!owed && (e.Hold == holdDigest(holds) || moot)) {
 			continue
 		}
-		if len(holds) > 0 && e.Signal.State == signalSuccess && !d.policy.Policy.Observe {
+		if len(holds) > 0 && (e.Signal.State == signalSuccess || owed) && !d.policy.Policy.Observe {
 			held := health.Result{Verdict: health.Pause, Next: holds[0].Next, Reason: holds[0].Message, Findings: holds, HeadSHA: e.Head}
 			if err := d.withdraw(ctx, e, held); err != nil {
-				return err
+				d.owed[number] = true
+				d.setbacks[Pull(number)] = fmt.Errorf("withdrawing the green of #%d: %w", number, err)
 			}
 			e.Signal, e.Confirmed = d.signalFor(held), false
-			d.index.Pulls[number] = e
 		}
+		e.Owed = d.owed[number]
+		d.index.Pulls[number] = e
 		if d.undone[number] == nil {
 			d.queue = appendNew(d.queue, number)
 		}
