@@ -93,8 +93,8 @@ func (s *scene) listen() net.Listener {
 
 func (s *scene) eventually(what string, holds func() bool) {
 	s.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for began := time.Now(); !holds(); time.Sleep(min(2*time.Millisecond+time.Since(began)/5, 200*time.Millisecond)) {
+		if time.Since(began) > patience {
 			s.Fatal("waited in vain for", what)
 		}
 	}

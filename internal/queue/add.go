@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -77,7 +78,15 @@ func (job) InsertOpts() river.InsertOpts {
 func (q *Queue) insertJobs(ctx context.Context, tx *sql.Tx, keys ...string) error {
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
-		if _, err := q.river.InsertTx(ctx, tx, job{Subject: key}, nil); err != nil {
+		// Under load there nearly always is one, and an insert that River skips still wakes every replica.
+		var id int64
+		err := tx.QueryRowContext(ctx, `
+			UPDATE river_job SET attempt = attempt
+			WHERE state IN ('available', 'running') AND args ->> 'subject' = $1 RETURNING id`, key).Scan(&id)
+		if errors.Is(err, sql.ErrNoRows) {
+			_, err = q.river.InsertTx(ctx, tx, job{Subject: key}, nil)
+		}
+		if err != nil {
 			return err
 		}
 	}
