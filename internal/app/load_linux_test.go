@@ -29,7 +29,7 @@ func BenchmarkLoad(b *testing.B) {
 		}
 		server := s.spawn(s.config().Database, s.hub.URL)[0]
 
-		waits, began := make([]time.Duration, total), time.Now()
+		waits, lags, began := make([]time.Duration, total), make([]time.Duration, total), time.Now()
 		var load sync.WaitGroup
 		for i := range total {
 			due := began.Add(time.Duration(i) * time.Second / rate)
@@ -39,6 +39,7 @@ func BenchmarkLoad(b *testing.B) {
 				if i >= total-pulls { // Each verdict hangs on the very last event of its pull request.
 					event = changes[i%pulls].pass()
 				}
+				lags[i] = time.Since(due)
 				server.send(event)
 				waits[i] = time.Since(due)
 			})
@@ -50,6 +51,8 @@ func BenchmarkLoad(b *testing.B) {
 		s.expect(changes...)
 
 		slices.Sort(waits)
+		slices.Sort(lags)
+		b.ReportMetric(lags[total*99/100].Seconds()*1000, "p99-sender-lag-ms") // the part of p99 that is this machine's
 		b.ReportMetric(waits[total/2].Seconds()*1000, "p50-ms")
 		b.ReportMetric(waits[total*99/100].Seconds()*1000, "p99-ms")
 		b.ReportMetric(server.peakMegabytes(), "peak-MB")

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"time"
@@ -61,13 +62,23 @@ func (s *Server) receive(r *http.Request) answer {
 	if !isSHA256 || err != nil || len(signature) != sha256.Size {
 		return unsigned
 	}
-	release, err := s.makeRoom(r.Context(), r.ContentLength)
-	if err != nil {
-		return unstored
+	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), largeWebhook)+bytes.MinRead))
+	_, err = body.ReadFrom(io.LimitReader(r.Body, largeWebhook))
+	if err == nil && body.Len() == largeWebhook {
+		room := r.ContentLength
+		if room < 0 {
+			room = maxWebhook
+		}
+		ctx, cancel := context.WithTimeout(r.Context(), 10*time.Second)
+		defer cancel()
+		if s.bodies.Acquire(ctx, room) != nil {
+			return unstored
+		}
+		defer s.bodies.Release(room)
+		body.Grow(int(room) - largeWebhook + bytes.MinRead)
+		_, err = body.ReadFrom(r.Body)
 	}
-	defer release()
-	body := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
-	if _, err := body.ReadFrom(r.Body); errors.As(err, new(*http.MaxBytesError)) {
+	if errors.As(err, new(*http.MaxBytesError)) {
 		return tooLarge
 	} else if err != nil {
 		return malformed(errors.New("the body was cut short"))
@@ -77,9 +88,12 @@ func (s *Server) receive(r *http.Request) answer {
 	if !hmac.Equal(mac.Sum(nil), signature) {
 		return unsigned
 	}
+	return s.store(r, body.Bytes())
+}
 
+func (s *Server) store(r *http.Request, payload []byte) answer {
 	name, delivery := r.Header.Get("X-Github-Event"), r.Header.Get("X-Github-Delivery")
-	work, err := s.workFor(name, body.Bytes())
+	work, err := s.workFor(name, payload)
 	if err != nil {
 		s.log.Warn("a signed webhook cannot be read", "event", name, "delivery", delivery, "error", err)
 		return malformed(err)
@@ -92,19 +106,6 @@ func (s *Server) receive(r *http.Request) answer {
 		return unstored
 	}
 	return stored
-}
-
-// makeRoom waits until a body of some length, negative if unknown, may be held in memory.
-func (s *Server) makeRoom(ctx context.Context, length int64) (release func(), err error) {
-	if length < 0 {
-		length = maxWebhook
-	}
-	if length < largeWebhook {
-		return func() {}, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	return func() { s.bodies.Release(length) }, s.bodies.Acquire(ctx, length)
 }
 
 func (s *Server) workFor(name string, payload []byte) (queue.Work, error) {

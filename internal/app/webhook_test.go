@@ -50,6 +50,7 @@ func TestOnlyWhatIsSignedAndStoredIsAcknowledged(t *testing.T) {
 		{"a repository's own webhook", "pull_request", foreign, sign(secret, foreign), 400, 0},
 		{"ping", "ping", "{}", sign(secret, "{}"), 200, 0},
 		{"good", "pull_request", good, sign(secret, good), 202, 1},
+		{"at the limit", "pull_request", huge[:maxWebhook], sign(secret, huge[:maxWebhook]), 202, 1},
 	} {
 		for _, chunked := range []bool{false, true} {
 			response := post(c.event, c.body, c.signature, chunked)
