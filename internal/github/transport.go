@@ -95,7 +95,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		limited := false
 		switch {
 		case ctx.Err() != nil, errors.Is(err, ErrTooLarge):
-			return response, cmp.Or(err, ctx.Err())
+			return nil, cmp.Or(err, ctx.Err())
 		case err == nil && isPrimaryLimit(response):
 			return nil, &RateLimited{Reset: resetOf(response.Header)}
 		case err == nil && isSecondaryLimit(response, body):
