@@ -43,13 +43,13 @@ func findPhrases(markdown string) []phraseHit {
 	}
 	rendered := markupInLine().ReplaceAllStringFunc(markdown, func(markup string) string {
 		if markup[0] == '<' {
-			return "\u200b"
+			return "*" // Like emphasis, it breaks no word and is no disguise.
 		}
 		return strings.ReplaceAll(html.UnescapeString(markup), "\n", " ")
 	})
 	for _, hit := range reflex.Phrases(rendered) {
 		if !written[place{hit.Line, hit.Pattern}] {
-			found = append(found, phraseHit{Hit: hit})
+			found = append(found, phraseHit{Hit: hit, hidden: hit.Disguised})
 		}
 	}
 	return found

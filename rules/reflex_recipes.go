@@ -131,3 +131,14 @@ func makeToShell(recipe string, variables map[string]string) string {
 		}
 	})
 }
+
+// justScripts finds the commands in a justfile, which are its indented lines.
+func justScripts(text string) []shellScript {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if lines[i] = ""; strings.HasPrefix(line, " ") || strings.HasPrefix(line, "\t") {
+			lines[i] = strings.TrimLeft(line, " \t@")
+		}
+	}
+	return wholeScript(strings.Join(lines, "\n"))
+}

@@ -31,10 +31,11 @@ func (s shellScript) place(first, last int) (int, int) {
 type scriptReader func(text string) []shellScript
 
 var (
-	shellFile  = pattern(`(?i)\.(sh|bash|zsh|ksh|dash|command)(\.(in|j2|tmpl|tpl|template))?$|(^|/)\.(bashrc|bash_profile|zshrc|zprofile|profile|envrc)$|(^|/)\.husky/[^/.]+$`)
+	shellFile  = pattern(`(?i)\.(sh|bash|zsh|ksh|dash|fish|command)(\.(in|j2|tmpl|tpl|template))?$|(^|/)\.(bashrc|bash_profile|zshrc|zprofile|profile|envrc)$|(^|/)\.(husky|githooks)/[^/.]+$`)
 	dockerFile = pattern(`(?i)(^|/)(docker|container)file([._-][^/]*)?$|\.(docker|container)file$`)
 	makeFile   = pattern(`(?i)(^|/)(gnu)?makefile([._-][^/]*)?$|\.(mk|mak|make)$`)
-	stepsFile  = pattern(`(^|/)(action|\.gitlab-ci|\.circleci/config|[Tt]askfile)\.ya?ml$`)
+	justFile   = pattern(`(?i)(^|/)\.?justfile$|\.just$`)
+	stepsFile  = pattern(`(^|/)(action|\.gitlab-ci|\.travis|azure-pipelines|bitbucket-pipelines|\.circleci/config|[Tt]askfile)\.ya?ml$`)
 	tasksFile  = pattern(`(^|/)(package|composer|deno|\.claude/settings(\.local)?)\.json$`)
 	shebang    = pattern(`^\x{FEFF}?#!.*[/ ](ba|z|k|mk|da|a)?sh\b`)
 )
@@ -54,6 +55,8 @@ func namedScripts(file string) scriptReader {
 		return dockerScripts
 	case makeFile().MatchString(file):
 		return makeScripts
+	case justFile().MatchString(file):
+		return justScripts
 	}
 	return nil
 }

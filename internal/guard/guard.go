@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unsafe"
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/textfile"
@@ -86,7 +87,9 @@ func (g Guard) Lines(ctx context.Context, r io.Reader, report func([]Verdict) er
 		var vetoes []Verdict
 		var clean []int // how many clean lines come just before each veto
 		run := 0
-		for line := range strings.Lines(batches.Text()) {
+		batch := batches.Bytes()
+		// No hit holds any of the text, so the buffer needs no copy.
+		for line := range strings.Lines(unsafe.String(unsafe.SliceData(batch), len(batch))) {
 			done++
 			hits, err := g.Scanner.Scan(strings.TrimSuffix(line, "\n"))
 			switch {
@@ -122,7 +125,7 @@ func (g Guard) Lines(ctx context.Context, r io.Reader, report func([]Verdict) er
 	return refusal
 }
 
-// wholeLines splits off all the lines that have arrived, so that they share one copy and one update of the state.
+// wholeLines splits off all the lines that have arrived, so that they share one update of the state.
 func wholeLines(data []byte, atEOF bool) (int, []byte, error) {
 	end := len(data)
 	if !atEOF {

@@ -42,6 +42,11 @@ func (s *shell) parse(text string, at origin) (end int, ok bool) {
 	if !s.spend(len(text)) {
 		return 0, true
 	}
+	if s.skimmed { // The text is refused already, so only a hit in plain sight is worth the time.
+		if mayCommand, _ := sift(text, s.strict); !mayCommand {
+			return 0, true
+		}
+	}
 	p := parsers.Get().(*parser)
 	p.source = shallowReader{}
 	p.source.Reset(text)
@@ -49,7 +54,8 @@ func (s *shell) parse(text string, at origin) (end int, ok bool) {
 	defer func(outer origin) { s.origin = outer }(s.origin)
 	s.origin = at
 
-	// Reading a line at a time keeps memory small. Its here-documents are known only once it has ended.
+	// Reading a statement at a time keeps memory small, but here-documents are known only once their line has ended.
+	documents := strings.Contains(text, "<<")
 	var line []*syntax.Stmt
 	var last *syntax.Stmt
 	ok = true
@@ -57,15 +63,16 @@ func (s *shell) parse(text string, at origin) (end int, ok bool) {
 		if ok = ok && err == nil; !ok {
 			continue
 		}
-		if line, last = append(line, stmt), stmt; !stmt.Semicolon.IsValid() {
+		if line, last = append(line, stmt), stmt; !documents || !stmt.Semicolon.IsValid() {
 			s.list(line, stream{})
-			line = line[:0]
+			line, p.source.parts = line[:0], 0
 		}
 	}
 	s.list(line, stream{})
 	if p.source.tooDeep && s.err == nil {
 		s.err = errTooDeep
 	}
+	s.skimmed = s.skimmed || p.source.parts > maxParts
 	if !ok && last != nil {
 		end = min(int(last.End().Offset()), len(text))
 	}
@@ -73,10 +80,11 @@ func (s *shell) parse(text string, at origin) (end int, ok bool) {
 }
 
 // shallowReader stops the parser before its recursion, which has no limit of its own, overflows the
-// stack and so kills the process. The parser reads a kilobyte at a time.
+// stack and so kills the process, and before one statement fills the memory. The parser reads a kilobyte at a time.
 type shallowReader struct {
 	strings.Reader
 	tooDeep bool
+	parts   int // about how many words and operators the parser holds
 }
 
 func (r *shallowReader) Read(buffer []byte) (int, error) {
@@ -85,5 +93,18 @@ func (r *shallowReader) Read(buffer []byte) (int, error) {
 		r.tooDeep = true
 		return 0, errTooDeep
 	}
-	return r.Reader.Read(buffer)
+	if r.parts > maxParts {
+		return 0, errTooInvolved
+	}
+	n, err := r.Reader.Read(buffer)
+	for _, b := range buffer[:n] {
+		if startsPart[b] {
+			r.parts++
+		}
+	}
+	return n, err
+}
+
+var startsPart = [256]bool{
+	' ': true, '\t': true, '\n': true, ';': true, '&': true, '|': true, '<': true, '>': true, '(': true, '$': true, '`': true, '"': true, '\'': true,
 }

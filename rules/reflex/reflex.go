@@ -12,12 +12,17 @@ import (
 // MaxInput is the longest text that a Scanner accepts, in bytes.
 const MaxInput = 10 << 20
 
-const maxDepth = 200
+const (
+	maxDepth = 200
+	// maxParts bounds the words and operators of one statement, each of which costs the parser some 300 bytes.
+	maxParts = 250_000
+)
 
 var (
-	errTooLong = errors.New("the text is longer than the limit of 10 MB")
-	errTooDeep = errors.New("the text is nested more than 200 deep")
-	errExpands = errors.New("the text expands to many times its own size")
+	errTooLong     = errors.New("the text is longer than the limit of 10 MB")
+	errTooDeep     = errors.New("the text is nested more than 200 deep")
+	errExpands     = errors.New("the text expands to many times its own size")
+	errTooInvolved = errors.New("one statement has more than 250,000 words and operators")
 )
 
 // Category is the kind of harm that a pattern does.

@@ -138,6 +138,7 @@ func TestInputPastTheLimitsIsRefused(t *testing.T) {
 		"eval":            {nest("eval ", "reboot", "", 300), errTooDeep},
 		"doubling":        {"a=xx;" + strings.Repeat("a=$a$a;", 60), errExpands},
 		"braces":          {"echo " + strings.Repeat("{a,b}", 60), errExpands},
+		"one chain":       {strings.Repeat("rm /a&&", maxParts) + "ls", errTooInvolved},
 		"self-evaluation": {`a='eval "$a"'; eval "$a"`, errTooDeep},
 	} {
 		if _, err := (Scanner{}).Scan(c.text); !errors.Is(err, c.want) {
@@ -150,4 +151,12 @@ func TestInputWithinTheLimitsIsRead(t *testing.T) {
 	expect(t, Scanner{}, nest(`echo "$(`, "reboot", `)"`, maxDepth), "shutdown")
 	expect(t, Scanner{}, strings.Repeat("a && b | c && ", 1e4)+"reboot", "shutdown")
 	expect(t, Scanner{}, strings.Repeat("ls\n", 3e5)+"reboot", "shutdown")
+	expect(t, Scanner{}, strings.Repeat("a;", maxParts+1)+"echo reboot | sh", "shutdown")
+}
+
+func TestStatementPastTheLimitIsStillSearched(t *testing.T) {
+	hits, err := Scanner{}.Scan(strings.Repeat("a&&", maxParts) + "reboot")
+	if len(hits) != 1 || !errors.Is(err, errTooInvolved) {
+		t.Errorf("got %v, %v", hits, err)
+	}
 }

@@ -9,9 +9,10 @@ import (
 // salvage reads a text that stops being valid shell at some offset: from there on, each line that
 // is valid as shell, and the others piece by piece.
 func (s *shell) salvage(text string, offset int, at origin) {
-	for i, line := range strings.Split(text, "\n") {
-		if spellsForkBomb(line) {
-			s.judge(call{multiplies: true, at: at.lines(i+1, i+1)})
+	number := 0
+	for line := range strings.Lines(text) {
+		if number++; spellsForkBomb(line) {
+			s.judge(call{multiplies: true, at: at.lines(number, number)})
 		}
 	}
 	text, at = text[offset:], at.after(text[:offset])
@@ -20,9 +21,7 @@ func (s *shell) salvage(text string, offset int, at origin) {
 		line := text[:logicalLineEnd(text)]
 		if valid, ok := s.parse(line, at); !ok {
 			whole := origin{span: at.lines(1, 1+strings.Count(strings.TrimSuffix(line, "\n"), "\n"))}
-			for _, piece := range pieces(strings.ReplaceAll(line[valid:], "\\\n", "")) {
-				s.piece(piece, whole)
-			}
+			eachPiece(strings.ReplaceAll(line[valid:], "\\\n", ""), func(piece string) { s.piece(piece, whole) })
 		}
 		text, at = text[len(line):], at.after(line)
 	}
@@ -37,10 +36,9 @@ func logicalLineEnd(text string) int {
 	return len(text)
 }
 
-// pieces cuts a line at the operators that stand outside quotes. A quote that is never closed, or
+// eachPiece cuts a line at the operators that stand outside quotes. A quote that is never closed, or
 // an apostrophe after a letter, is dropped, so that it hides nothing.
-func pieces(line string) []string {
-	var all []string
+func eachPiece(line string, visit func(piece string)) {
 	var piece strings.Builder
 	for i := 0; i < len(line); i++ {
 		afterLetter := i > 0 && isLetter(line[i-1])
@@ -59,14 +57,14 @@ func pieces(line string) []string {
 			piece.WriteString(" call") // A function's head, which runs nothing.
 		case b == '(' && afterLetter:
 			piece.WriteByte(' ')
-		case strings.IndexByte(";&|()`\n", b) >= 0:
-			all = append(all, piece.String())
+		case strings.IndexByte(";&|()`\n", b) >= 0, b == '{' && i > 0 && line[i-1] == ')':
+			visit(piece.String())
 			piece.Reset()
 		default:
 			piece.WriteByte(b)
 		}
 	}
-	return append(all, piece.String())
+	visit(piece.String())
 }
 
 func (s *shell) piece(piece string, at origin) {
@@ -83,9 +81,9 @@ func (s *shell) piece(piece string, at origin) {
 	if _, ok := s.parse(piece, at); ok {
 		return
 	}
-	var words []string
-	for word := range strings.FieldsSeq(strings.Map(dropQuoting, piece)) {
-		words = append(words, s.expandTilde(strings.ReplaceAll(word, "$HOME", "~")))
+	words := strings.Fields(strings.Map(dropQuoting, piece))
+	for i, word := range words {
+		words[i] = s.expandTilde(strings.ReplaceAll(word, "$HOME", "~"))
 	}
 	s.run(call{at: at.span}, words)
 }

@@ -13,6 +13,8 @@ type shell struct {
 	strict bool
 	hits   []shellHit
 	err    error
+	// skimmed is whether a statement was too long to parse, and so was only read piece by piece.
+	skimmed bool
 
 	vars      map[string]string
 	dir       string
@@ -59,6 +61,9 @@ func findCommands(text string, strict bool) ([]Hit, error) {
 			p := h.pattern
 			hits = append(hits, Hit{Category: p.category, Pattern: p.name, Summary: p.summary, Line: h.at.first, EndLine: h.at.last})
 		}
+	}
+	if s.skimmed && s.err == nil {
+		s.err = errTooInvolved
 	}
 	return slices.Compact(hits), s.err
 }
