@@ -116,7 +116,7 @@ func dispatch(text *bufio.Reader, p purpose) (*report, error) {
 		rep, err = readLines(text, p)
 	case binarySyntax:
 	}
-	if rep.Format == "" {
+	if rep.Format == "" && !errors.Is(err, errEmpty) {
 		return nil, ErrUnrecognised
 	}
 	return rep, err

@@ -150,6 +150,26 @@ func TestEveryCutIsRefused(t *testing.T) {
 	}
 }
 
+func TestFailuresOutsideTheUsualPlaces(t *testing.T) {
+	const finding = `[{"filePath":"a.js","messages":[{"severity":2}]}]`
+	for text, want := range map[string]Summary{
+		`<testsuites><testsuite name="a"><error/></testsuite><testsuite><testcase name="b"/></testsuite></testsuites>`: {Format: "junit", Passed: 1, Failed: 1},
+		`<testsuite name="a"><system-out>an <error>unescaped</error> tag</system-out></testsuite>`:                     {Format: "junit"},
+		"[]\n" + finding + "\n" + finding: {Format: "eslint", Warnings: 2},
+		finding + "\n[INFO] done\n":       {Format: "eslint", Warnings: 1},
+	} {
+		expectSummary(t, text, strings.NewReader(text), want)
+	}
+}
+
+func TestReportCutBeforeItsRootIsNotPassedOver(t *testing.T) {
+	for _, text := range []string{`<?xml version="1.0"?>`, "<?xml ver", "<testsu"} {
+		if _, err := Summarise("junit.xml", strings.NewReader(text)); err == nil || errors.Is(err, ErrUnrecognised) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]error{
 		"":                                    ErrUnrecognised,
@@ -164,14 +184,15 @@ func TestRefusals(t *testing.T) {
 		"1..2\nok 1\nBail out! no database\n": errCutShort,
 		"Running tests/a.rs\n" + cargoSample + "     Running tests/tax.rs (target/debug/deps/tax)\n": errCutShort,
 		`{"reason":"compiler-message","manifest_path":"Cargo.toml"}` + "\nerror: could not":          errCutShort,
-		"ok 1 - no plan follows\n":                                             errCutShort,
-		"<testsuite><testcase></testsuite>":                                    errCorrupt,
-		`{"version":"2.1.0","runs":[}`:                                         errCorrupt,
-		`{"$schema":"sarif","version":"1.0.0"}`:                                errNoResults,
-		`<TestRun><ResultSummary outcome="Aborted"/></TestRun>`:                errCutShort,
-		strings.Repeat("<testsuite>", maxDepth+1):                              errTooDeep,
-		`{"version":"2.1.0","runs":[{"x":` + strings.Repeat("[", maxDepth):     errTooDeep,
-		goSample + `{"Action":"output","x":` + strings.Repeat("[", maxDepth+1): errTooDeep,
+		"ok 1 - no plan follows\n":              errCutShort,
+		"<testsuite><testcase></testsuite>":     errCorrupt,
+		`{"version":"2.1.0","runs":[}`:          errCorrupt,
+		`{"$schema":"sarif","version":"1.0.0"}`: errNoResults,
+		`{"version":"2.1.0","runs":[{"invocations":[{"executionSuccessful":false}],"results":[]}]}`: errNoResults,
+		`<TestRun><ResultSummary outcome="Aborted"/></TestRun>`:                                     errCutShort,
+		strings.Repeat("<testsuite>", maxDepth+1):                                                   errTooDeep,
+		`{"version":"2.1.0","runs":[{"x":` + strings.Repeat("[", maxDepth):                          errTooDeep,
+		goSample + `{"Action":"output","x":` + strings.Repeat("[", maxDepth+1):                      errTooDeep,
 	} {
 		if _, err := Summarise("upload", strings.NewReader(text)); !errors.Is(err, want) || !strings.HasPrefix(err.Error(), "upload: ") {
 			t.Errorf("%.60q: got %v, want %v", text, err, want)

@@ -12,11 +12,10 @@ import (
 // readJSON reads a document whose keys, in whatever order they come, tell its format.
 func readJSON(in io.Reader, rep *report) error {
 	d := jsonStream{json.NewDecoder(&depthGuard{r: in})}
-	first, err := d.Token()
-	if err == nil && first == json.Delim('[') {
-		err = readESLintFiles(d, rep)
-	} else if err == nil {
-		err = readJSONObject(d, rep)
+	err := readJSONDocument(d, rep)
+	// A tool that ran once for each package leaves several in one file.
+	for err == nil && rep.Format != "" && rep.Format != formatProof && d.atDocument() {
+		err = readJSONDocument(d, rep)
 	}
 	switch {
 	case err == nil, errors.Is(err, errTooDeep), errors.Is(err, errNoResults):
@@ -27,8 +26,20 @@ func readJSON(in io.Reader, rep *report) error {
 	return fmt.Errorf("near byte %d: %w: %w", d.InputOffset(), err, errCorrupt)
 }
 
+func readJSONDocument(d jsonStream, rep *report) error {
+	first, err := d.Token()
+	switch {
+	case err != nil:
+		return err
+	case first == json.Delim('['):
+		return readESLintFiles(d, rep)
+	}
+	return readJSONObject(d, rep)
+}
+
 func readJSONObject(d jsonStream, rep *report) error {
 	sarif := sarifLog{rep: rep}
+	first := rep.Format == ""
 	var proof Proof
 	err := d.members(func(key string) error {
 		switch key {
@@ -46,7 +57,7 @@ func readJSONObject(d jsonStream, rep *report) error {
 	switch {
 	case err != nil:
 		return err
-	case rep.Format == formatSARIF:
+	case rep.Format == formatSARIF && first:
 		return sarif.check()
 	case rep.Format == formatProof:
 		return proof.check()
@@ -56,6 +67,15 @@ func readJSONObject(d jsonStream, rep *report) error {
 
 // jsonStream walks a document, so that only one element of a long array is in memory at a time.
 type jsonStream struct{ *json.Decoder }
+
+// atDocument tells another document from the chatter that may follow one. The buffer may end just inside it.
+func (d jsonStream) atDocument() bool {
+	if !d.More() {
+		return false
+	}
+	start, _ := io.ReadAll(io.LimitReader(d.Buffered(), maxPrefix)) // Memory cannot fail.
+	return jsonStart().Match(start) || strings.Trim(string(start), "{[ \r\n") == ""
+}
 
 // nested calls read just inside the array or object that comes next. Null is an empty one.
 func (d jsonStream) nested(open json.Delim, read func() error) error {

@@ -15,6 +15,7 @@ type junitReader struct {
 
 type junitSuite struct {
 	name  []byte
+	depth int
 	scope uint64 // a hash of its name and those of the suites around it
 }
 
@@ -35,20 +36,23 @@ func readJUnit(s *xmlScanner, rep *report) error {
 		case s.is("testsuite") && s.closing:
 			j.suites = j.suites[:len(j.suites)-1]
 		case s.is("testsuite"):
-			j.openSuite(s.attribute("name"))
+			j.openSuite(s.attribute("name"), s.depth())
 		case !s.closing && len(j.cases) > 0:
 			j.cases[len(j.cases)-1].observe(s)
+		case !s.closing && (s.is("error") || s.is("failure")) && s.depth() == j.suites[len(j.suites)-1].depth+1:
+			// A suite that did not load has no case to carry its failure.
+			rep.addCase(testCase{suite: j.suites[len(j.suites)-1].name, name: []byte("(suite)"), outcome: failed})
 		}
 	})
 	rep.countCases(attemptsIfFailed)
 	return err
 }
 
-func (j *junitReader) openSuite(name []byte) {
+func (j *junitReader) openSuite(name []byte, depth int) {
 	outer := j.suites[len(j.suites)-1].scope
 	j.suites = j.suites[:len(j.suites)+1]
 	suite := &j.suites[len(j.suites)-1]
-	suite.name, suite.scope = append(suite.name[:0], name...), outer*31+xxhash.Sum64(name)
+	*suite = junitSuite{name: append(suite.name[:0], name...), depth: depth, scope: outer*31 + xxhash.Sum64(name)}
 }
 
 func (j *junitReader) openCase(s *xmlScanner) {

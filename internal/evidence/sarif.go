@@ -109,8 +109,12 @@ type sarifRun struct {
 
 func readSARIFRun(d jsonStream, rep *report) error {
 	run := sarifRun{rules: map[string]sarifRule{}}
+	var invocations []struct{ ExecutionSuccessful json.RawMessage }
+	hasResults := false
 	err := d.object(func(key string) error {
 		switch key {
+		case "invocations":
+			return d.Decode(&invocations)
 		case "tool":
 			err := d.Decode(&run.tool)
 			if run.tool.Driver.Name != "" {
@@ -127,12 +131,20 @@ func readSARIFRun(d jsonStream, rep *report) error {
 		case "artifacts":
 			return d.Decode(&run.artifacts)
 		case "results":
-			return d.array(func() error { return run.readResult(d, rep) })
+			return d.array(func() error {
+				hasResults = true
+				return run.readResult(d, rep)
+			})
 		}
 		return d.skip()
 	})
 	for _, result := range run.results {
 		run.count(result, rep)
+	}
+	for _, invocation := range invocations {
+		if err == nil && !hasResults && string(invocation.ExecutionSuccessful) == "false" {
+			return fmt.Errorf("%w: the tool says that it failed to run; mend that, and run it again", errNoResults)
+		}
 	}
 	return err
 }

@@ -22,6 +22,8 @@ func readXML(in *bufio.Reader, rep *report) error {
 		rep.Format = formatCheckstyle
 	}
 	switch {
+	case rep.Format == "" && (errors.Is(err, io.EOF) || errors.Is(err, errCutShort)):
+		return errEmpty // It ends before its root says what it is.
 	case err != nil:
 		return err
 	case rep.Format == formatJUnit:
