@@ -11,7 +11,8 @@ import (
 // Its patterns are tried on single lines, masked, so every string in them reads "___".
 type language struct {
 	lexicon
-	indented bool // blocks go by indentation
+	indented        bool // blocks go by indentation
+	optionsInObject bool // a test's options are an object among its arguments
 
 	// runnerFinds matches the paths in which runners look for tests by default. With onlyThere, they
 	// cannot be told to look elsewhere.
@@ -37,9 +38,12 @@ type silencer struct {
 	hints   []string
 	pattern *regexp.Regexp
 	takes   argument
-	// option is whether it counts only among the options of a test or a group.
-	option bool
+	// where, if set, says whether it counts at a place.
+	where placeTest
 }
+
+// placeTest judges the place of a silencer's marker, which belongs to some declaration or to none.
+type placeTest func(e *excerpt, offset int, owner declaration) bool
 
 // effect is what a silencer does, as the end of a sentence about it.
 type effect string
@@ -66,8 +70,8 @@ func silences(effect effect, takes argument, hints, expr string) silencer {
 	return silencer{effect: effect, takes: takes, hints: strings.Fields(hints), pattern: regexp.MustCompile(expr)}
 }
 
-func (s silencer) asOption() silencer {
-	s.option = true
+func (s silencer) only(where placeTest) silencer {
+	s.where = where
 	return s
 }
 
@@ -116,7 +120,9 @@ var golang = sync.OnceValue(func() *language {
 		testCall:    regexp.MustCompile(`^\s*(?:[ts]\.Run|[FPX]?(?:It|Specify|Entry))\(`),
 		groupCall:   regexp.MustCompile(`^\s*(?:var _ = )?[FPX]?(?:Describe|Context|When|DescribeTable)\(`),
 		silencers: []silencer{
-			silences(skipsTest, noCondition, "skip", `(?:(?:^|[^.\w])(?:t\w?|tb|f|test(?:ing)?|\w+T)|\bT\(\)|\.[tT])\s*\.\s*Skip\(|\b\w+\.Skip(?:Now|f)\(|^\s*Skip\("`),
+			silences(skipsTest, noCondition, "skip", `(?:(?:^|[^.\w])(?:t[tb\d]?|st|test(?:ing)?|\w+T)|\bT\(\)|\.[tT])\s*\.\s*Skip(?:Now|f)?\(`+
+				// Under any other name but a benchmark's, it must look like no method of a reader or a query.
+				`|\b(?:[^b\W]|\w\w+)\.Skip(?:Now|f)\(|^\s*(?:(?:[^b\W]|\w\w+)\.)?Skip\("|^\s*f\.Skip\(\)`),
 			silences(skipsTest, noCondition, "it( describe context( when( specify( entry(", `\b[PX](?:It|Describe|DescribeTable|Context|When|Specify|Entry)\("`),
 			silences(focusesOn, noCondition, "fit( fdescribe fcontext( fwhen( fspecify( fentry(", `\bF(?:It|Describe|DescribeTable|Context|When|Specify|Entry)\("`),
 			silences(retriesTest, noCondition, "flakeattempts", `\bFlakeAttempts\b`),
@@ -133,7 +139,7 @@ var python = sync.OnceValue(func() *language {
 		definition:  regexp.MustCompile(`^\s*(?:async\s+)?(?:def|class)\s+([\pL\w]+)`),
 		testName:    regexp.MustCompile(`^test`),
 		silencers: []silencer{
-			silences(skipsTest, noCondition, "skip", `(?:\b(?:\w+\.)?mark\.skip|@\s*skip|\bunittest\.skip|\braise\s+(?:\w+\.)*SkipTest)\b|\b(?:pytest\.skip|self\.skipTest)\s*\(|^\s*skip\(`),
+			silences(skipsTest, noCondition, "skip", `(?:\b(?:\w+\.)?mark\.skip|@\s*skip|\bunittest\.skip|\braise\s+(?:\w+\.)*SkipTest)\b|\b(?:pytest\.skip(?:\.Exception)?|self\.skipTest)\s*\(|^\s*skip\((?:[f")]|reason|$)`),
 			silences(skipsTest, actsIfTrue, "skipif", `(?:\b(?:\w+\.)?mark\.|@)skipif\b|\b(?:unittest\.)?skipIf\(`),
 			silences(skipsTest, actsIfFalse, "skipunless", `\b(?:unittest\.)?skipUnless\(`),
 			silences(skipsTest, namesACondition, "importorskip", `\b(?:pytest\.)?importorskip\(`),
@@ -149,29 +155,30 @@ var python = sync.OnceValue(func() *language {
 var javascript = sync.OnceValue(func() *language {
 	const (
 		modifier = `(?:\s*\.(?:skip|only|fixme|fails?|failing|concurrent|sequential|serial|parallel|describe|each|for|skipIf|runIf|if))`
-		subject  = `(?:^|[^.\w$])(?:it|test|describe|suite|context|specify|Deno\.test)` + modifier + `*`
+		subject  = `(?:^|[^.\w$])(?:it|test|describe|suite|context|specify|(?:Deno|t)\.test|QUnit(?:\.module)?)` + modifier + `*`
 	)
 	lexicon := cLike()
 	lexicon.special = scriptLiteral
 	return &language{
-		lexicon:     lexicon,
-		runnerFinds: regexp.MustCompile(`(^|/)__tests__/|[._-](test|spec|cy|e2e)(-d)?\.\w+$|(^|/)test([.-][^/]*)?\.\w+$`),
-		definition:  regexp.MustCompile(`^\s*(?:export\s+)?(?:async\s+)?function\s+([\w$]+)`),
-		testCall:    regexp.MustCompile(`(?:^|[{;)>])\s*(?:await\s+)?(?:[xf]?it|x?test|specify|(?:t|Deno)\.test)` + strings.Replace(modifier, "describe|", "", 1) + `*\s*[("]`),
-		groupCall:   regexp.MustCompile(`^\s*(?:[xf]?describe|x?context|suite|test\.describe)` + modifier + `*\s*[("]`),
+		lexicon:         lexicon,
+		optionsInObject: true,
+		runnerFinds:     regexp.MustCompile(`(^|/)__tests__/|[._-](test|spec|cy|e2e)(-d)?\.\w+$|(^|/)test([.-][^/]*)?\.\w+$`),
+		definition:      regexp.MustCompile(`^\s*(?:export\s+)?(?:async\s+)?function\s+([\w$]+)`),
+		testCall:        regexp.MustCompile(`(?:^|[{;)>])\s*(?:await\s+)?(?:[xf]?it|x?test|specify|(?:t|Deno)\.test)` + strings.Replace(modifier, "describe|", "", 1) + `*\s*[("]`),
+		groupCall:       regexp.MustCompile(`^\s*(?:[xf]?describe|x?context|suite|test\.describe)` + modifier + `*\s*[("]`),
 		silencers: []silencer{
-			silences(skipsTest, titleOrCheck, "skip fixme", subject+`\s*\.(?:skip|fixme)\b|\b(?:ctx|testInfo)\.(?:skip|fixme)\b|^\s*\.skip\("`),
+			silences(skipsTest, titleOrCheck, "skip fixme", subject+`\s*\.(?:skip|fixme)\b|\b(?:ctx|testInfo|test\.info\(\))\.(?:skip|fixme)\b|^\s*\.skip\("`),
 			silences(skipsTest, noCondition, "skip xit xtest xdescribe xcontext pending ignore",
 				`\b(?:this|t)\.skip\(|(?:^|[^.\w$])x(?:it|test|describe|context)[(.]|^\s*pending\(["\)]|\bDeno\.test\.ignore\b`),
 			silences(skipsTest, actsIfTrue, "skipif", subject+`\.skipIf\b`),
 			silences(skipsTest, actsIfFalse, "runif .if", subject+`\.(?:runIf|if)\b`),
-			silences(skipsTest, actsIfTrue, "skip todo", `\b(?:skip|todo)\s*:`).asOption(),
+			silences(skipsTest, actsIfTrue, "skip todo ignore", `\b(?:skip|todo|ignore)\s*:`).only(amongOptions),
 			silences(expectsFailure, titleOrCheck, "fail", subject+`\.(?:fails?|failing)\b`),
-			silences(expectsFailure, actsIfTrue, "fails", `\bfails\s*:`).asOption(),
+			silences(expectsFailure, actsIfTrue, "fails", `\bfails\s*:`).only(amongOptions),
 			silences(focusesOn, noCondition, "only fit fdescribe", subject+`\s*\.only\b|^\s*f(?:it|describe)(?:\("|\.each\b)`),
-			silences(focusesOn, actsIfTrue, "only", `\bonly\s*:`).asOption(),
+			silences(focusesOn, actsIfTrue, "only", `\bonly\s*:`).only(amongOptions),
 			silences(retriesTest, noCondition, "retr", `\b(?:jest\.retryTimes|this\.retries)\b`),
-			silences(retriesTest, noCondition, "retr", `\bretr(?:y|ies)\s*:`).asOption(),
+			silences(retriesTest, noCondition, "retr", `\bretr(?:y|ies)\s*:`).only(amongOptions),
 		},
 	}
 })
@@ -184,9 +191,11 @@ var rust = sync.OnceValue(func() *language {
 		definition:  regexp.MustCompile(`\b(?:fn|mod)\s+(\w+)`),
 		testMarker:  regexp.MustCompile(`#\[\s*(?:\w+::)*(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b`),
 		silencers: []silencer{
-			silences(skipsTest, noCondition, "ignore cfg(", `#\[\s*(?:ignore\b|cfg\((?:any\(\)|false|FALSE)\))`),
-			silences(skipsTest, actsIfTrue, "ignore", `#\[\s*(cfg_attr)\(.*,\s*ignore\b`),
-			silences(retriesTest, noCondition, "flaky_test retry", `#\[\s*(?:\w+::)*(?:flaky_test|retry)\b`),
+			silences(skipsTest, noCondition, "ignore", `#\[\s*ignore\b`),
+			silences(skipsTest, noCondition, "cfg(", `#\[\s*cfg\((?:any\(\)|false|FALSE|not\(test\))\)`).only(onRustTests),
+			silences(skipsTest, actsIfTrue, "cfg_attr", `#\[\s*(cfg_attr)\((?:.*,\s*ignore\b|\s*$)`).only(addingIgnore),
+			silences(expectsFailure, noCondition, "should_panic", `#\[\s*should_panic\b`).only(onUntouchedTest),
+			silences(retriesTest, noCondition, "flaky_test retry", `#\[\s*(?:\w+::)*(?:flaky_test|retry)\b`).only(onRustTests),
 		},
 	}
 })
@@ -213,21 +222,25 @@ var kotlin = sync.OnceValue(func() *language {
 		testCall:    regexp.MustCompile(`^\s*x?(?:test|it|should)\(`),
 		groupCall:   regexp.MustCompile(`^\s*x?(?:describe|context)\(`),
 		silencers: append(jvmSilencers(),
-			silences(skipsTest, noCondition, "xtest xit xshould xdescribe xcontext", `^\s*x(?:test|it|should|describe|context)\(`)),
+			silences(skipsTest, noCondition, "x", `^\s*x(?:test|it|should|describe|context|[gG]iven|[wW]hen|[tT]hen|feature|scenario|expect)\(`),
+			silences(skipsTest, noCondition, `"`, kotestTitle).only(titleStarting("!")),
+			silences(focusesOn, noCondition, `"`, kotestTitle).only(titleStarting("f:"))),
 	}
 })
+
+const kotestTitle = `^\s*(?:(?:test|it|should|describe|context|given)\()?("_+")\)?\s*\{`
 
 const jvmTestMarker = `@(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|RetryingTest)\b`
 
 func jvmSilencers() []silencer {
 	return []silencer{
-		silences(skipsTest, noCondition, "disabled ignore skipexception abort",
-			`@(?:\w+\.)*(?:Disabled|Ignored?)\b|\bthrow\s+(?:new\s+)?(?:SkipException|TestAbortedException)\b|\bAssumptions\.abort\b`),
+		silences(skipsTest, noCondition, "disabled ignore skipexception abort violated",
+			`@(?:\w+\.)*(?:Disabled|Ignored?)\b|\bthrow\s+(?:new\s+)?(?:SkipException|TestAbortedException|AssumptionViolatedException)\b|\bAssumptions\.abort\b`),
 		silences(skipsTest, namesACondition, "abled assum", `@(?:\w+\.)*(?:Dis|En)abled(?:On|If|For|In)\w*|\bassum(?:eThat|eNotNull|ingThat)\s*\(`),
 		silences(skipsTest, actsIfFalse, "assumetrue", `\b(assumeTrue)\s*\(`),
 		silences(skipsTest, actsIfTrue, "assumefalse", `\b(assumeFalse)\s*\(`),
-		silences(skipsTest, actsIfFalse, "enabled", `\b(enabled\s*=)[^=]`).asOption(),
-		silences(expectsFailure, noCondition, "expectedtofail", `@ExpectedToFail\b`),
+		silences(skipsTest, actsIfFalse, "enabled", `\b(enabled\s*=)[^=]`).only(amongOptions),
+		silences(expectsFailure, noCondition, "expected", `@ExpectedToFail\b|\bexpected(?:Exceptions)?\s*=\s*AssertionError\b`),
 		silences(retriesTest, noCondition, "retry repeatedif", `@(?:RetryingTest|RepeatedIfExceptionsTest)\b|\bretryAnalyzer\s*=`),
 	}
 }
@@ -236,7 +249,7 @@ func jvmSilencers() []silencer {
 var ruby = sync.OnceValue(func() *language {
 	const (
 		declared = `^\s*(?:RSpec\.)?(?:it|specify|example|scenario|describe|context|feature)\b.*,\s*`
-		command  = `(?:^|[{;]|\b(?:then|do|and|or)\b|&&|\|\|)\s*`
+		command  = `(?:^|[{;]|\b(?:then|do|and|or|return)\b|&&|\|\|)\s*`
 	)
 	return &language{
 		lexicon: lexicon{
@@ -272,9 +285,9 @@ var csharp = sync.OnceValue(func() *language {
 		definition:  regexp.MustCompile(`\b(?:void|Task|ValueTask|class)\s+(\w+)`),
 		testMarker:  regexp.MustCompile(attribute + `(?:Test|TestCase|TestCaseSource|\w*TestMethod|\w*Fact|\w*Theory)\s*[\](,]`),
 		silencers: []silencer{
-			silences(skipsTest, noCondition, "ignore explicit", attribute+`(Ignore|Explicit)(?:Attribute)?\s*[\](,]`),
+			silences(skipsTest, noCondition, "ignore explicit skip", attribute+`(Ignore|Explicit|Skip)(?:Attribute)?\s*[\](,]`),
 			silences(skipsTest, noCondition, "assert. #if", `\bAssert\.(?:Ignore|Inconclusive|Skip)\b|^\s*#if\s+false\b`),
-			silences(skipsTest, actsIfTrue, "skip ignore", `\b((?:Skip|Ignore)\s*=)[^=]`).asOption(),
+			silences(skipsTest, actsIfTrue, "skip ignore explicit", `\b((?:Skip|Ignore|Explicit)\s*=)[^=]`).only(amongOptions),
 			silences(skipsTest, actsIfTrue, "skip", `\b(?:Skip\.If|Assert\.SkipWhen)\b`),
 			silences(skipsTest, actsIfFalse, "skip assume", `\b(?:Skip\.IfNot|Assert\.SkipUnless|Assume\.That)\b`),
 			silences(retriesTest, noCondition, "retry", attribute+`(Retry(?:Fact|Theory)?)\s*[\](,]`),

@@ -23,7 +23,11 @@ var retrySettings = sync.OnceValue(func() []retrySetting {
 	return []retrySetting{
 		in(commands, `--(reruns|force-flaky|rerun-fails|(ginkgo\.)?flake-attempts|flaky_test_attempts)([= "',]|$)|\b(NEXTEST_RETRIES|RSPEC_RETRY_RETRY_COUNT)\b|\brerunFailingTestsCount=`),
 		in(commands, `\b(playwright test|vitest|mocha|nextest run|cucumber(-js)?|bun test|(npm|pnpm|yarn)( run)? test\S*) [^|&;]*--retr(y|ies)\b`),
-		in(`(playwright|vitest|cypress|wdio|jest)[^/]*\.(conf|config|workspace)[^/]*|cypress\.json|\.mocharc[^/]*`, `\b(retry|retries|specFileRetries|runMode)["']?\s*:\s*([^{\s]|\{\s*\S)|\bretryTimes\b`),
+		in(commands, `(addopts\s*=|(^|[:=&;]|-m|run)\s*pytest )[^|&;]*--retries\b`),
+		in(`mocha\.opts`, `--retries\b`),
+		in(`(playwright|vitest|cypress|wdio|jest)[^/]*\.(conf|config|workspace)[^/]*|cypress\.json|\.mocharc[^/]*|cucumber\.\w+|bunfig\.toml`,
+			`\b(retry|retries|specFileRetries|runMode)["']?\s*[:=]\s*([^{\s=]|\{\s*\S)|\bretryTimes\b`),
+		in(`package\.json`, `"retries"\s*:\s*\d`),
 		in(`vite\.config\.[^/]*`, `(^|\btest:.*)\s*\bretry\s*:`),
 		in(`[^/]*(jest|[sS]etup)[^/]*\.[cm]?[jt]sx?`, `\bjest\.retryTimes\b`),
 		in(`\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml`, `^\s*reruns\s*=`),
@@ -41,7 +45,7 @@ func retriesIn(line string, settings []*regexp.Regexp) int {
 		!strings.Contains(lower, "runmode") && !strings.Contains(lower, "flak") {
 		return 0
 	}
-	line = commentedSetting().ReplaceAllString(line, "")
+	line = otherCount().ReplaceAllString(commentedSetting().ReplaceAllString(line, ""), "")
 	for _, setting := range settings {
 		if at := setting.FindStringIndex(line); at != nil {
 			value, _, _ := strings.Cut(line[at[1]-1:], " -")
@@ -100,11 +104,15 @@ func checkRetrySettings(p *pull, r *report) {
 	}
 }
 
-var retryNumber = pattern(`\b\d+\b`)
+var (
+	retryNumber = pattern(`\b\d+\b`)
+	// otherCount matches a number that may stand before that of the retries.
+	otherCount = pattern(`\b(openMode|\w*delay)\s*[:=][^,]*,`)
+)
 
 // retryCount reads how many retries the text after a setting's name asks for. An unknown number is one.
 func retryCount(text string) int {
-	text, _, _ = strings.Cut(text, ",")
+	text, _, _ = strings.Cut(otherCount().ReplaceAllString(text, ""), ",")
 	numbers := retryNumber().FindAllString(text, -1)
 	if numbers == nil {
 		return 1

@@ -15,19 +15,24 @@ var (
 		`|(?:go|cargo(?: \+\S+)?|dotnet|deno|bun|mix|swift|bazel|bazelisk|playwright|flutter|rails|manage\.py|hatch|sbt) test(?: |$)` +
 		`|cargo (?:nextest run|llvm-cov|tarpaulin)|cypress run|node (?:\S+ )*--test\b|-m unittest\b` +
 		`|(?:npm|pnpm|yarn|bun|make|just|task|rake|turbo|nx|mvnw?|gradlew?) (?:\S+ )*?(?:\S*[:_-])?(?:tests?|spec|e2e|\w+Test)(?:[:_-]\S*)?(?: |$)` +
-		`|(?:mvnw?|gradlew?|make) (?:\S+ )*(?:verify|check)(?: |$))` +
+		`|(?:mvnw?|gradlew?|make) (?:\S+ )*(?:verify|check)(?: |$)|gradlew? (?:-\S+ |clean )*build$|npm t(?: |$))` +
 		`|^(?:\S*/)?(?:run[_-]?)?tests?(?:[_-]\w+)?\.(?:sh|ps1|bat)(?: |$)`)
-	choreCommand = pattern(`^(?:sudo )?(?:echo|printf|cat|grep|rm|mkdir|cp|mv|ls|cd|which|command|kill|pkill|killall|chmod|git|find|tar)\b| (?:install|uninstall|add|--version|--help)(?: |$)`)
+	choreCommand = pattern(`^(?:sudo )?(?:echo|printf|cat|grep|rm|mkdir|cp|mv|ls|cd|which|command|kill|pkill|killall|chmod|git|find|tar)\b| (?:install|uninstall|add)(?: |$)|^npm ci\b`)
+	inquiry      = pattern(` --(?:version|help)(?: |$)`)
+	testAction   = pattern(`^cypress-io/github-action@`)
+	alsoTests    = pattern(`(?i)(?: and| &|,) (?:run )?tests?$`)
 	testTitle    = pattern(`(?i)(?:^|[^a-z])tests?(?:[^a-z]|$)`)
 	choreTitle   = pattern(`(?i)\b(upload|download|publish|report|results?|logs?|summary|artifacts?|clean\w*|install|set ?up|prepare|tear ?down|stop|start|cache|notify|comment|deps|dependencies|collect|show|print)\b`)
 )
 
 func (c stepCommand) runsTests() bool {
-	return testCommand().MatchString(c.String()) && !choreCommand().MatchString(c.String())
+	// What follows the runner's name, as in `pytest -k install`, only picks tests.
+	runner := testCommand().FindStringIndex(c.String())
+	return runner != nil && !choreCommand().MatchString(c.String()[:runner[1]]) && !inquiry().MatchString(c.String())
 }
 
 func namesTests(title string) bool {
-	return testTitle().MatchString(title) && !choreTitle().MatchString(title)
+	return testTitle().MatchString(title) && (!choreTitle().MatchString(title) || alsoTests().MatchString(title))
 }
 
 // testCommands returns the commands on which a test step's result rests, and whether it is one.
@@ -37,9 +42,22 @@ func (s workflowStep) testCommands() ([]stepCommand, bool) {
 		return tests, true
 	}
 	all = slices.DeleteFunc(all, func(c stepCommand) bool {
-		return choreCommand().MatchString(c.String()) || alwaysSucceeds().MatchString(c.String())
+		return choreCommand().MatchString(c.String()) || inquiry().MatchString(c.String()) || alwaysSucceeds().MatchString(c.String())
 	})
-	return all[max(0, len(all)-1):], namesTests(cmp.Or(s.Name, s.ID))
+	return all[max(0, len(all)-1):], s.presumedTest || namesTests(cmp.Or(s.Name, s.ID)) || testAction().MatchString(s.Uses)
+}
+
+// presumeTestStep takes a test job's only piece of work for its test step, whatever that is called.
+func (j workflowJob) presumeTestStep() {
+	var work []*workflowStep
+	for i, step := range j.Steps {
+		if commands, tests := step.testCommands(); tests || len(commands) > 0 && !choreTitle().MatchString(step.Name) {
+			work = append(work, &j.Steps[i])
+		}
+	}
+	if len(work) == 1 {
+		work[0].presumedTest = true
+	}
 }
 
 func (s workflowStep) testScript() string {
@@ -164,6 +182,7 @@ func checkWorkflow(p *pull, r *report, file File) {
 		if !existed || (!required && !was.runsTests(id)) {
 			continue
 		}
+		was.presumeTestStep()
 		compare("the test job "+Code(id), was.weakenings(), job.weakenings())
 		for _, step := range job.Steps {
 			if former, ok := was.formerTestStep(step, job); ok {
@@ -197,6 +216,7 @@ func (j workflowJob) formerTestStep(step workflowStep, head workflowJob) (workfl
 		func(s workflowStep) string { return s.ID },
 		func(s workflowStep) string { return s.Name },
 		workflowStep.testScript,
+		func(s workflowStep) string { return s.Uses },
 	}
 	for _, identity := range identities {
 		want := identity(step)

@@ -31,7 +31,34 @@ func policySources(p *pull) []Source {
 			sources = append(sources, file.wholeSources()...)
 		}
 	}
+	if slices.ContainsFunc(p.Files.Value, func(file File) bool { return file.touches(isWorkflow) }) {
+		sources = append(sources, ownAction)
+	}
 	return sources
+}
+
+// ownAction is what `uses: ./` runs.
+var ownAction = Source{Path: "action.yml", Base: true}
+
+var (
+	namedWiggum   = pattern(`(?im)^name: *["']?wiggum\b`)
+	usesOwnAction = pattern(`(?m)\buses: *["']?\./?["']?\s*($|[,}#])`)
+)
+
+// runsWiggum reports whether a changed workflow does, before or after.
+func (p *pull) runsWiggum(r *report, file File) bool {
+	if action := p.Texts[ownAction]; action.Sight == Seen && !namedWiggum().MatchString(action.Value) && p.neverMentionsWiggum(file) {
+		return false
+	}
+	base, head, ok := p.bothSides(r, file)
+	if RunsWiggum(base) || RunsWiggum(head) {
+		return true
+	}
+	if !ok || !usesOwnAction().MatchString(base+"\n"+head) {
+		return false
+	}
+	action, _ := p.text(r, ownAction) // It reports what it could not see.
+	return namedWiggum().MatchString(action)
 }
 
 func checkPolicy(p *pull, r *report) {
@@ -50,9 +77,8 @@ func checkPolicy(p *pull, r *report) {
 				continue // A person is asked once it is valid.
 			}
 			subject = "the policy that pull requests are judged by"
-		case file.touches(isWorkflow) && p.neverMentionsWiggum(file):
 		case file.touches(isWorkflow):
-			if base, head, ok := p.bothSides(r, file); ok && (RunsWiggum(base) || RunsWiggum(head)) {
+			if p.runsWiggum(r, file) {
 				subject = "a workflow that runs wiggum"
 			}
 		default:

@@ -39,6 +39,16 @@ func TestPolicyChanges(t *testing.T) {
 	})
 }
 
+func TestOwnActionRunsWiggumIfThatIsItsName(t *testing.T) {
+	for action, want := range map[string]string{"name: Wiggum\n": "block", "name: Labeler\ndescription: Unlike wiggum\n": ""} {
+		facts := markedFacts(policy(), DefaultOptions(), Facts{}, ".github/workflows/a.yml", "+name: a\njobs:\n  a:\n    steps:\n    - uses: ./\n")
+		facts.Texts[ownAction] = Known(action)
+		if got := levelsOf(findingsFrom(policy(), DefaultOptions(), facts)); got != want {
+			t.Errorf("%q: got %q, want %q", action, got, want)
+		}
+	}
+}
+
 func TestUnreadWorkflowIsUnknown(t *testing.T) {
 	facts := markedFacts(policy(), DefaultOptions(), Facts{}, ".github/workflows/a.yml", "name: a\n+on: push\n")
 	facts.Texts = nil

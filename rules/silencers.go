@@ -48,10 +48,10 @@ func (e *excerpt) silence(how silencer, from, to int, declared []declaration) (s
 	for to > from+1 && strings.ContainsRune(`(". )`, rune(e.masked[to-1])) && !strings.HasPrefix(e.masked[from:], "#[") {
 		to--
 	}
-	if how.option && !e.amongOptions(from) {
+	owner := e.ownerOf(from, declared)
+	if how.where != nil && !how.where(e, from, owner) {
 		return silence{}, false
 	}
-	owner := e.ownerOf(from, declared)
 	s := silence{effect: how.effect, marker: e.written(from, to), owner: owner.name}
 	if strings.HasPrefix(s.marker, "#[") {
 		s.marker += "]"
@@ -67,25 +67,10 @@ func (e *excerpt) silence(how silencer, from, to int, declared []declaration) (s
 }
 
 var (
-	optionsOwner = pattern(`(?:(?:^|[^.\w])(?:it|test|describe|suite|context|t\.test)(?:\.\w+|\(_*\))*|@Test|\w*(?:Fact|Theory|Test|TestCase))$`)
-	valueEnd     = pattern(`,| do\b| \{`)
-	skipsWhen    = pattern(`\bSkip(When|Unless)\s*=`)
-	keywordItem  = pattern(`^(\w+)\s*=[^=]`)
+	valueEnd    = pattern(`,| do\b| \{`)
+	skipsWhen   = pattern(`\bSkip(When|Unless)\s*=`)
+	keywordItem = pattern(`^(\w+)\s*=[^=]`)
 )
-
-// amongOptions reports whether an offset starts a named argument of a test, or a key of its options.
-func (e *excerpt) amongOptions(offset int) bool {
-	s := e.statementAt(offset)
-	if s == nil || s.start != offset || s.parent == nil {
-		return false
-	}
-	if e.lang == javascript() {
-		if s = s.parent; e.masked[s.start] != '{' || s.parent == nil {
-			return false
-		}
-	}
-	return optionsOwner().MatchString(e.flat(s.parent.start, s.anchor))
-}
 
 // acts says whether a silencer's own condition, which follows an offset, lets it act.
 func (e *excerpt) acts(takes argument, offset int) (acts, constant bool) {
@@ -97,7 +82,8 @@ func (e *excerpt) acts(takes argument, offset int) (acts, constant bool) {
 	case strings.ContainsRune(":=>", rune(e.masked[offset-1])):
 		value := e.flat(offset, e.statementAt(offset).end)
 		to += len(valueEnd().Split(value, 2)[0])
-		if strings.HasPrefix(strings.TrimSpace(value), `"`) {
+		_, literal := constantTruth(e.masked[from:to])
+		if strings.HasPrefix(strings.TrimSpace(value), `"`) || e.lang == csharp() && !literal {
 			// That is a reason, and xUnit gives its condition beside it.
 			return true, !skipsWhen().MatchString(e.maskedLine(e.lineAt(offset)))
 		}

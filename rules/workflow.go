@@ -24,6 +24,8 @@ type workflowStep struct {
 	ID           string
 	Run          yaml.Node
 	With         struct{ Command string } // what a retrying action runs
+
+	presumedTest bool
 }
 
 // workflowUnit is what jobs and steps have in common.
@@ -147,16 +149,30 @@ func parsedCommands(script string, file *syntax.File) []stepCommand {
 		}
 		return words
 	}
+	// lastWords returns the command that gives a statement its status, if that is plain.
+	lastWords := func(stmt *syntax.Stmt) []string {
+		if block, ok := stmt.Cmd.(*syntax.Block); ok && len(block.Stmts) > 0 {
+			stmt = block.Stmts[len(block.Stmts)-1]
+		}
+		if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
+			return wordsOf(call)
+		}
+		return nil
+	}
 	var commands []stepCommand
 	var excuse string
 	var excusedUntil uint
 	for node := range syntax.Preorder(file) {
 		switch node := node.(type) {
 		case *syntax.BinaryCmd:
-			if call, ok := node.Y.Cmd.(*syntax.CallExpr); ok && node.Op == syntax.OrStmt && node.OpPos.Offset() > excusedUntil {
-				if found := excuseOf(strings.Join(wordsOf(call), " ")); found != "" {
-					excuse, excusedUntil = found, node.OpPos.Offset()
-				}
+			if node.Op != syntax.OrStmt || node.OpPos.Offset() <= excusedUntil {
+				continue
+			}
+			tried, fallback := lastWords(node.X), stepCommand{words: lastWords(node.Y)}
+			if found := excuseOf(fallback.String()); found != "" {
+				excuse, excusedUntil = found, node.OpPos.Offset()
+			} else if len(tried) > 0 && fallback.runsTests() && fallback.words[0] == tried[0] { // a second try
+				excuse, excusedUntil = "|| "+fallback.String(), node.OpPos.Offset()
 			}
 		case *syntax.CallExpr:
 			command := stepCommand{words: wordsOf(node), line: int(node.Pos().Line())}
