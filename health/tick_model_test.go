@@ -1,13 +1,14 @@
 package health
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
+
+	"github.com/wiggum/wiggum/internal/seeded"
 )
 
 // model is the breakers as the manual describes them. It has no log and no place in one:
@@ -112,15 +113,7 @@ func drawPolicy(t *rapid.T) (Policy, *model) {
 }
 
 func TestBreakersFollowTheModel(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "300", "rapid.steps": "60"} {
-		if option := flag.Lookup(name); option.Value.String() == option.DefValue {
-			if err := option.Value.Set(value); err != nil {
-				t.Fatal(err)
-			}
-			t.Cleanup(func() { _ = option.Value.Set(option.DefValue) }) // Its own default is valid.
-		}
-	}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 300, func(t *rapid.T) {
 		policy, want := drawPolicy(t)
 		got := &breakerRig{t: t, policy: policy, now: breakerEpoch}
 		anyLane := rapid.Custom(func(t *rapid.T) int { return rapid.IntRange(0, len(want.lanes)-1).Draw(t, "lane") })

@@ -1,11 +1,12 @@
 package reflex
 
 import (
-	"flag"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/wiggum/wiggum/internal/seeded"
 )
 
 // lost names a hit that the unfiltered scanners find and the prefilter would have dropped.
@@ -36,13 +37,6 @@ func seedTexts(t testing.TB) []string {
 }
 
 func TestPrefilterLosesNoHit(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20000", "rapid.nofailfile": "true"} {
-		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
-			if err := f.Value.Set(value); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
 	texts := rapid.SampledFrom(seedTexts(t))
 	// In each disguise, @ is the character that it replaces.
 	disguise := rapid.SampledFrom([]string{
@@ -50,7 +44,7 @@ func TestPrefilterLosesNoHit(t *testing.T) {
 		"\x00@", "\r@", "\u200b@", "@\u0301", "\uFFFC@", "\xff@", "\u00a0@", "*@", "@/", "/@", "./@", "@ ", "\t@", "@\n", "(@", "@)", ";@", "",
 	})
 	lookAlike := strings.NewReplacer("k", "\u212a", "s", "ſ", "i", "İ", "o", "о", "m", "ｍ", "e", "E")
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, 20000, func(t *rapid.T) {
 		text := texts.Draw(t, "text")
 		for range rapid.IntRange(0, 3).Draw(t, "disguises") {
 			runes := []rune(text + " ")
