@@ -11,12 +11,13 @@ import (
 	"regexp"
 	"sync"
 
+	"github.com/wiggum/wiggum/internal/nesting"
 	"github.com/wiggum/wiggum/internal/textfile"
 )
 
 const (
 	maxBytes = 256 << 20 // of a report, and of an artifact once unpacked
-	maxDepth = 200
+	maxDepth = nesting.Limit
 	window   = 64 << 10 // how much is looked at to choose a reader
 )
 
@@ -29,7 +30,7 @@ var (
 	errCutShort = errors.New("the report is cut short; let the run finish and write it again")
 	errCorrupt  = errors.New("the report is corrupt; write it again")
 	errTooLarge = fmt.Errorf("larger than the limit of %d MB; split it, or leave captured output out of it", maxBytes>>20)
-	errTooDeep  = fmt.Errorf("nested deeper than the limit of %d; flatten the report", maxDepth)
+	errTooDeep  = nesting.ErrTooDeep
 )
 
 // Summary is what one report holds.

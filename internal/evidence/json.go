@@ -7,11 +7,13 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/wiggum/wiggum/internal/nesting"
 )
 
 // readJSON reads a document whose keys, in whatever order they come, tell its format.
 func readJSON(in io.Reader, rep *report) error {
-	d := jsonStream{json.NewDecoder(&depthGuard{r: in})}
+	d := jsonStream{json.NewDecoder(nesting.NewReader(in))}
 	err := readJSONDocument(d, rep)
 	// A tool that ran once for each package leaves several in one file.
 	for err == nil && rep.Format != "" && rep.Format != formatProof && d.atDocument() {
@@ -146,42 +148,3 @@ func (n *number) UnmarshalJSON(data []byte) error {
 }
 
 func (n number) int() int { return int(n.value) }
-
-// depthGuard fails once the JSON that passes through it nests too deep.
-type depthGuard struct {
-	r                 io.Reader
-	depth             int
-	inString, escaped bool
-}
-
-func (g *depthGuard) Read(p []byte) (int, error) {
-	if g.depth > maxDepth {
-		return 0, errTooDeep
-	}
-	n, err := g.r.Read(p)
-	if allowed := g.scan(p[:n]); allowed < n {
-		return allowed, errTooDeep
-	}
-	return n, err
-}
-
-// scan returns how many of the bytes come before the limit is passed.
-func (g *depthGuard) scan(data []byte) int {
-	for i, c := range data {
-		switch {
-		case g.escaped:
-			g.escaped = false
-		case c == '"':
-			g.inString = !g.inString
-		case g.inString:
-			g.escaped = c == '\\'
-		case c == '[' || c == '{':
-			if g.depth++; g.depth > maxDepth {
-				return i
-			}
-		case c == ']' || c == '}':
-			g.depth--
-		}
-	}
-	return len(data)
-}

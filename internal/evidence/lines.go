@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/wiggum/wiggum/internal/nesting"
 )
 
 // lineReader reads a format that shares its stream with other output.
@@ -122,8 +124,8 @@ func decode[T any](d *eventDecoder, text []byte, event *T) (bool, error) {
 	if d.brokenOff = false; text[0] != '{' {
 		return false, nil
 	}
-	if len(text) > maxDepth && new(depthGuard).scan(text) < len(text) {
-		return false, errTooDeep
+	if err := nesting.Check(text); err != nil {
+		return false, err
 	}
 	err := json.Unmarshal(text, event)
 	_, d.brokenOff = errors.AsType[*json.SyntaxError](err)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/nesting"
 	"github.com/wiggum/wiggum/internal/textfile"
 )
 
@@ -67,6 +68,9 @@ func parseTransition(line []byte) (health.Transition, error) {
 func parseLine[T any](line []byte, fields *T) error {
 	if !bytes.HasPrefix(line, []byte("{")) {
 		return errors.New("not a JSON object")
+	}
+	if err := nesting.Check(line); err != nil {
+		return err
 	}
 	if err := json.Unmarshal(line, fields); err != nil {
 		return fmt.Errorf("not valid JSON (%w)", err)

@@ -124,3 +124,14 @@ func FuzzState(f *testing.F) {
 		}
 	})
 }
+
+func TestDeepNestingIsRefused(t *testing.T) {
+	deep := []byte(`{"component":"a","outcome":"failure","x":` + strings.Repeat("[", 200) + strings.Repeat("]", 200) + "}")
+	_, stateErr := parseState(deep)
+	_, logErr := parseOutcome(deep)
+	for _, err := range []error{stateErr, logErr} {
+		if err == nil || !strings.Contains(err.Error(), "200") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
