@@ -1,0 +1,124 @@
+package workday
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"path/filepath"
+	"time"
+
+	"github.com/wiggum/wiggum/internal/app"
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/sandbox"
+	"github.com/wiggum/wiggum/internal/supervisor"
+)
+
+// guise is the Action or the App. Each call returns when wiggum has done all that follows from it.
+type guise interface {
+	// hear takes an event that both get. pull is set for a pull_request event.
+	hear(event sandbox.Event, pull *sandbox.Pull)
+	// progress takes those of CI under way, and echo those of wiggum's own merge. No workflow runs on either.
+	progress(events ...sandbox.Event)
+	echo(events ...sandbox.Event)
+	sweep()
+	isGreen(sha string) bool
+}
+
+// action runs as the workflow of `wiggum init` does: afresh for each event, in a job that GitHub lists with the rest.
+type action struct{ *day }
+
+func newAction(d *day) guise { return action{d} }
+
+func (a action) hear(event sandbox.Event, pull *sandbox.Pull) {
+	const workflow, job = ".github/workflows/wiggum.yml", "verdict"
+	a.events++
+	spec := sandbox.RunSpec{Workflow: "wiggum", Path: workflow, Event: event.Name, Jobs: []sandbox.Job{sandbox.Running(job)}}
+	var run *sandbox.Run
+	if pull != nil {
+		run = pull.RunWorkflow(spec)
+	} else {
+		run = a.repo.RunWorkflow(sandbox.DefaultBranch, spec)
+	}
+	read, err := supervisor.ReadEvent(event.Name, event.Payload, 0)
+	a.must(err)
+	client, err := github.New(github.Config{BaseURL: a.hub.URL, Token: a.repo.ActionsToken(), Unpaced: true})
+	a.must(err)
+	repo, err := client.Repo(a.repo.Name)
+	a.must(err)
+	options := supervisor.Options{Now: a.hub.Now, Job: supervisor.Job{RunID: run.ID, Workflow: workflow, Name: job}}
+	_, err = supervisor.New(repo, options).Handle(a.Context(), read.Targets...)
+	if a.limited && errors.As(err, new(*github.RateLimited)) {
+		a.refused++
+		run.Finish(sandbox.Fail(job))
+		return
+	}
+	a.must(err)
+	run.Finish(sandbox.Pass(job))
+}
+
+func (action) progress(...sandbox.Event) {}
+
+func (action) echo(...sandbox.Event) {}
+
+func (a action) sweep() { a.hear(a.repo.ScheduleEvent(), nil) }
+
+func (a action) isGreen(sha string) bool { return a.repo.Status(sha, "wiggum").State == "success" }
+
+// server is the real App. It finishes each webhook before it gets the next, so none is coalesced.
+type server struct {
+	*day
+	app             *app.Server
+	webhook, secret string
+}
+
+func newApp(d *day) guise {
+	registered := d.hub.NewApp("wiggum")
+	registered.Install(d.repo)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	d.must(err)
+	s := server{day: d, webhook: "http://" + listener.Addr().String() + "/webhook", secret: registered.WebhookSecret}
+	s.app, err = app.Open(d.Context(), app.Config{
+		AppID: registered.ID, PrivateKey: registered.PrivateKey(), WebhookSecret: s.secret, Database: filepath.Join(d.TempDir(), "queue.db"),
+		GitHub: github.Config{BaseURL: d.hub.URL, Unpaced: true}, Now: d.hub.Now,
+	})
+	d.must(err)
+	ctx, stop := context.WithCancel(d.Context())
+	served := make(chan error, 1)
+	go func() { served <- s.app.Serve(ctx, listener) }()
+	d.Cleanup(func() { stop(); d.must(<-served) })
+	return s
+}
+
+func (s server) hear(event sandbox.Event, _ *sandbox.Pull) {
+	s.events++
+	status, err := event.Deliver(s.Context(), s.webhook, s.secret)
+	if err == nil && status != http.StatusAccepted {
+		err = fmt.Errorf("a %s webhook got status %d", event.Name, status)
+	}
+	s.settle(err)
+}
+
+func (s server) settle(err error) {
+	s.must(err)
+	ctx, cancel := context.WithTimeout(s.Context(), 2*time.Minute)
+	defer cancel()
+	s.must(s.app.Settle(ctx))
+}
+
+func (s server) progress(events ...sandbox.Event) {
+	if !s.hasty {
+		s.echo(events...)
+	}
+}
+
+func (s server) echo(events ...sandbox.Event) {
+	for _, event := range events {
+		s.hear(event, nil)
+	}
+}
+
+func (s server) sweep() { s.events++; s.settle(s.app.Sweep(s.Context())) }
+
+func (s server) isGreen(sha string) bool { return s.repo.Check(sha, "wiggum").Conclusion == "success" }
