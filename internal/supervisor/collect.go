@@ -47,7 +47,7 @@ type dossier struct {
 // record returns what is remembered of a pull request, with this draft's changes.
 func (d *draft) record(ctx context.Context, number int) (*record, error) {
 	if d.records[number] == nil {
-		read, err := readRecord(ctx, d.book, number)
+		read, err := d.readRecord(ctx, number)
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +69,7 @@ func (d *draft) collectAll(ctx context.Context, numbers []int) {
 		}
 		var pull github.Pull
 		c.err = together(
-			func() (err error) { c.record, err = readRecord(ctx, d.book, number); return err },
+			func() (err error) { c.record, err = d.readRecord(ctx, number); return err },
 			func() (err error) {
 				if c.dossier == nil {
 					pull, err = d.readPull(ctx, number)
@@ -92,6 +92,7 @@ func (d *draft) collectAll(ctx context.Context, numbers []int) {
 	})
 	for i, number := range numbers {
 		c := results[i]
+		delete(d.dossiers, number) // It comes back unless another run has settled it meanwhile.
 		switch {
 		case errors.Is(c.err, errNoSuchPull) && !slices.Contains(d.asked, number):
 			delete(d.index.Pulls, number) // GitHub has removed it.
@@ -144,8 +145,7 @@ func (d *draft) collect(ctx context.Context, pull github.Pull, record record) (*
 	err := together(
 		func() (err error) { commits, err = d.repo.PullCommits(ctx, pull); return err },
 		func() (err error) { changed, err = d.repo.PullFiles(ctx, pull.Number); return err },
-		func() (err error) { dos.head, err = d.readHead(ctx, pull.Head.SHA); return err },
-		func() (err error) { branchRuns, err = d.readBranchRuns(ctx, pull); return err },
+		func() (err error) { dos.head, branchRuns, err = d.readHead(ctx, pull); return err },
 		func() (err error) { dos.comments, err = d.commentsOn(ctx, pull.Number); return err },
 		func() (err error) { dos.facts.Issues, err = d.readIssues(ctx, pull.Body); return err },
 		func() (err error) { dos.facts.Older, err = d.readOlder(ctx, pull); return err },

@@ -22,16 +22,6 @@ type ciRuns struct {
 	own     ownJobs
 }
 
-// readBranchRuns reaches back a day before the pull request, since a failure there may be on the same tree.
-func (p *pass) readBranchRuns(ctx context.Context, pull github.Pull) ([]github.Run, error) {
-	event := ""
-	if pull.IsFork() { // Its branch may be named like one of ours.
-		event = "pull_request"
-	}
-	runs, err := p.repo.RunsOnBranch(ctx, pull.Head.Ref, event, pull.CreatedAt.Add(-day))
-	return keep(runs, func(run github.Run) bool { return run.HeadRepo.FullName == pull.Head.Repo.FullName }), err
-}
-
 // readCI fills in the checks on the pull request's tree.
 func (d *draft) readCI(ctx context.Context, dos *dossier, commits []github.Commit, branchRuns []github.Run) (runs ciRuns, err error) {
 	pull, tree := dos.pull, dos.facts.TreeSHA
@@ -58,7 +48,7 @@ func (d *draft) readCI(ctx context.Context, dos *dossier, commits []github.Commi
 		}
 	}
 	older, err := each(last(twins, maxTwins), wide, func(sha string) ([]rules.Check, error) {
-		head, err := d.readHead(ctx, sha)
+		head, err := d.readCommit(ctx, sha)
 		if err != nil {
 			return nil, err
 		}

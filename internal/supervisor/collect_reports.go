@@ -192,7 +192,7 @@ func (r *reportReader) newest(ctx context.Context, runs []github.Run, asOf time.
 
 // list returns each run's artifacts. The repository's own list often answers for all of them, the base's included.
 func (r *reportReader) list(ctx context.Context, runs []github.Run) ([][]github.Artifact, error) {
-	if len(runs) > 1 && r.latest == nil {
+	if len(runs) > 0 && r.latest == nil {
 		latest, err := r.repo.LatestArtifacts(ctx)
 		if err != nil {
 			return make([][]github.Artifact, len(runs)), err

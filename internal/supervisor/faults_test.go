@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 
@@ -230,6 +231,27 @@ func TestShuffledRepeatedAndDroppedEventsEndTheSame(t *testing.T) {
 				t.Errorf("got\n%swant\n%s", w.summary(), want)
 			}
 		})
+	}
+}
+
+func TestRacingRunsSettleAMergeOnce(t *testing.T) {
+	w := newWorld(t, lanes)
+	issue := w.repo.OpenIssue(sandbox.IssueSpec{Title: "Rates"})
+	pull := w.clean("Fixes #1")
+	w.judge(pull)
+	pull.Merge(sandbox.Maintainer)
+	// The second run does all of its work while the first is about to comment.
+	var raced atomic.Bool
+	w.hub.Before(func(r sandbox.Request) {
+		if r.Write && raced.CompareAndSwap(false, true) {
+			if _, err := w.supervisor().Handle(t.Context(), Pull(pull.Number)); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	w.send(pull.Event("closed"))
+	if w.logged("pr-2 success"); len(issue.Comments()) != 1 || issue.IsOpen() {
+		t.Error(w.summary())
 	}
 }
 

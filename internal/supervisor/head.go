@@ -19,9 +19,35 @@ type headChecks struct {
 	statuses  []github.Status
 }
 
-func (s *Supervisor) readHead(ctx context.Context, sha string) (head headChecks, err error) {
+// readCommit reads CI on any commit.
+func (s *Supervisor) readCommit(ctx context.Context, sha string) (headChecks, error) {
+	return s.readChecks(ctx, sha, func() ([]github.Run, error) { return s.repo.RunsOnCommit(ctx, sha, "") })
+}
+
+// readHead reads CI on a pull request's head, and the runs of its branch, which nearly always
+// include the head's. They reach back a day before it, since a failure there may be on the same tree.
+func (s *Supervisor) readHead(ctx context.Context, pull github.Pull) (head headChecks, branchRuns []github.Run, err error) {
+	event := ""
+	if pull.IsFork() { // Its branch may be named like one of ours.
+		event = "pull_request"
+	}
+	head, err = s.readChecks(ctx, pull.Head.SHA, func() ([]github.Run, error) {
+		runs, err := s.repo.RunsOnBranch(ctx, pull.Head.Ref, event, pull.CreatedAt.Add(-day))
+		branchRuns = keep(runs, func(run github.Run) bool { return run.HeadRepo.FullName == pull.Head.Repo.FullName })
+		return keep(runs, func(run github.Run) bool { return run.HeadSHA == pull.Head.SHA }), err
+	})
+	stray := func(c github.CheckRun) bool {
+		return c.App.Slug == actionsApp && !slices.ContainsFunc(head.runs, func(run github.Run) bool { return run.SuiteID == c.Suite.ID })
+	}
+	if err == nil && (pull.IsFork() || slices.ContainsFunc(head.checkRuns, stray)) {
+		head.runs, err = s.repo.RunsOnCommit(ctx, pull.Head.SHA, "")
+	}
+	return head, branchRuns, err
+}
+
+func (s *Supervisor) readChecks(ctx context.Context, sha string, runs func() ([]github.Run, error)) (head headChecks, err error) {
 	err = together(
-		func() (err error) { head.runs, err = s.repo.RunsOnCommit(ctx, sha, ""); return err },
+		func() (err error) { head.runs, err = runs(); return err },
 		func() (err error) { head.checkRuns, err = s.repo.CheckRuns(ctx, sha, ""); return err },
 		func() (err error) { head.statuses, err = s.repo.Statuses(ctx, sha); return err },
 	)

@@ -37,6 +37,8 @@ type index struct {
 	LastSweep time.Time `json:"last_sweep,omitzero"`
 	// Tip is the last commit of the default branch that was searched for reverts.
 	Tip string `json:"tip,omitempty"`
+	// Highest is the highest number that has a file under pulls/, which spares asking for a new one's.
+	Highest int `json:"highest,omitempty"`
 	// Pulls holds the open pull requests, and the closed ones that a sweep may still list.
 	Pulls map[int]entry         `json:"pulls,omitempty"`
 	Gate  map[string]gateMemory `json:"gate,omitempty"`
@@ -144,13 +146,25 @@ func readIndex(ctx context.Context, book *ledger.Book) (*index, error) {
 	return ix, nil
 }
 
-func readRecord(ctx context.Context, book *ledger.Book, number int) (record, error) {
-	data, err := book.Read(ctx, recordFile(number))
-	r := record{source: digest(string(data))}
-	if err == nil {
-		err = readJSON(ctx, book, recordFile(number), &r, &r.Version)
+func (d *draft) readRecord(ctx context.Context, number int) (record, error) {
+	r := record{Version: formatVersion, source: digest("")}
+	if d.index.Highest > 0 && number > d.index.Highest {
+		return r, nil
+	}
+	data, err := d.book.Read(ctx, recordFile(number))
+	if r.source = digest(string(data)); err == nil {
+		err = readJSON(ctx, d.book, recordFile(number), &r, &r.Version)
 	}
 	return r, err
+}
+
+func (d *draft) writeRecord(number int, r *record) error {
+	data, err := encode(r)
+	if err == nil {
+		d.book.Write(recordFile(number), data)
+		d.index.Highest = max(d.index.Highest, number)
+	}
+	return err
 }
 
 // readJSON leaves the value as it is if the file is absent, but for its version.

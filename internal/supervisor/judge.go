@@ -95,11 +95,9 @@ func (d *draft) save(ctx context.Context, dos *dossier) error {
 	} else if !dos.unfinished {
 		record.Settled = claimOf(pull)
 	}
-	data, err := encode(record)
-	if err != nil {
+	if err := d.writeRecord(pull.Number, record); err != nil {
 		return err
 	}
-	d.book.Write(recordFile(pull.Number), data)
 	d.noteFlakes(dos)
 	if !pull.IsOpen() {
 		d.index.Pulls[pull.Number] = closedEntry(pull, record, dos.unfinished)

@@ -27,7 +27,7 @@ func (p *pass) moved(ctx context.Context, d *dossier, when moment) (bool, error)
 	gate := p.committed.gate.Value
 	err := together(
 		func() (err error) { pull, err = p.repo.Pull(ctx, d.pull.Number); return err },
-		func() (err error) { head, err = p.readHead(ctx, d.pull.Head.SHA); return err },
+		func() (err error) { head, _, err = p.readHead(ctx, d.pull); return err },
 		func() (err error) {
 			// A commit that went through has just shown that the state stood still.
 			if when != beforeGreen || !p.committed.book.Changed() || len(p.committed.order) > 1 {

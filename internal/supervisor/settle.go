@@ -127,11 +127,9 @@ func (d *draft) chargeReverts(ctx context.Context, claims, commit string, change
 		}
 		// The mark is saved now, so that it outlives a failure to judge the pull request.
 		record.RevertedBy, record.Settled = commit, ""
-		data, err := encode(record)
-		if err != nil {
+		if err := d.writeRecord(number, record); err != nil {
 			return err
 		}
-		d.book.Write(recordFile(number), data)
 		d.index.Pulls[number] = entry{Closed: d.now, Restless: true}
 		d.queue = appendNew(d.queue, number)
 	}
