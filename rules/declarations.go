@@ -52,6 +52,9 @@ func (e *excerpt) title(call *regexp.Regexp, line int) (string, bool) {
 		return "", false
 	}
 	at := e.starts[line] + match[1] - 1
+	if bare := strings.TrimLeft(e.maskedLine(line), " \t"); bare[0] == '"' && e.masked[at] == '{' {
+		at = e.starts[line+1] - 1 - len(bare) // In Kotest a string with a block is a test.
+	}
 	if e.masked[at] == '"' {
 		end := at + 2 + strings.IndexByte(e.masked[at+1:], '"')
 		if e.callAt(end) == nil {

@@ -205,7 +205,7 @@ var java = sync.OnceValue(func() *language {
 	return &language{
 		lexicon:     cLike(manyLines(`"""`)),
 		runnerFinds: regexp.MustCompile(`(^|/)Test[^/]*\.java$|(Tests?|TestCase|Spec|IT)\.java$`),
-		definition:  regexp.MustCompile(`\b(?:void|class)\s+(\w+)`),
+		definition:  regexp.MustCompile(`\b(?:void|class|Dynamic(?:Test|Node|Container)>)\s+(\w+)`),
 		testMarker:  regexp.MustCompile(jvmTestMarker),
 		silencers:   jvmSilencers(),
 	}
@@ -219,7 +219,7 @@ var kotlin = sync.OnceValue(func() *language {
 		runnerFinds: regexp.MustCompile(`(Tests?|Spec|IT)\.kt$|(^|/)src/\w*[tT]est/`),
 		definition:  regexp.MustCompile(`\b(?:fun|class)\s+(\w+|"_*")`),
 		testMarker:  regexp.MustCompile(jvmTestMarker),
-		testCall:    regexp.MustCompile(`^\s*x?(?:test|it|should)\(`),
+		testCall:    regexp.MustCompile(`^\s*(?:x?(?:test|it|should)\(|"_*"(?:\.config\(.*\))?\s*\{)`),
 		groupCall:   regexp.MustCompile(`^\s*x?(?:describe|context)\(`),
 		silencers: append(jvmSilencers(),
 			silences(skipsTest, noCondition, "x", `^\s*x(?:test|it|should|describe|context|[gG]iven|[wW]hen|[tT]hen|feature|scenario|expect)\(`),
@@ -230,7 +230,7 @@ var kotlin = sync.OnceValue(func() *language {
 
 const kotestTitle = `^\s*(?:(?:test|it|should|describe|context|given)\()?("_+")\)?\s*\{`
 
-const jvmTestMarker = `@(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|RetryingTest)\b`
+const jvmTestMarker = `@(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|RetryingTest|TestFactory|TestTemplate)\b`
 
 func jvmSilencers() []silencer {
 	return []silencer{
@@ -240,7 +240,8 @@ func jvmSilencers() []silencer {
 		silences(skipsTest, actsIfFalse, "assumetrue", `\b(assumeTrue)\s*\(`),
 		silences(skipsTest, actsIfTrue, "assumefalse", `\b(assumeFalse)\s*\(`),
 		silences(skipsTest, actsIfFalse, "enabled", `\b(enabled\s*=)[^=]`).only(amongOptions),
-		silences(expectsFailure, noCondition, "expected", `@ExpectedToFail\b|\bexpected(?:Exceptions)?\s*=\s*AssertionError\b`),
+		silences(expectsFailure, noCondition, "expectedtofail", `@ExpectedToFail\b`),
+		silences(expectsFailure, noCondition, "assertionerror", `\bexpected(?:Exceptions)?\s*=\s*AssertionError\b`).only(onUntouchedTest),
 		silences(retriesTest, noCondition, "retry repeatedif", `@(?:RetryingTest|RepeatedIfExceptionsTest)\b|\bretryAnalyzer\s*=`),
 	}
 }

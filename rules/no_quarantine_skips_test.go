@@ -75,9 +75,9 @@ var silencerCases = []struct {
 	{
 		path: "src/test/java/FeeTest.java", file: "class FeeTest {\n~  @Test\n  void rounds() {}\n}\n",
 		block: []string{`@Disabled`, `@org.junit.Ignore("x")`, `@Test(enabled = false) void b() {}`, `  void b() { assumeTrue(false); }`, `@RetryingTest(3) void b() {}`,
-			`@Test(expected = AssertionError.class) void b() {}`, `void b() { throw new AssumptionViolatedException("x"); }`},
+			`void b() { throw new AssumptionViolatedException("x"); }`},
 		note:   []string{`@EnabledOnOs(LINUX)`, `void b() { assumeTrue(db, "x"); }`, "void b() {\n  if (!db)\n  {\n    throw new SkipException(\"x\");\n  }\n}"},
-		passes: []string{`/** @Disabled */`, `@JsonIgnore`, `boolean enabled = false;`, `import org.junit.jupiter.api.Disabled;`},
+		passes: []string{`/** @Disabled */`, `@Test(expected = AssertionError.class) void b() {}`, `@JsonIgnore`, `boolean enabled = false;`, `import org.junit.jupiter.api.Disabled;`},
 	},
 	{
 		path: "src/test/kotlin/FeeTest.kt", file: "class FeeTest {\n~  @Test\n  fun `it's rounded`() {}\n}\n",

@@ -34,7 +34,7 @@ func addingIgnore(e *excerpt, offset int, _ declaration) bool {
 }
 
 // onUntouchedTest reports whether a marker is all that changes in a test. On a new or rewritten one,
-// an expected panic is what the test is about.
+// an expected panic or error is what the test is about.
 func onUntouchedTest(e *excerpt, offset int, owner declaration) bool {
 	if !owner.test || e.lines[e.lineAt(offset)].Old != 0 {
 		return false

@@ -130,7 +130,7 @@ func readSide(lang *language, reach reach, hunks []Hunk, otherSide func(Line) bo
 }
 
 var (
-	neverBuilt  = pattern(`(?m)^//\s*(go:build|\+build) (ignore|never|skip|disabled?|false)\b`)
+	neverBuilt  = pattern(`(?m)^//\s*(go:build|\+build) (ignore|never|skip|disabled?|false|flaky|quarantined?|broken)\b`)
 	pythonClass = pattern(`^class\s+(\w+)\s*(\(\s*(object)?\s*\))?\s*:`)
 )
 
@@ -139,6 +139,8 @@ func (e *excerpt) collects(test declaration) bool {
 	switch e.lang {
 	case golang():
 		return !strings.Contains(clipped(e.raw, 0), "build ") || !neverBuilt().MatchString(clipped(e.raw, 0))
+	case java(): // JUnit 5 passes over a private method without a word.
+		return !strings.Contains(e.maskedLine(test.index), "private ")
 	case python():
 		if test.index > 0 && strings.Contains(e.maskedLine(test.index-1), "fixture") {
 			return false
