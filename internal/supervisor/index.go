@@ -159,6 +159,15 @@ func (d *draft) readRecord(ctx context.Context, number int) (record, error) {
 }
 
 func (d *draft) writeRecord(number int, r *record) error {
+	if d.index.Highest == 0 { // If the index was lost, any open pull request may have a file.
+		open, err := d.open()
+		if err != nil {
+			return err
+		}
+		for _, pull := range open {
+			d.index.Highest = max(d.index.Highest, pull.Number)
+		}
+	}
 	data, err := encode(r)
 	if err == nil {
 		d.book.Write(recordFile(number), data)
