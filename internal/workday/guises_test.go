@@ -32,7 +32,7 @@ type action struct{ *day }
 func newAction(d *day) guise { return action{d} }
 
 func (a action) hear(event sandbox.Event, pull *sandbox.Pull) {
-	const workflow, job = ".github/workflows/wiggum.yml", "verdict"
+	const workflow, job = ".github/workflows/wiggum.yml", "judge"
 	a.events++
 	spec := sandbox.RunSpec{Workflow: "wiggum", Path: workflow, Event: event.Name, Jobs: []sandbox.Job{sandbox.Running(job)}}
 	var run *sandbox.Run
