@@ -51,7 +51,7 @@ func (p *pull) runsWiggum(r *report, file File) bool {
 		return false
 	}
 	base, head, ok := p.bothSides(r, file)
-	if RunsWiggum(base) || RunsWiggum(head) {
+	if runsWiggum(base) || runsWiggum(head) {
 		return true
 	}
 	if !ok || !usesOwnAction().MatchString(base+"\n"+head) {

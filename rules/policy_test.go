@@ -19,7 +19,7 @@ func TestRunsWiggum(t *testing.T) {
 		"run: make # wiggum check":                     false,
 		"name: wiggum":                                 false,
 	} {
-		if got := RunsWiggum("jobs:\n  a:\n    steps:\n    - " + step + "\n"); got != want {
+		if got := runsWiggum("jobs:\n  a:\n    steps:\n    - " + step + "\n"); got != want {
 			t.Errorf("%s: got %v", step, got)
 		}
 	}

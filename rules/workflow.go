@@ -56,9 +56,9 @@ func (s workflowStep) commands() []stepCommand {
 
 var wiggumAction = pattern(`(?i)/(action-)?wiggum(-action)?(\.ya?ml)?([/@:]|$)`)
 
-// RunsWiggum reports whether a workflow uses an action named wiggum or calls the program.
+// runsWiggum reports whether a workflow uses an action named wiggum or calls the program.
 // One that cannot be parsed does if it holds the name at all.
-func RunsWiggum(workflow string) bool {
+func runsWiggum(workflow string) bool {
 	if !mentionsWiggum(workflow) {
 		return false
 	}

@@ -4,21 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/rules"
 )
 
-const (
-	// forgotten is the age at which a pull request that closed unseen is none of wiggum's business.
-	forgotten     = 7 * day
-	olderPulls    = 5
-	maxReferences = 50
-)
+// forgotten is the age at which a pull request that closed unseen is none of wiggum's business.
+const forgotten = 7 * day
 
 var errNoSuchPull = errors.New("there is no such pull request, or the token may not see it")
 
@@ -56,38 +50,40 @@ func (d *draft) record(ctx context.Context, number int) (*record, error) {
 	return d.records[number], nil
 }
 
+type collected struct {
+	dossier *dossier
+	record  record
+	err     error
+}
+
+// collectOne returns the dossier of an earlier attempt at the commit, unless another run has judged
+// the pull request since, on facts that may be newer.
+func (d *draft) collectOne(ctx context.Context, number int) (dos *dossier, r record, err error) {
+	if err := d.broken[number]; err != nil {
+		return nil, r, err
+	}
+	if dos = d.dossiers[number]; dos != nil {
+		if r, err = d.readRecord(ctx, number); err != nil || dos.basis == r.source || d.records[number] != nil {
+			return dos, r, err
+		}
+		d.comments.forget()
+		d.jobs.forget()
+	}
+	var pull github.Pull
+	err = together(
+		func() (err error) { r, err = d.readRecord(ctx, number); return err },
+		func() (err error) { pull, err = d.readPull(ctx, number); return err },
+	)
+	if err == nil {
+		dos, err = d.collect(ctx, pull, r)
+	}
+	return dos, r, err
+}
+
 // collectAll makes a dossier for each pull request that needs one. Those that fail are left undone.
 func (d *draft) collectAll(ctx context.Context, numbers []int) {
-	type collected struct {
-		record  record
-		dossier *dossier
-		err     error
-	}
-	results, _ := each(numbers, batch, func(number int) (c collected, _ error) {
-		if c.dossier, c.err = d.dossiers[number], d.broken[number]; c.err != nil {
-			return c, nil
-		}
-		var pull github.Pull
-		c.err = together(
-			func() (err error) { c.record, err = d.readRecord(ctx, number); return err },
-			func() (err error) {
-				if c.dossier == nil {
-					pull, err = d.readPull(ctx, number)
-				}
-				return err
-			},
-		)
-		if c.err != nil || (c.dossier != nil && (c.dossier.basis == c.record.source || d.records[number] != nil)) {
-			return c, nil
-		}
-		if c.dossier != nil { // Another run has judged it meanwhile, on facts that may be newer.
-			d.comments.forget()
-			d.jobs.forget()
-			pull, c.err = d.readPull(ctx, number)
-		}
-		if c.err == nil {
-			c.dossier, c.err = d.collect(ctx, pull, c.record)
-		}
+	results, _ := each(numbers, batch, func(number int) (c collected, _ error) { // Each keeps its own error.
+		c.dossier, c.record, c.err = d.collectOne(ctx, number)
 		return c, nil
 	})
 	for i, number := range numbers {
@@ -220,72 +216,4 @@ func (dos *dossier) addCommits(commits []github.Commit) {
 		facts.Commits.Why = fmt.Sprintf("GitHub listed %d of %d commits, or not those of this head.", len(commits), pull.Commits)
 	}
 	describeByCommits(facts)
-}
-
-func (p *pass) readIssues(ctx context.Context, body string) (map[rules.Reference]rules.Fact[rules.Issue], error) {
-	references := rules.ClosingReferences(body)
-	facts, err := each(references[:min(len(references), maxReferences)], wide, func(reference rules.Reference) (rules.Fact[rules.Issue], error) {
-		home, elsewhere := p.repo, reference.Repo != "" && !strings.EqualFold(reference.Repo, p.repo.FullName())
-		if elsewhere {
-			other, misnamed := p.repo.Repo(reference.Repo)
-			if misnamed != nil {
-				return rules.Known(rules.Issue{}), nil //nolint:nilerr // No repository has that name, so no issue does.
-			}
-			home = other
-		}
-		issue, err := home.Issue(ctx, reference.Number)
-		if github.HasStatus(err, http.StatusNotFound, http.StatusGone) || (elsewhere && isLastingRefusal(err)) {
-			return rules.Known(rules.Issue{}), nil
-		}
-		return rules.Known(rules.Issue{Exists: true, IsPull: issue.Pull != nil, Closed: !issue.IsOpen()}), err
-	})
-	issues := map[rules.Reference]rules.Fact[rules.Issue]{}
-	for i, reference := range references {
-		issues[reference] = rules.Fact[rules.Issue]{Sight: rules.Unknowable, Why: fmt.Sprintf("The description closes more than %d issues.", maxReferences)}
-		if i < len(facts) {
-			issues[reference] = facts[i]
-		}
-	}
-	return issues, err
-}
-
-// readOlder takes the paths of older pull requests from the index where it can.
-func (d *draft) readOlder(ctx context.Context, pull github.Pull) (rules.Fact[[]rules.OpenPull], error) {
-	if !pull.IsOpen() {
-		return rules.Absent[[]rules.OpenPull]("the pull request is closed"), nil
-	}
-	open, err := d.open()
-	if err != nil || d.policy.Policy.Rules.Levels["serial-branches"] == rules.Off {
-		return rules.Fact[[]rules.OpenPull]{}, err
-	}
-	older := keep(open, func(other github.Pull) bool { return other.Number < pull.Number })
-	slices.SortFunc(older, func(a, b github.Pull) int { return b.Number - a.Number })
-	pulls, err := each(older[:min(len(older), olderPulls)], wide, func(other github.Pull) (rules.OpenPull, error) {
-		if e := d.index.Pulls[other.Number]; e.Head == other.Head.SHA && len(e.Paths) < keptPaths {
-			return rules.OpenPull{Number: other.Number, Paths: e.Paths}, nil
-		}
-		paths, err := d.paths.get(other.Number, func() ([]string, error) {
-			files, err := d.repo.PullFiles(ctx, other.Number)
-			var paths []string
-			for _, file := range files {
-				paths = append(paths, file.Path)
-			}
-			return paths, err
-		})
-		return rules.OpenPull{Number: other.Number, Paths: paths}, err
-	})
-	return rules.Known(pulls), err
-}
-
-func (p *pass) readClosing(ctx context.Context, pull github.Pull) (*rules.Closing, error) {
-	if pull.IsOpen() {
-		return nil, nil
-	}
-	closing := &rules.Closing{At: pull.ClosedAt, Merged: pull.IsMerged()}
-	if !closing.Merged || pull.MergedBy.Login == "" || p.readOnly {
-		return closing, nil
-	}
-	var err error
-	closing.ByMaintainer, err = p.isMaintainer(ctx, pull.MergedBy)
-	return closing, err
 }

@@ -136,6 +136,9 @@ func (r *reportReader) tally(ctx context.Context, artifacts []github.Artifact, b
 		return alone, nil
 	}
 	runs, err := r.repo.RunsOnCommit(ctx, base, "push")
+	if err == nil && len(runs) == 0 { // After a merge by GITHUB_TOKEN, CI is dispatched.
+		runs, err = r.repo.RunsOnCommit(ctx, base, "workflow_dispatch")
+	}
 	if err != nil {
 		return alone, err
 	}

@@ -119,7 +119,7 @@ func (d *draft) applyAmendment() error {
 
 // tick runs the breakers. A file that cannot be read is reported, and the judging goes on.
 func (d *draft) tick(ctx context.Context) error {
-	if d.policy.invalid != nil {
+	if d.policy.Policy.Broken != "" {
 		return nil
 	}
 	transitions, err := d.book.Tick(ctx, d.policy.Policy, d.now)

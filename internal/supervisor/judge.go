@@ -130,6 +130,9 @@ func (d *draft) openEntry(dos *dossier, state health.State) entry {
 		CheckRuns: dos.head.checkRunsDigest(d.index.OwnJobs), Statuses: dos.head.statusesDigest(),
 		Signal: d.signalFor(result), Observing: result.Observing,
 	}
+	if e.Restless { // It is judged again anyway, and each job that finishes would cost a commit.
+		e.CheckRuns, e.Statuses = "", ""
+	}
 	e.Hold = holdDigest(d.holds(state, e))
 	if old.Head == e.Head {
 		e.Group = old.Group

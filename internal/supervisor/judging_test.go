@@ -135,7 +135,7 @@ func TestAnUnreadableArtifactNeedsAPerson(t *testing.T) {
 
 func TestTheBasesTestsMustRunUnlessOnlyTheBaseRunsThem(t *testing.T) {
 	w := newWorld(t, lanes)
-	base := w.repo.Run(sandbox.DefaultBranch, sandbox.Pass("test"))
+	base := w.repo.RunWorkflow(sandbox.DefaultBranch, sandbox.RunSpec{Event: "workflow_dispatch", Jobs: []sandbox.Job{sandbox.Pass("test")}})
 	base.Upload("test-unit", junit(3))
 	base.Upload("test-nightly", junit(9))
 	for passed, want := range map[int][]string{3: nil, 2: {"no-quarantine"}} {
@@ -200,6 +200,28 @@ func TestTheLastRequestsAreKeptForWithdrawingGreens(t *testing.T) {
 	}
 	for _, pull := range w.pulls {
 		w.expect(pull, signalPending)
+	}
+}
+
+func TestARedGateCostsLittleMoreThanTheWithdrawals(t *testing.T) {
+	w := newWorld(t, gated)
+	w.smoke(sandbox.Pass("smoke"))
+	for range 30 {
+		w.clean("")
+	}
+	w.sweep()
+	w.hub.ResetRequests()
+	if w.send(w.smoke(sandbox.Fail("smoke")).Event("completed")); w.paid() > 160 {
+		t.Errorf("%d requests", w.paid())
+	}
+	w.expect(w.pulls[29], signalPending)
+	w.hub.ResetRequests()
+	if w.sweep(); w.paid() > 20+len(w.pulls) {
+		t.Errorf("the sweep after it took %d requests", w.paid())
+	}
+	w.send(w.smoke(sandbox.Pass("smoke")).Event("completed"))
+	for _, pull := range w.pulls {
+		w.expect(pull, signalSuccess)
 	}
 }
 

@@ -10,6 +10,9 @@ import (
 	"github.com/wiggum/wiggum/rules"
 )
 
+// maxGateRejudged is how many pull requests are judged again, at about 12 requests each, when the gate turns red.
+const maxGateRejudged = 8
+
 // holdDigest identifies what the gate and the amygdala hold a pull request for. It is empty for nothing.
 func holdDigest(holds []rules.Finding) string {
 	if len(holds) == 0 {
@@ -46,20 +49,34 @@ func (d *draft) queueStale(ctx context.Context) error {
 			continue
 		}
 		if len(holds) > 0 && (e.Signal.State == signalSuccess || owed) && !d.policy.Policy.Observe {
-			held := health.Result{Verdict: health.Pause, Next: holds[0].Next, Reason: holds[0].Message, Findings: holds, HeadSHA: e.Head}
-			if err := d.withdraw(ctx, e, held); err != nil {
-				d.owed[number] = true
-				d.setbacks[Pull(number)] = fmt.Errorf("withdrawing the green of #%d: %w", number, err)
+			e.Signal, e.Confirmed = d.withdrawFor(ctx, number, holds), false
+		}
+		// A gate that turns red holds them all alike. Past a few, the check says so and the comment can wait.
+		onlyGate := len(holds) > 0 && !slices.ContainsFunc(holds, func(f rules.Finding) bool { return f.Next != rules.Wait })
+		spared := onlyGate && e.Hold == "" && len(d.queue) >= maxGateRejudged && !slices.Contains(d.queue, number) && !slices.Contains(d.order, number)
+		if spared {
+			if e.Hold = holdDigest(holds); e.Next == rules.Merge {
+				e.Verdict, e.Next, e.Reason, e.Merging = health.Pause, rules.Wait, holds[0].Message, false
 			}
-			e.Signal, e.Confirmed = d.signalFor(held), false
 		}
 		e.Owed = d.owed[number]
 		d.index.Pulls[number] = e
-		if d.undone[number] == nil {
+		if d.undone[number] == nil && !spared {
 			d.queue = appendNew(d.queue, number)
 		}
 	}
 	return nil
+}
+
+// withdrawFor takes a pull request's green away for some holds. A failure spares no other green.
+func (d *draft) withdrawFor(ctx context.Context, number int, holds []rules.Finding) signal {
+	e := d.index.Pulls[number]
+	held := health.Result{Verdict: health.Pause, Next: holds[0].Next, Reason: holds[0].Message, Findings: holds, HeadSHA: e.Head}
+	if err := d.withdraw(ctx, e, held); err != nil {
+		d.owed[number] = true
+		d.setbacks[Pull(number)] = fmt.Errorf("withdrawing the green of #%d: %w", number, err)
+	}
+	return d.signalFor(held)
 }
 
 // withdraw replaces a green with a result that is not, on the head and in the merge queue.
