@@ -18,7 +18,14 @@ import (
 const (
 	submoduleMode = "160000"
 	patchStart    = "diff --git "
+	// endOfDiff looks like the start of one more patch, and so ends the last.
+	endOfDiff = patchStart + "\n"
 )
+
+var diffTree = []string{
+	"diff-tree", "--stdin", "-r", "-z", "--raw", "--patch", "--unified=3", "--find-renames", "-l3000", "--diff-algorithm=myers",
+	"--indent-heuristic", "--no-ext-diff", "--no-textconv", "--no-color", "--no-abbrev", "--ignore-submodules=none", "--submodule=short",
+}
 
 // bigFile is the size past which git is told not to compare a file.
 var bigFile = strconv.Itoa(rules.MaxFileText)
@@ -32,20 +39,44 @@ type entry struct {
 
 // Diff lists what changed between two commits.
 func (r *Repo) Diff(ctx context.Context, base, head string) ([]rules.File, error) {
-	cmd := r.command(ctx, "diff-tree", "-r", "-z", "--raw", "--patch", "--unified=3", "--find-renames", "-l3000",
-		"--diff-algorithm=myers", "--indent-heuristic", "--no-ext-diff", "--no-textconv", "--no-color", "--no-abbrev",
-		"--ignore-submodules=none", "--submodule=short", base, head, "--")
-	out, err := cmd.StdoutPipe()
+	before, errBefore := r.Resolve(base)
+	after, errAfter := r.Resolve(head)
+	if err := cmp.Or(ctx.Err(), errBefore, errAfter); err != nil {
+		return nil, err
+	}
+	differ, err := r.differs.take()
 	if err != nil {
 		return nil, err
 	}
-	if err := cmd.Start(); err != nil {
-		return nil, explain(cmd, err)
+	files, err := r.askDiff(differ, before.Tree+" "+after.Tree+"\n")
+	if err != nil {
+		// When git fails its own words say more than the output that it cut short.
+		return nil, cmp.Or(differ.close(), err)
 	}
-	files, err := r.readDiff(bufio.NewReaderSize(out, 64<<10))
-	_, drained := io.Copy(io.Discard, out)
-	// When git fails its own words say more than the output that it cut short.
-	return files, cmp.Or(explain(cmd, cmd.Wait()), err, drained)
+	r.differs.put(differ)
+	return files, nil
+}
+
+// askDiff has git compare two trees. It repeats the question, gives the diff, and repeats endOfDiff.
+func (r *Repo) askDiff(differ *batch, trees string) ([]rules.File, error) {
+	expect := func(want string) error {
+		line, err := differ.answers.ReadString('\n')
+		if err == nil && line != want {
+			return fmt.Errorf("git answered %q in place of %q", line, want)
+		}
+		return err
+	}
+	if _, err := io.WriteString(differ.questions, trees+endOfDiff); err != nil {
+		return nil, err
+	}
+	if err := expect(trees); err != nil {
+		return nil, err
+	}
+	files, err := r.readDiff(differ.answers)
+	if err != nil {
+		return nil, err
+	}
+	return files, expect(endOfDiff)
 }
 
 // readDiff reads the listing and then the patches, which come in the same order.
@@ -76,8 +107,11 @@ func (r *Repo) readDiff(out *bufio.Reader) ([]rules.File, error) {
 }
 
 func readEntries(out *bufio.Reader) ([]entry, error) {
+	start, err := out.Peek(1)
+	if err != nil || start[0] != ':' {
+		return nil, err
+	}
 	var entries []entry
-	var err error
 	field := func() string {
 		text, failed := out.ReadString(0)
 		err = cmp.Or(err, failed)
@@ -101,9 +135,6 @@ func readEntries(out *bufio.Reader) ([]entry, error) {
 		}
 		entries = append(entries, e)
 	}
-	if len(entries) == 0 && errors.Is(err, io.EOF) {
-		return nil, nil
-	}
 	return entries, err
 }
 
@@ -117,14 +148,18 @@ func blobID(mode, id string) string {
 // readPatch returns the hunks of the next file. They are unusable where an attribute may have had
 // a say: when git calls the file binary, or prints one that is binary or too large.
 func readPatch(out *bufio.Reader) (hunks string, usable bool, err error) {
+	// Reading on past the end would wait for ever.
+	if start, err := out.Peek(len(endOfDiff)); err != nil || string(start) == endOfDiff {
+		return "", false, cmp.Or(err, io.ErrUnexpectedEOF)
+	}
 	var text strings.Builder
 	usable = true
 	for first, inHunks := true, false; ; first = false {
 		start, err := out.Peek(len(patchStart))
-		if len(start) == 0 && (first || !errors.Is(err, io.EOF)) {
+		if err != nil {
 			return "", false, err
 		}
-		if len(start) == 0 || (!first && string(start) == patchStart) {
+		if !first && string(start) == patchStart {
 			return text.String(), usable, nil
 		}
 		inHunks = inHunks || bytes.HasPrefix(start, []byte("@@ "))

@@ -1,13 +1,11 @@
 package gitrepo
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"io/fs"
-	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -28,30 +26,14 @@ const peeked = 8 << 10
 
 // objects is one `git cat-file --batch` that serves every read.
 type objects struct {
-	mu        sync.Mutex
-	questions io.WriteCloser
-	answers   *bufio.Reader
-	close     func() error
+	mu sync.Mutex
+	*batch
 }
 
 type object struct {
 	id, kind string
 	data     []byte // only its start when tooLarge
 	tooLarge bool
-}
-
-func startObjects(cmd *exec.Cmd) (*objects, error) {
-	questions, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	answers, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	o := &objects{questions: questions, answers: bufio.NewReader(answers)}
-	o.close = sync.OnceValue(func() error { return explain(cmd, cmp.Or(questions.Close(), cmd.Wait())) })
-	return o, explain(cmd, cmd.Start())
 }
 
 // read returns the object of that name, or fs.ErrNotExist.

@@ -18,7 +18,8 @@ type Repo struct {
 	dir     string
 	bare    bool
 	shallow bool
-	objects *objects
+	objects objects
+	differs batches
 }
 
 // Open opens the clone that holds dir. The caller closes it.
@@ -32,14 +33,15 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 		return nil, fmt.Errorf("cannot read a git repository at %q; run this in a clone, or name one with -C: %w", dir, err)
 	}
 	r.bare, r.shallow = strings.HasPrefix(out, "true"), strings.HasSuffix(out, "true")
-	if r.objects, err = startObjects(r.command(ctx, "cat-file", "--batch")); err != nil {
+	if r.objects.batch, err = startBatch(r.command(ctx, "cat-file", "--batch")); err != nil {
 		return nil, err
 	}
+	r.differs.start = func() (*batch, error) { return startBatch(r.command(ctx, diffTree...)) }
 	return r, nil
 }
 
-// Close ends the process that reads objects.
-func (r *Repo) Close() error { return r.objects.close() }
+// Close ends the processes that read objects and diffs.
+func (r *Repo) Close() error { return errors.Join(r.objects.close(), r.differs.close()) }
 
 // Shallow reports whether the clone lacks part of its history.
 func (r *Repo) Shallow() bool { return r.shallow }

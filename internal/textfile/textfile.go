@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -33,6 +34,9 @@ func NewReader(r io.Reader) io.Reader {
 
 // Decode is NewReader for text in memory.
 func Decode(data []byte) []byte {
+	if len(data) > 1 && data[0] != 0 && data[0] < utf8.RuneSelf && data[1] != 0 {
+		return data // It can only be UTF-8, and needs no copy.
+	}
 	decoded, _ := io.ReadAll(NewReader(bytes.NewReader(data))) // Memory cannot fail, and bad UTF-16 is replaced.
 	return decoded
 }
