@@ -12,12 +12,15 @@ import (
 const headerLines = 30
 
 var (
-	testPath = pattern(`(?i:(^|/)(tests?|specs?|__tests?(_\w+)?__|__mocks__|__snapshots__|__fixtures__|test[-_]?(data|suites?|cases)|fixtures?|e2e|cypress` +
-		`|[^/]+[._-]tests?)/|(^|/)(test_[^/]*|conftest\.py|tests?\.(py|rs|[cm]?[jt]sx?))$|[._-](test|spec|test-d|cy)\.[^/]+$|[._]tests\.(rs|py|[jt]sx?)$|\.(bats|feature)$)` +
-		`|(Tests?|Spec|[a-z]IT)\.(java|kt|cs|scala|groovy|swift|php)$|(^|/)(src/[a-z]+Test|[A-Z][\w.]*Tests)/`)
-	// testLookAlike matches what is named like a test and is none: a workflow, or a written specification.
-	testLookAlike = pattern(`(?i)^\.github/workflows/|^(docs?/([^/]+/)*)?(specs?/.*|[^/]*[._-](spec|test))\.(md|mdx|rst|adoc)$`)
-	docPath       = pattern(`(?i)(^|/)(docs?|documentation)/|\.(md|mdx|markdown|rst|adoc)$` +
+	testFolder = pattern(`(?i:(^|/)(tests?|specs?|__tests?(_\w+)?__|__mocks__|__snapshots__|__fixtures__|test[-_]?(data|suites?|cases)|fixtures?|e2e|cypress` +
+		`|[^/]+[._-]tests?)/)|(^|/)(src/[a-z]+Test|[A-Z][\w.]*Tests)/`)
+	testFileName = pattern(`(?i:^(test_.*|conftest\.py|tests?\.(py|rs|[cm]?[jt]sx?))$|[._-](test|unittest|spec|test-d|cy)\..|[._]tests\.(rs|py|[jt]sx?)$|\.(bats|feature)$)` +
+		`|(Tests?|Spec|[a-z]IT)\.(java|kt|cs|scala|groovy|swift|php)$`)
+	// testLookAlike matches what stands or is named like a test and is none: a workflow, or a written specification.
+	testLookAlike = pattern(`(?i)^\.github/workflows/|^(docs?/([^/]+/)*)?specs?/.*\.(md|mdx|rst|adoc)$`)
+	// testWriteUp matches the names of what is written about tests, such as TEST_RESULTS.md, and of an API's specification.
+	testWriteUp = pattern(`(?i)\.(md|mdx|rst|adoc|txt|log)$|[._-]spec\.(ya?ml|json)$`)
+	docPath     = pattern(`(?i)(^|/)(docs?|documentation)/|\.(md|mdx|markdown|rst|adoc)$` +
 		`|(^|/)(readme|licen[cs]e|copying|changelog|changes|notice|authors|contributors)(\.txt)?$`)
 	manualPage    = pattern(`(^|/)(docs?|documentation|[^/]+[-_]docs|website)/.*\.md$`)
 	generatedPath = pattern(`(^|/)(vendor|node_modules|dist|generated|__generated__|\.yarn)/|\.(pb|gen|generated|min|g|freezed|[Dd]esigner)\.[^/]+$` +
@@ -28,12 +31,18 @@ var (
 	// generatedNotice matches a comment that says a tool wrote the file, or a warning not to edit it.
 	generatedNotice = pattern(`(?i)@generated\b|generated\b.*\bdo not (edit|modify)|do not (edit|modify)\b.*generated\b` +
 		`|^\s*(#|//|/\*|\*|<!--|--|;|%|"""|\.\.|"(\$|_|//)?comment":)\W*((this|the) (\w+ ){0,2}(is|was|has been) |code |file )?` +
-		`((auto|automatically|machine)[- ]?generated\b|generated (automatically|by|from|with|using|code|file)\b)`)
+		`((auto|automatically|machine)[- ]?generated\b|generated (automatically|by|from|with|using|code|file)\b|this is an? (auto-?)?generated\b|this \w+ is generated\W*$)`)
+	// agentSignature matches the line by which a coding agent signs what it wrote.
+	agentSignature = pattern(`(?i)generated (by|with|using) \W?(an? )?(ai|claude|chatgpt|codex|(github )?copilot|cursor|devin|gemini|jules)\b`)
+	// pageNotice matches what a page needs besides, since there # and * start no comment.
+	pageNotice = pattern(`^\s*(<!--|\.\. )|@generated|DO NOT|(?i:\bthis \w+( \w+)? (is|was|has been)\b|\bauto)`)
 )
 
 // IsTest reports whether the file is a test, or a fixture of one.
 func (p Paths) IsTest(file string) bool {
-	return (testPath().MatchString(file) && !testLookAlike().MatchString(file)) || matchesAny(p.Tests, file)
+	name := path.Base(file)
+	test := testFolder().MatchString(file) || testFileName().MatchString(name) && !testWriteUp().MatchString(name)
+	return (test && !testLookAlike().MatchString(file)) || matchesAny(p.Tests, file)
 }
 
 // DocsOnly reports whether a change touches documentation and nothing else.
@@ -61,16 +70,23 @@ func (p Paths) isMachineMade(f File) bool {
 		return false
 	}
 	top := f.Hunks[0][:min(len(f.Hunks[0]), headerLines)]
-	return slices.ContainsFunc(top, func(line Line) bool { return max(line.Old, line.New) <= headerLines && saysGenerated(line.Text) })
+	return slices.ContainsFunc(top, func(line Line) bool {
+		return max(line.Old, line.New) <= headerLines && saysGenerated(f.Path, line.Text)
+	})
 }
 
-func saysGenerated(line string) bool {
+func saysGenerated(file, line string) bool {
 	const reach = 300
 	line = line[:min(len(line), reach)]
-	return strings.Contains(strings.ToLower(line), "generated") && generatedNotice().MatchString(line)
+	return strings.Contains(strings.ToLower(line), "generated") && generatedNotice().MatchString(line) &&
+		!agentSignature().MatchString(line) && (!isPage(file) || pageNotice().MatchString(line))
 }
 
-func isMigration(file string) bool { return migrationPath().MatchString(file) }
+func isPage(file string) bool {
+	return slices.Contains([]string{".md", ".mdx", ".markdown", ".rst", ".adoc"}, strings.ToLower(path.Ext(file)))
+}
+
+func isMigration(file string) bool { return migrationPath().MatchString(file) && !isPage(file) }
 
 func isLock(file string) bool { return lockPath().MatchString(file) }
 

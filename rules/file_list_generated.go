@@ -52,7 +52,7 @@ func readGenerated(p *pull, r *report, sources []Source) map[string]bool {
 			marks = append(marks, readAttributes(path.Dir(source.Path), text)...)
 		} else {
 			lines := strings.SplitN(text, "\n", headerLines+1)
-			headed[source.Path] = slices.ContainsFunc(lines[:min(len(lines), headerLines)], saysGenerated)
+			headed[source.Path] = slices.ContainsFunc(lines[:min(len(lines), headerLines)], func(line string) bool { return saysGenerated(source.Path, line) })
 		}
 	}
 	generated := map[string]bool{}

@@ -9,13 +9,13 @@ var (
 	closingPhrase = pattern(`(?i)\b(?:clos(?:e|es|ed)|fix(?:|es|ed)|resolv(?:e|es|ed))(?::[ \t]*|[ \t]+)` +
 		`(?:([\w.-]+(?:/[\w.-]+)?)?#|gh-|https?://(?:www\.)?github\.com/([\w.-]+/[\w.-]+)/(?:issues|pull)/)(\d{1,9})\b`)
 	// negation matches the end of what precedes a keyword: a negative, then only words that carry it on.
-	negation = pattern(`(?i)(?:\b(?:not|never|cannot|neither|nor|no longer|unable|unlikely|nothing|none|fail(?:s|ed)? to` +
+	negation = pattern(`(?i)(?:\b(?:not|never|cannot|neither|nor|no longer|unable|unlikely|insufficient|nothing|none|fail(?:s|ed)? to` +
 		`|(?:do|does|did|wo|ca|is|would|should)nt)|n['’]t|\bno (?:attempt|way|intention))` +
-		`(?:,[^,.;:!?\n]{1,30},|\s+(?:\w*[^\Wp]ly|\d+%|here|of (?:this|these|it|them)|(?:think|believe|sure)(?: that)? (?:this|it)|said|yet|quite|even|ever|always|itself|alone|by|on|its|own|in|fact|at|all|to|be|been|a|an|the` +
+		`(?:,[^,.;:!?\n]{1,30},| \(\w+\)|\s+(?:\w*[^\Wp]ly|\d+%|here|of (?:this|these|it|them)|(?:think|believe|sure)(?: that)? (?:this|it)|said|yet|quite|even|ever|always|itself|alone|by|on|its|own|in|fact|at|all|to|be|been|a|an|the` +
 		`|full|complete|real|proper|enough|sufficient|able|going|meant|intend(?:ed)?|expected|supposed|try|trying|attempt(?:ing)?` +
-		`|aim|claim|seem|appear|want|auto|in this (?:pr|change|commit)|(?:address|fix|close|resolve|solve|implement) n?or))*(?:\s+|-)$`)
+		`|aim|claim|managed?|need|any|means|seem|appear|want|auto|in this (?:pr|change|commit)|(?:address|fix|close|resolve|solve|implement) n?or))*(?:\s+|-)$`)
 	// notOnly matches the turns of phrase in which "not" denies nothing.
-	notOnly = pattern(`(?i)(?:\bnot|n['’]t)\s+(?:only|merely|simply|solely|surprisingly)\b|\b(?:why|whether or)\s+not\b|\b(?:returns?|is|was|to|on|of|be) (?:none|nothing)\b`)
+	notOnly = pattern(`(?i)(?:\bnot|n['’]t)\s+(?:only|merely|simply|solely|surprisingly)\b|\b(?:why|whether or)\s+not\b|\b(?:returns?|is|was|to|on|of|be) (?:none|nothing)\b|: (?:none|nothing) *\n`)
 	// listJoint is what stands between the references of "does not fix #4 or close #5".
 	listJoint = pattern(`(?i)^,?\s+n?or\s+(?:does it\s+)?$`)
 )

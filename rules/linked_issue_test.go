@@ -40,12 +40,14 @@ func TestNegation(t *testing.T) {
 		"This does not\nfix #4", "Do not auto-close #4", "It neither fixes #4", "It does not address or close #4",
 		"It makes no attempt to fix #4", "Nothing here fixes #4", "None of this resolves #4", "I don't think this fixes #4",
 		"It does not 100% fix #4", "Not fixed: #4", "This can't be said to fix #4",
+		"It does not (yet) fix #4", "I didn't manage to fix #4", "It is insufficient to close #4",
 	}
 	affirming := []string{
 		"It not only fixes #4", "It doesn't just fix #4", "No longer crashes. Fixes #4", "Do not crash, fixes #4", "Do not retry (fixes #4)",
 		"Ask whether it is open or not\nFixes #4", "Tested or not\n\nfixes #4", "Why not fix #4 here too", "The build fails - fixes #4",
 		"Do not exit early - fixes #4", "Cannot reproduce any more; closes #4", "Don't panic and fix #4", "A knot fixes #4",
 		"Do not reply fixes #4", "Do not sort the list to fix #4", "It does not crash which fixes #4", "Not surprisingly this fixes #4",
+		"Breaking changes: none\nfixes #4",
 	}
 	for _, body := range slices.Concat(negated, affirming) {
 		denied := slices.Contains(negated, body)

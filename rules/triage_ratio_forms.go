@@ -31,6 +31,7 @@ const (
 var (
 	triageLabel = pattern(`\btriaged?(?: ratio| results?| summary)? ?[:=|—–] ?`)
 	triageTitle = pattern(`^(?:# )?triage(?: ratio| results?| summary)?:?$`)
+	countItem   = pattern(`^- [\d,]+ \pL`)
 	searchNouns = pattern(`\b(?:hits?|triaged|findings?)\b`)
 
 	// "16 real of 66"
@@ -46,14 +47,18 @@ var (
 	// "66 call sites in 26 files, 16 real"
 	thenRealForm = pattern(`(?:\btriaged |` + countStart + `)` + triagedCount + ` [\pL\x{FFFC}]` + thenReal)
 	// "16/66", straight after the label
-	bareForm = pattern(`^` + realCount + outOf + triagedCount + `\b`)
+	bareForm = pattern(`^(?:[\d.]+ ?% \()?` + realCount + outOf + triagedCount + `\b`)
 
 	// endOfRatio is what may follow "real" where nothing else says that a triage is meant.
-	endOfRatio    = pattern(`^(?:$|[.,;:)!]| [^\pL]| (?:and|but|so|in)\b| ` + defectNouns + `)`)
-	notACount     = pattern(`^(?:-\pL|[./]\d)`)
-	percentAfter  = pattern(`^(?: ` + defectNouns + `)?[ ,:=(\[~≈—–-]*(?:(?:about|or|roughly|i\.e\.) )?` + percentage)
-	percentWithin = pattern(`\(~?` + percentage)
-	sentenceEnd   = pattern(`[.!?] `)
+	endOfRatio = pattern(`^(?:$|[.,;:)!]| [^\pL]| (?:and|but|so|in)\b| ` + defectNouns + `)`)
+	notACount  = pattern(`^(?:-\pL|[./]\d)`)
+	// percentAfter lets two words end the ratio ("call sites"), and a few more bring in the percentage ("a hit rate of").
+	percentAfter = pattern(`^(?:(?: ` + defectNouns + `)?[ ,:=(\[~≈—–-]*|(?: \pL+){1,2} ?[,(\[—–][ ~≈]*)` +
+		`(?:(?:an?|about|or|roughly|i\.e\.|hit|rate|precision|yield|of):? )*` + percentage)
+	percentWithin = pattern(`(?:\(~?|^)` + percentage)
+	// otherShare matches a percentage of something else.
+	otherShare  = pattern(`^[^%]*% (?:\w+ )?(?:coverage|faster|slower|smaller|less|fewer)\b`)
+	sentenceEnd = pattern(`[.!?] `)
 )
 
 // readRatios finds the distinct ratios in prose. Outside a sweep and away from a "Triage:" label, only
@@ -100,6 +105,10 @@ func passages(text string) []passage {
 		if label := triageLabel().FindStringIndex(line); label != nil {
 			all = append(all, passage{text: line[:label[0]]}, passage{line[label[1]:], true})
 		} else if underTitle {
+			// The counts may be an item each.
+			for ; i+1 < len(lines) && !strings.Contains(line, "real") && countItem().MatchString(line) && countItem().MatchString(lines[i+1]); i++ {
+				line += ", " + lines[i+1][len("- "):]
+			}
 			all = append(all, passage{strings.TrimPrefix(line, "- "), true})
 		} else if strings.Contains(line, "real") {
 			for _, sentence := range sentenceEnd().Split(line, -1) {
@@ -143,8 +152,8 @@ func firstRatio(text string, labelled, sweep bool) (c ratio, end int, ok bool) {
 		c.real, c.triaged = c.triaged, c.real
 	}
 	percent := percentWithin().FindStringSubmatch(phrase)
-	if form != wereRealForm() || percent == nil {
-		percent = percentAfter().FindStringSubmatch(after)
+	if (form != wereRealForm() && form != bareForm()) || percent == nil {
+		percent = percentAfter().FindStringSubmatch(otherShare().ReplaceAllString(after, ""))
 	}
 	if percent != nil {
 		value, err := strconv.ParseFloat(strings.Replace(percent[1], ",", ".", 1), 64)
