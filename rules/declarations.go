@@ -2,6 +2,7 @@ package rules
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -44,7 +45,7 @@ func (e *excerpt) declarations() []declaration {
 
 // title returns the first argument of the call that a pattern finds on a line.
 func (e *excerpt) title(call *regexp.Regexp, line int) (string, bool) {
-	if call == nil {
+	if call == nil || e.lang == javascript() && call == e.lang.testCall && !mayCallTest(e.maskedLine(line)) {
 		return "", false
 	}
 	match := call.FindStringIndex(clipped(e.maskedLine(line), 0))
@@ -73,6 +74,11 @@ func (e *excerpt) title(call *regexp.Regexp, line int) (string, bool) {
 		return "", false
 	}
 	return strings.Trim(e.written(b.items[0].start, b.items[0].end), "\"'`"), true
+}
+
+// mayCallTest spares most lines JavaScript's pattern, which is slow since it may match anywhere.
+func mayCallTest(line string) bool {
+	return slices.ContainsFunc([]string{"test", "specify", "it(", "it.", "it ", "it\t", `it"`}, func(s string) bool { return strings.Contains(line, s) })
 }
 
 // isCondition reports whether a call starts with something other than a title.

@@ -37,7 +37,7 @@ func quarantineSources(p *pull) []Source {
 		}
 	}
 	for _, file := range p.Files.Value {
-		if mayWeakenWorkflow(file) {
+		if isWorkflow(file.Path) { // The policy rule reads them all anyway.
 			sources = append(sources, file.wholeSources()...)
 		}
 	}
@@ -62,8 +62,9 @@ func checkQuarantine(p *pull, r *report) {
 		checkVanished(p, r, files)
 	}
 	checkRetrySettings(p, r)
+	sieve := newWorkflowSieve()
 	for _, file := range p.Files.Value {
-		if mayWeakenWorkflow(file) {
+		if isWorkflow(file.Path) && !sieve.clears(p, file) && mayWeakenWorkflow(file) {
 			checkWorkflow(p, r, file)
 		}
 	}

@@ -125,8 +125,7 @@ func (s workflowStep) weakenings() []weakening {
 var weakeningHint = pattern(`(?i)continue-on-error|\|\||\bif["']?\s*:|\b(true|false)\b|retry`)
 
 func mayWeakenWorkflow(file File) bool {
-	// A compiled workflow, such as triage.lock.yml, has whatever guards its compiler writes.
-	if !isWorkflow(file.Path) || !isWorkflow(file.basePath()) || file.Change == Added || isLock(file.basePath()) {
+	if !isWorkflow(file.Path) || !isWorkflow(file.basePath()) || file.Change == Added {
 		return false
 	}
 	for line := range file.added() {

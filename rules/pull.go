@@ -16,7 +16,7 @@ type pull struct {
 	now     time.Time
 	// prose is the body as a reader sees it, parsed on first use.
 	prose func() prose
-	// harmless holds the lines of compiled workflows that the reflex has cleared, since they repeat each other.
+	// harmless holds the parts of the diff that the reflex has cleared.
 	harmless map[string]bool
 }
 

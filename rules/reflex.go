@@ -30,7 +30,7 @@ func reflexRule() Rule {
 func reflexWants(p *pull) []Source {
 	var sources []Source
 	for _, file := range p.Files.Value {
-		if f, ok := newScannedFile(p, file); ok && f.needsWhole() {
+		if f, ok := newScannedFile(p, file); ok && (isWorkflow(f.Path) && f.Change != Added || f.needsWhole()) { // The policy rule reads those anyway.
 			sources = append(sources, Source{Path: file.Path})
 		}
 	}

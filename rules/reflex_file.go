@@ -55,42 +55,24 @@ func excuseAt(p *pull, file string) string {
 // needsWhole reports whether the hunks show a candidate, which only the rest of the file can decide:
 // it may stand in a here-document, call a function, or be inside a comment that opened earlier.
 func (f scannedFile) needsWhole() bool {
-	suspect := f.suspect
-	if isWorkflow(f.Path) && isLock(f.basePath()) {
-		suspect = f.suspectCompiled
+	if head := f.pull.Texts[Source{Path: f.Path}]; head.Sight == Seen && isWorkflow(f.Path) && f.Change != Added {
+		return f.entire || f.suspectWorkflow(head.Value)
 	}
-	return f.entire || f.Change != Added && slices.ContainsFunc(f.Hunks, suspect)
-}
-
-// suspectCompiled is suspect for a workflow such as triage.lock.yml. One run of its compiler rewrites
-// thousands of long lines, so each added command is tried once, without the lines around it.
-func (f scannedFile) suspectCompiled(hunk Hunk) bool {
-	command, added := "", false
-	for _, line := range hunk {
-		text := strings.TrimSpace(line.Text)
-		if line.New == 0 || strings.HasPrefix(text, "#") {
-			continue
-		}
-		command, added = command+strings.TrimSuffix(text, `\`), added || line.Old == 0
-		if strings.HasSuffix(text, `\`) {
-			continue
-		}
-		if added && !f.pull.harmless[command] {
-			if f.alarms(bareCommand(command)) {
-				return true
-			}
-			f.pull.harmless[command] = true
-		}
-		command, added = "", false
-	}
-	return added && f.alarms(bareCommand(command))
+	return f.entire || f.Change != Added && slices.ContainsFunc(f.Hunks, f.suspect)
 }
 
 func (f scannedFile) suspect(hunk Hunk) bool {
 	var lines []string
 	continued := len(hunk) > 0 && hunk[0].New > 1
+	workflow := isWorkflow(f.Path)
+	settings := workflow // whether the line before was one; after a command, a line may be its argument
 	for _, line := range hunk {
 		if line.New == 0 {
+			continue
+		}
+		follows := settings
+		if settings = workflow && isSetting(line.Text); settings && follows {
+			continued = false
 			continue
 		}
 		lines = append(lines, line.Text)
@@ -100,7 +82,7 @@ func (f scannedFile) suspect(hunk Hunk) bool {
 		continued = continued && strings.HasSuffix(strings.TrimSpace(line.Text), `\`)
 	}
 	text := strings.Join(lines, "\n")
-	return f.scripts != nil && (f.alarms(text) || f.alarms(looseScripts(text)[0].text)) ||
+	return f.scripts != nil && f.alarms(text, asWritten, looseScript) ||
 		isInstruction(f.Path) && len(findPhrases(text)) > 0
 }
 
@@ -109,17 +91,31 @@ func (f scannedFile) endsAlarmingly(lines []string) bool {
 	const folds = 3
 	joined := ""
 	for _, line := range slices.Backward(lines[max(len(lines)-1-folds, 0):]) {
-		if joined = strings.TrimRight(line, `\ `) + " " + joined; f.alarms(bareCommand(joined)) {
+		if joined = strings.TrimRight(line, `\ `) + " " + joined; f.alarms(joined, bareCommand) {
 			return true
 		}
 	}
 	return false
 }
 
-func (f scannedFile) alarms(script string) bool {
-	hits, err := f.scanner.Commands(script)
-	return len(hits) > 0 || err != nil
+// alarms reports whether some reading of a text holds a command. A text is tried once in a pull request,
+// since a generator writes the same thousands of lines into many workflows.
+func (f scannedFile) alarms(text string, readings ...func(string) string) bool {
+	if f.pull.harmless[text] {
+		return false
+	}
+	for _, read := range readings {
+		if hits, err := f.scanner.Commands(read(text)); len(hits) > 0 || err != nil {
+			return true
+		}
+	}
+	f.pull.harmless[text] = true
+	return false
 }
+
+func asWritten(text string) string { return text }
+
+func looseScript(text string) string { return looseScripts(text)[0].text }
 
 // read returns the file's text at the head, if there is anything in it to decide.
 func (f scannedFile) read(r *report) (string, bool) {

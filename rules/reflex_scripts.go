@@ -143,6 +143,11 @@ func stepScripts(text string) []shellScript {
 	return reader.scripts
 }
 
+// runKeys lists the keys whose value is shell.
+func runKeys() []string {
+	return []string{"run", "command", "cmd", "cmds", "script", "before_script", "after_script"}
+}
+
 type stepReader struct {
 	lines   []string
 	read    map[*yaml.Node]bool // aliases may name a node many times
@@ -163,7 +168,7 @@ func (s *stepReader) visit(node *yaml.Node, parent string) {
 	}
 	for i := 0; i+1 < len(node.Content); i += 2 {
 		key, value := node.Content[i], node.Content[i+1]
-		runs := slices.Contains([]string{"run", "command", "cmd", "cmds", "script", "before_script", "after_script"}, key.Value)
+		runs := slices.Contains(runKeys(), key.Value)
 		// An action's `script` input is mostly JavaScript, and a variable is only text.
 		if runs && (parent != "with" || key.Value != "script") && parent != "env" && parent != "outputs" {
 			s.collect(value, key.Column)
@@ -177,7 +182,7 @@ func (s *stepReader) collect(node *yaml.Node, column int) {
 		return
 	}
 	s.read[node] = true
-	script := shellScript{text: workflowExpression().ReplaceAllLiteralString(node.Value, "${expression}"), line: node.Line}
+	script := shellScript{text: withoutExpressions(node.Value), line: node.Line}
 	switch {
 	case node.Kind == yaml.AliasNode:
 		s.collect(node.Alias, node.Alias.Column)
