@@ -21,6 +21,8 @@ const (
 	batch = 4
 	// judgementCost is about how many requests judging one pull request takes.
 	judgementCost = 20
+	// publishingCost is the part of that which comes after the commit.
+	publishingCost = 8
 	// heartbeat is how often a sweep that changes nothing says that it ran.
 	heartbeat = time.Hour
 )
@@ -170,6 +172,7 @@ func (d *draft) work(ctx context.Context) error {
 // affordable keeps enough requests in reserve to withdraw every green.
 func (d *draft) affordable(numbers []int) []int {
 	remaining, reset, limited := d.repo.Quota()
+	remaining -= publishingCost * len(d.order)
 	for _, e := range d.index.Pulls {
 		if e.Signal.State == signalSuccess && !d.readOnly {
 			remaining--

@@ -203,6 +203,23 @@ func TestTheLastRequestsAreKeptForWithdrawingGreens(t *testing.T) {
 	}
 }
 
+func TestASweepThatRunsShortPublishesWhatItJudged(t *testing.T) {
+	w := newWorld(t, lanes)
+	for range 40 {
+		w.clean("")
+	}
+	w.hub.SetQuota(w.token, 300, time.Hour)
+	report, err := w.try(w.repo.ScheduleEvent())
+	if err == nil || len(report.Judged) < 10 || len(report.Judged)+len(report.Failed) != 40 || 300-w.paid() < len(report.Judged) {
+		t.Fatalf("%d judged and %d left after %d requests: %v", len(report.Judged), len(report.Failed), w.paid(), err)
+	}
+	w.hub.SetQuota(w.token, 1000, time.Hour)
+	w.sweep()
+	for _, pull := range w.pulls {
+		w.expect(pull, signalSuccess)
+	}
+}
+
 func TestARedGateCostsLittleMoreThanTheWithdrawals(t *testing.T) {
 	w := newWorld(t, gated)
 	w.smoke(sandbox.Pass("smoke"))
