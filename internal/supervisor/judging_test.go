@@ -222,6 +222,7 @@ func TestASweepThatRunsShortPublishesWhatItJudged(t *testing.T) {
 
 func TestARedGateCostsLittleMoreThanTheWithdrawals(t *testing.T) {
 	w := newWorld(t, gated)
+	w.hub.LiftQuotas()
 	w.smoke(sandbox.Pass("smoke"))
 	for range 30 {
 		w.clean("")
