@@ -33,9 +33,13 @@ type dossier struct {
 	// unfinished marks work that a later sweep must take up again.
 	unfinished   bool
 	merged       bool
-	commentCount int // as of the last look around publishing
+	commentCount *int // as of the last look around publishing, if there was one
 	// notMerged says why a merge that was ordered did not happen.
 	notMerged string
+}
+
+func (dos *dossier) hasComments(count int) bool {
+	return dos.commentCount != nil && *dos.commentCount == count
 }
 
 // record returns what is remembered of a pull request, with this draft's changes.
@@ -66,6 +70,7 @@ func (d *draft) collectOne(ctx context.Context, number int) (dos *dossier, r rec
 		if r, err = d.readRecord(ctx, number); err != nil || dos.basis == r.source || d.records[number] != nil {
 			return dos, r, err
 		}
+		d.pulls.forget()
 		d.comments.forget()
 		d.jobs.forget()
 	}
@@ -118,7 +123,7 @@ func (d *draft) markUndone(number int) {
 }
 
 func (p *pass) readPull(ctx context.Context, number int) (github.Pull, error) {
-	pull, err := p.repo.Pull(ctx, number)
+	pull, err := p.pulls.get(number, func() (github.Pull, error) { return p.repo.Pull(ctx, number) })
 	if github.IsNotFound(err) {
 		return pull, errNoSuchPull
 	}

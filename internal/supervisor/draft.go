@@ -60,9 +60,18 @@ type draft struct {
 func (d *draft) fill(ctx context.Context, loadPolicy func() error) error {
 	d.records, d.undone, d.merges = map[int]*record{}, map[int]error{}, map[int]bool{}
 	d.setbacks, d.owed = map[Target]error{}, map[int]bool{}
-	err := together(loadPolicy,
+	d.mainline = sync.OnceValues(func() ([]github.Commit, error) { return d.repo.LatestCommits(ctx) })
+	err := together(
 		func() (err error) { d.index, err = readIndex(ctx, d.book); return err },
 		func() error { _, err := d.state(ctx); return err },
+		func() error { d.readAhead(ctx); return nil },
+		func() error {
+			err := loadPolicy()
+			if err == nil && len(d.policy.Policy.Gate.Checks) > 0 {
+				_, err = d.mainline()
+			}
+			return err
+		},
 	)
 	if err != nil {
 		return err
@@ -71,7 +80,6 @@ func (d *draft) fill(ctx context.Context, loadPolicy func() error) error {
 	if err != nil {
 		return err
 	}
-	d.mainline = sync.OnceValues(func() ([]github.Commit, error) { return d.repo.LatestCommits(ctx) })
 	if err := together(func() error { return d.readGate(ctx) }, func() error { return d.checkOutbox(ctx) }); err != nil {
 		return err
 	}
@@ -89,6 +97,20 @@ func (d *draft) fill(ctx context.Context, loadPolicy func() error) error {
 		return err
 	}
 	return d.saveIndex(before)
+}
+
+// readAhead starts on what the targets will surely need. Each error comes back where it is used.
+func (d *draft) readAhead(ctx context.Context) {
+	_, _ = each(d.targets[:min(len(d.targets), batch)], batch, func(target Target) (struct{}, error) {
+		var err error
+		switch target.Kind {
+		case kindPull:
+			_, err = d.readPull(ctx, target.Number)
+		case kindCommit:
+			_, err = d.open()
+		}
+		return struct{}{}, err
+	})
 }
 
 // state returns the state as it stands in this draft, with no pull request's memory.

@@ -30,6 +30,7 @@ type pass struct {
 	committed *draft
 
 	open       func() ([]github.Pull, error)
+	pulls      memo[int, github.Pull]
 	comments   memo[int, []github.Comment]
 	jobs       memo[int64, []github.Job]
 	paths      memo[int, []string]

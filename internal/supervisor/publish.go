@@ -70,7 +70,7 @@ func (p *pass) publishOne(ctx context.Context, d *dossier) error {
 		}
 	}
 	// Another run may have commented at the same moment, unless the count just read says otherwise.
-	if created && d.commentCount != len(d.comments)+1 {
+	if created && !d.hasComments(len(d.comments)+1) {
 		var comments []github.Comment
 		if comments, commentErr = p.repo.Comments(ctx, d.pull.Number); commentErr == nil && len(p.verdictComments(comments, current.login)) > 1 {
 			_, commentErr = p.comment(ctx, d, comments, current.login)
@@ -121,8 +121,10 @@ func (p *pass) comment(ctx context.Context, d *dossier, comments []github.Commen
 			return false, nil
 		}
 		// Another run may have got there while this one was judging.
-		if comments, err = p.repo.Comments(ctx, d.pull.Number); err != nil {
-			return false, err
+		if !d.hasComments(len(comments)) {
+			if comments, err = p.repo.Comments(ctx, d.pull.Number); err != nil {
+				return false, err
+			}
 		}
 		if ours = p.verdictComments(comments, login); len(ours) == 0 {
 			_, err := p.repo.CreateComment(ctx, d.pull.Number, body)

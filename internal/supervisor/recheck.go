@@ -45,7 +45,7 @@ func (p *pass) moved(ctx context.Context, d *dossier, when moment) (bool, error)
 	if err != nil {
 		return false, err
 	}
-	d.commentCount = pull.Comments
+	d.commentCount = &pull.Comments
 	own := slices.Concat(p.committed.index.OwnJobs, d.ownJobs, head.jobsNamedWiggum())
 	sameGate := slices.EqualFunc(gate, p.committed.gate.Value, func(a, b rules.GateCheck) bool { return a.State == b.State })
 	if !held && sameGate && claimOf(pull) == claimOf(d.pull) && head.digest(own) == d.head.digest(own) {
