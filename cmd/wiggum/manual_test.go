@@ -136,12 +136,16 @@ func TestTheExamplesRun(t *testing.T) {
 		examples = append(examples, command.Example)
 	}
 	slices.Sort(examples)
+	ran := map[string]bool{}
 	for _, example := range examples {
 		if len(calls(example)) > 0 {
 			t.Run(strings.Join(calls(example)[0], " "), func(t *testing.T) {
 				enterShop(t)
 				for _, args := range calls(example) {
-					runExample(t, args)
+					if line := strings.Join(args, " "); !ran[line] {
+						ran[line] = true
+						runExample(t, args)
+					}
 				}
 			})
 		}

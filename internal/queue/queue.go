@@ -135,14 +135,20 @@ type Backlog struct {
 
 // Backlog measures the queue.
 func (q *Queue) Backlog(ctx context.Context) (Backlog, error) {
-	var backlog Backlog
-	now, first := time.Now().UnixMilli(), int64(0)
-	err := q.db.QueryRowContext(ctx, `
-		SELECT count(*) FILTER (WHERE due <= $1), count(*) FILTER (WHERE due > $1),
-			count(*) FILTER (WHERE failures > 0), coalesce(min(due), $1)
-		FROM wiggum_targets`, now).Scan(&backlog.Due, &backlog.Later, &backlog.Failing, &first)
-	backlog.Oldest = time.Duration(max(now-first, 0)) * time.Millisecond
-	return backlog, err
+	for {
+		var backlog Backlog
+		now, first := time.Now().UnixMilli(), int64(0)
+		err := q.db.QueryRowContext(ctx, `
+			SELECT count(*) FILTER (WHERE due <= $1), count(*) FILTER (WHERE due > $1),
+				count(*) FILTER (WHERE failures > 0), coalesce(min(due), $1)
+			FROM wiggum_targets`, now).Scan(&backlog.Due, &backlog.Later, &backlog.Failing, &first)
+		// Work that was added while the query waited its turn is due, though it looks later than now.
+		if err == nil && first > now && first <= time.Now().UnixMilli() {
+			continue
+		}
+		backlog.Oldest = time.Duration(max(now-first, 0)) * time.Millisecond
+		return backlog, err
+	}
 }
 
 // Ping reports whether the database answers.

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"log/slog"
 	"path/filepath"
@@ -228,5 +229,26 @@ func TestAServerThatCannotReachTheDatabaseYieldsBeforeTheTakeOver(t *testing.T) 
 		case <-time.After(takeOverAfter - 5*time.Second):
 			t.Error("it works on")
 		}
+	})
+}
+
+func TestTheBacklogCountsWorkAddedWhileItWaitedItsTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := open(t, newPath(t), done)
+		var adding sync.WaitGroup
+		adding.Go(func() {
+			err := r.db.transact(t.Context(), func(ctx context.Context, tx *sql.Tx) error {
+				time.Sleep(time.Second)
+				return r.store(ctx, tx, []Work{pulls(shop, 1)})
+			})
+			if err != nil {
+				t.Error(err)
+			}
+		})
+		synctest.Wait()
+		if backlog, err := r.Backlog(t.Context()); err != nil || backlog.Due != 1 {
+			t.Errorf("got %+v, %v", backlog, err)
+		}
+		adding.Wait()
 	})
 }

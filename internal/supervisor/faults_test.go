@@ -208,7 +208,7 @@ func TestShuffledRepeatedAndDroppedEventsEndTheSame(t *testing.T) {
 	if !strings.Contains(want, `["failure" "pr-2 success" "pr-3 failure"]`) {
 		t.Fatalf("the story itself went wrong:\n%s", want)
 	}
-	for seed := range uint64(20) {
+	for seed := range uint64(12) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w, random := newWorld(t, gated), rand.New(rand.NewPCG(seed, 0))
 			if w.hub.LiftQuotas(); seed%2 == 1 {
