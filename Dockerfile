@@ -1,5 +1,5 @@
 # The builder needs Go and the CA roots. The final image holds those roots and one static binary.
-ARG BUILD_IMAGE=docker.io/library/golang:1.26
+ARG BUILD_IMAGE=golang:1.26
 ARG BASE_IMAGE=scratch
 
 FROM --platform=${BUILDPLATFORM} ${BUILD_IMAGE} AS build

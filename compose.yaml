@@ -22,7 +22,7 @@ services:
         condition: service_healthy
 
   postgres:
-    image: docker.io/library/postgres:17
+    image: postgres:17
     environment:
       POSTGRES_USER: wiggum
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?choose one}
