@@ -25,6 +25,7 @@ const (
 	searched    = `(?: \pL+)? (?:hits?|triaged)\b`
 	thenReal    = `.{0,100}?[^\w#.,/-]` + realCount + `(?: of (?:them|which|these|those))?(?: (?:was|were|is|are|confirmed))? real\b`
 	percentage  = `(\d+(?:[.,]\d+)?) ?(?:%|percent)( (?:were |are )?(?:false|noise|fp\b))?`
+	placeNouns  = `(?:files?|packages?|modules?|director(?:y|ies)|folders?|crates?)\b`
 	defectNouns = `(?:findings?|bugs?|issues?|ones?|defects?|problems?|positives?|hits?)\b`
 )
 
@@ -48,6 +49,9 @@ var (
 	thenRealForm = pattern(`(?:\btriaged |` + countStart + `)` + triagedCount + ` [\pL\x{FFFC}]` + thenReal)
 	// "16/66", straight after the label
 	bareForm = pattern(`^(?:[\d.]+ ?% \()?` + realCount + outOf + triagedCount + `\b`)
+
+	// placesFirst matches "26 files, 66 call sites", where the first count only says how far the search went.
+	placesFirst = pattern(`^\D*(` + wholeNumber + `) ` + placeNouns + `(?:,? and|[,;:]) (` + wholeNumber + `) (\pL+)`)
 
 	// endOfRatio is what may follow "real" where nothing else says that a triage is meant.
 	endOfRatio = pattern(`^(?:$|[.,;:)!]| [^\pL]| (?:and|but|so|in)\b| ` + defectNouns + `)`)
@@ -147,6 +151,9 @@ func firstRatio(text string, labelled, sweep bool) (c ratio, end int, ok bool) {
 	phrase, after := text[m[0]:m[1]], text[m[1]:]
 
 	c.triaged = readCount(group("triaged"), 0)
+	if form == thenRealForm() {
+		c.triaged = countPastPlaces(phrase, c.triaged)
+	}
 	c.real = readCount(group("real"), c.triaged)
 	if c.real > c.triaged && (form == bareForm() || form == wereRealForm()) && strings.Contains(phrase, "/") {
 		c.real, c.triaged = c.triaged, c.real
@@ -161,6 +168,19 @@ func firstRatio(text string, labelled, sweep bool) (c ratio, end int, ok bool) {
 	}
 	meant := labelled || form == realOfForm() || ((sweep || searchNouns().MatchString(phrase)) && endOfRatio().MatchString(after))
 	return c, m[1], meant && !notACount().MatchString(after) && !strings.HasSuffix(phrase, " not real")
+}
+
+// countPastPlaces returns the count of hits where counts of places come before it, and else the first count.
+func countPastPlaces(phrase string, first int) int {
+	m := placesFirst().FindStringSubmatchIndex(phrase)
+	if m == nil {
+		return first
+	}
+	next, noun := readCount(phrase[m[4]:m[5]], 0), phrase[m[6]:m[7]]
+	if next <= first || noun == "real" || noun == "lines" {
+		return first
+	}
+	return countPastPlaces(phrase[m[4]:], next)
 }
 
 // readCount reads digits, or a word for none or for all.
