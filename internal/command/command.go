@@ -64,7 +64,7 @@ func Parse(comment string) []Call {
 		return nil
 	}
 	var calls []Call
-	for line := range strings.Lines(rules.Prose(comment)) {
+	for line := range strings.Lines(rules.Prose(withoutUnderlines(comment))) {
 		words := strings.Fields(line)
 		if len(words) == 0 || !strings.EqualFold(words[0], prefix) {
 			continue
@@ -76,6 +76,18 @@ func Parse(comment string) []Call {
 		calls = append(calls, Call{name: strings.ToLower(words[1]), words: words[2:]})
 	}
 	return calls
+}
+
+// withoutUnderlines empties the lines of dashes or equals signs. One that is meant as a divider, as
+// above a signature, would turn the command before it into a heading.
+func withoutUnderlines(comment string) string {
+	lines := strings.Split(comment, "\n")
+	for i, line := range lines {
+		if marks := strings.TrimSpace(line); strings.Trim(marks, "-") == "" || strings.Trim(marks, "=") == "" {
+			lines[i] = ""
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Mentioned cheaply rules out most comments that hold no command.
