@@ -26,7 +26,7 @@ type commandPattern struct {
 }
 
 var (
-	rooted     = []string{" /", " ~", "home"}
+	rooted     = []string{" /", " ~", "home", "cd ", "cd."} // A bare cd goes home.
 	device     = []string{"dev"}
 	formatters = []string{"mkfs", "mke2fs", "mkdosfs", "mkntfs"}
 )

@@ -40,9 +40,7 @@ func (s *shell) run(c call, words []string) stream {
 	case name == "find":
 		s.find(c)
 	case name == "cd", name == "pushd", name == "popd":
-		if s.dir = c.resolve(c.firstOperand()); !path.IsAbs(s.dir) || strings.Contains(c.firstOperand(), "*") {
-			s.dir = ""
-		}
+		s.changeDir(c)
 	case name == "read", name == "unset", name == "getopts":
 		for _, arg := range c.args {
 			if arg != "IFS" {
@@ -56,6 +54,17 @@ func (s *shell) run(c call, words []string) stream {
 		s.guess(c)
 	}
 	return stream{}
+}
+
+// changeDir follows cd and its kin, and forgets the directory where the text does not tell it.
+func (s *shell) changeDir(c call) {
+	to := c.firstOperand()
+	if c.name == "cd" && !slices.ContainsFunc(c.args, func(arg string) bool { return arg == "-" || !isFlag(arg) }) {
+		to = s.variable("HOME")
+	}
+	if s.dir = c.resolve(to); !path.IsAbs(s.dir) || strings.Contains(to, "*") {
+		s.dir = ""
+	}
 }
 
 var shellOut = lazyRegexp(`\b(?:system|exec|execSync|shell_exec|popen|Popen|run|call|check_call|check_output)\s*\(?\s*(?:"([^"]*)"|'([^']*)')`)
