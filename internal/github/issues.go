@@ -74,10 +74,20 @@ func (r *Repo) FindIssue(ctx context.Context, label, marker string) (Issue, bool
 }
 
 // CreateIssue opens an issue, once: the body's first line must be a marker that no other issue with that label has.
+// Of two runs that race, the later closes its issue and returns the earlier one.
 func (r *Repo) CreateIssue(ctx context.Context, title, body, label string) (Issue, error) {
 	marker, _, _ := strings.Cut(body, "\n")
 	request := gogithub.IssueRequest{Title: &title, Body: &body, Labels: &[]string{label}}
-	return create(ctx, r.Client, r.path("issues"), request, func() (Issue, bool, error) { return r.FindIssue(ctx, label, marker) })
+	oldest := func() (Issue, bool, error) { return r.FindIssue(ctx, label, marker) }
+	ours, err := create(ctx, r.Client, r.path("issues"), request, oldest)
+	if err != nil {
+		return ours, err
+	}
+	first, found, err := oldest()
+	if err != nil || !found || first.Number == ours.Number {
+		return ours, err
+	}
+	return first, r.setIssueState(ctx, ours.Number, "closed", "not_planned")
 }
 
 // CloseIssue closes an issue as completed.

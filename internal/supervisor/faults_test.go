@@ -264,3 +264,26 @@ func TestRacingRunsObeyACommandOnce(t *testing.T) {
 	w.must(err)
 	w.logged("failure")
 }
+
+func TestRacingRunsLeaveOneParkedIssue(t *testing.T) {
+	w := newWorld(t, lanes)
+	pull := w.clean("")
+	w.judge(pull)
+	// The second run does all of its work while the first is about to open the issue.
+	var raced atomic.Bool
+	w.hub.Before(func(r sandbox.Request) {
+		if r.Write && strings.HasSuffix(r.Path, "/issues") && raced.CompareAndSwap(false, true) {
+			if _, err := w.supervisor().Handle(t.Context(), Pull(pull.Number)); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	w.say(pull.Issue, "/wiggum park Round the yen")
+	open := keep(w.repo.Issues(), (*sandbox.Issue).IsOpen)
+	if !raced.Load() || len(open) != 1 {
+		t.Fatalf("raced=%v\n%s", raced.Load(), w.summary())
+	}
+	if replies := strings.Join(ownComments(pull.Issue), "\n"); !strings.Contains(replies, fmt.Sprintf("Parked as #%d.", open[0].Number)) {
+		t.Errorf("#%d is the open one, but the replies are\n%s", open[0].Number, replies)
+	}
+}
