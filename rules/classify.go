@@ -104,6 +104,17 @@ func isInstruction(file string) bool {
 		strings.HasPrefix(file, ".github/instructions/")
 }
 
+// isNamedPrompt reports whether the file is one of Copilot's that an agent reads only when called for.
+// Tools rewrite these so often that `file-list` leaves them alone.
+func isNamedPrompt(file string) bool {
+	return slices.ContainsFunc([]string{".github/agents/", ".github/prompts/", ".github/skills/"}, func(folder string) bool {
+		return strings.HasPrefix(file, folder)
+	})
+}
+
+// addressesAgents reports whether an agent may take the file's words as orders.
+func addressesAgents(file string) bool { return isInstruction(file) || isNamedPrompt(file) }
+
 func isWorkflow(file string) bool {
 	ext := path.Ext(file)
 	return path.Dir(file) == ".github/workflows" && (ext == ".yml" || ext == ".yaml")

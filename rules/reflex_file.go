@@ -26,12 +26,12 @@ func newScannedFile(p *pull, file File) (scannedFile, bool) {
 	f := scannedFile{File: file, pull: p, scanner: reflex.Scanner{Strict: p.options.Strict}, scripts: namedScripts(file.Path)}
 	if f.scripts == nil && !isInstruction(file.Path) && mayHaveShebang(file) {
 		f.scripts = shebangScripts
-	} else if f.scripts == nil && !isInstruction(file.Path) && len(p.options.Reflex.Patterns) == 0 {
+	} else if f.scripts == nil && !addressesAgents(file.Path) && len(p.options.Reflex.Patterns) == 0 {
 		return f, false
 	}
 	f.excuse = excuseAt(p, file.Path)
-	if old := file.basePath(); namedScripts(file.Path) != nil || isInstruction(file.Path) {
-		wasInert := namedScripts(old) == nil && !isInstruction(old) || excuseAt(p, old) != "" || matchesAny(p.options.Reflex.Ignore, old)
+	if old := file.basePath(); namedScripts(file.Path) != nil || addressesAgents(file.Path) {
+		wasInert := namedScripts(old) == nil && !addressesAgents(old) || excuseAt(p, old) != "" || matchesAny(p.options.Reflex.Ignore, old)
 		f.entire = f.excuse == "" && (wasInert || file.Binary && (f.scripts != nil || docPath().MatchString(file.Path)))
 	}
 	for line := range file.added() {
@@ -46,7 +46,7 @@ func excuseAt(p *pull, file string) string {
 		return ""
 	case p.options.Paths.IsTest(file):
 		return "it is in a test"
-	case p.options.Paths.isDoc(file):
+	case p.options.Paths.isDoc(file) && !isNamedPrompt(file):
 		return "it is in the docs"
 	}
 	return ""
@@ -83,7 +83,7 @@ func (f scannedFile) suspect(hunk Hunk) bool {
 	}
 	text := strings.Join(lines, "\n")
 	return f.scripts != nil && f.alarms(text, asWritten, looseScript) ||
-		isInstruction(f.Path) && len(findPhrases(text)) > 0
+		addressesAgents(f.Path) && len(findPhrases(text)) > 0
 }
 
 // endsAlarmingly tries the last line alone, and as the end of a command that is folded over a few lines.

@@ -114,7 +114,7 @@ func (h phraseHit) message(where string) string {
 }
 
 func (f scannedFile) scanPhrases(r *report, text string) {
-	if !isInstruction(f.Path) {
+	if !addressesAgents(f.Path) {
 		return
 	}
 	lines := strings.Split(text, "\n")
