@@ -30,6 +30,8 @@ type dossier struct {
 	published map[string]health.Sighting
 
 	result health.Result
+	// twins are the other open pull requests with the same head, which share its check.
+	twins []github.Pull
 	// unfinished marks work that a later sweep must take up again.
 	unfinished   bool
 	merged       bool

@@ -37,8 +37,11 @@ func (d *draft) handlePull(ctx context.Context, dos *dossier) error {
 		if err != nil {
 			return err
 		}
-		for _, twin := range open {
-			if twin.Head.SHA == dos.pull.Head.SHA && !slices.Contains(d.order, twin.Number) && d.undone[twin.Number] == nil {
+		dos.twins = keep(open, func(other github.Pull) bool {
+			return other.Head.SHA == dos.pull.Head.SHA && other.Number != number
+		})
+		for _, twin := range dos.twins {
+			if !slices.Contains(d.order, twin.Number) && d.undone[twin.Number] == nil {
 				d.queue = appendNew(d.queue, twin.Number)
 			}
 		}

@@ -28,7 +28,7 @@ func (p *pass) publish(ctx context.Context) {
 func (p *pass) publishOne(ctx context.Context, d *dossier) error {
 	result, group := p.worstOn(d), p.committed.index.Pulls[d.pull.Number].Group
 	current, onGroup := p.published(d.head), posted{}
-	if p.withdrawn[d.pull.Head.SHA] || p.hasTwin(d) {
+	if p.withdrawn[d.pull.Head.SHA] || len(d.twins) > 0 {
 		var err error
 		if current, err = p.readPosted(ctx, d.pull.Head.SHA); err != nil {
 			return err
@@ -82,16 +82,6 @@ func (p *pass) publishOne(ctx context.Context, d *dossier) error {
 	return p.mergeNow(ctx, d)
 }
 
-// hasTwin reports whether another open pull request has the same head, and so shares its check.
-func (p *pass) hasTwin(d *dossier) bool { return len(p.twins(d)) > 0 }
-
-func (p *pass) twins(d *dossier) []github.Pull {
-	open, _ := p.open() // It was read without an error before the commit.
-	return keep(open, func(other github.Pull) bool {
-		return other.Head.SHA == d.pull.Head.SHA && other.Number != d.pull.Number
-	})
-}
-
 // worstOn returns the result for the check on a pull request's head. A clean pull request must not
 // turn its twin green.
 func (p *pass) worstOn(d *dossier) health.Result {
@@ -99,7 +89,7 @@ func (p *pass) worstOn(d *dossier) health.Result {
 	rank := func(d *dossier) int {
 		return slices.Index([]string{signalFailure, signalPending, signalSuccess}, p.signalFor(d.result).State)
 	}
-	for _, twin := range p.twins(d) {
+	for _, twin := range d.twins {
 		other := p.dossiers[twin.Number]
 		switch {
 		case other == nil || p.committed.undone[twin.Number] != nil:
