@@ -57,8 +57,8 @@ func TestTheManualListsEveryCommand(t *testing.T) {
 	}
 	before, rest, _ := strings.Cut(string(page), start)
 	_, after, _ := strings.Cut(rest, end)
-	drift.Check(t, path, []byte(before+start+Reference()+end+after))
-	if calls := Parse(Reference()); len(calls) > 0 {
+	drift.Check(t, path, []byte(before+start+reference()+end+after))
+	if calls := Parse(reference()); len(calls) > 0 {
 		t.Errorf("the help holds the commands %v", calls)
 	}
 }

@@ -18,7 +18,7 @@ type declaration struct {
 
 func all() []declaration {
 	return []declaration{
-		{name: "help", summary: "Lists the commands.", run: func(request) (string, error) { return Reference(), nil }},
+		{name: "help", summary: "Lists the commands.", run: func(request) (string, error) { return reference(), nil }},
 		{name: "status", summary: "Gives the verdict, and the state of the components.", run: status},
 		{name: "recheck", summary: "Judges the pull request again.", onPull: true, run: recheck},
 		{
@@ -63,8 +63,8 @@ func (d declaration) usage() string {
 
 func (d declaration) exampleLine() string { return prefix + " " + d.name + " " + d.example }
 
-// Reference lists the commands as a Markdown table, for `/wiggum help` and for the manual.
-func Reference() string {
+// reference lists the commands as a Markdown table, for `/wiggum help` and for the manual.
+func reference() string {
 	var table strings.Builder
 	table.WriteString("| Command | Who | Where | What it does |\n|---|---|---|---|\n")
 	for _, d := range all() {

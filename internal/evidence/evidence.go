@@ -21,8 +21,8 @@ const (
 	window   = 64 << 10 // how much is looked at to choose a reader
 )
 
-// ErrUnrecognised says that a file is no report.
-var ErrUnrecognised = errors.New("not a report that wiggum knows; give it JUnit XML, TRX, TAP, the output of " +
+// errUnrecognised says that a file is no report.
+var errUnrecognised = errors.New("not a report that wiggum knows; give it JUnit XML, TRX, TAP, the output of " +
 	"`go test -json` or `cargo test`, SARIF, Checkstyle XML, or the JSON of clippy, golangci-lint or ESLint")
 
 var (
@@ -91,7 +91,7 @@ func read(name string, r io.Reader, p purpose) (*report, error) {
 		err = source.err // What a reader made of a broken stream is beside the point.
 	}
 	if errors.Is(err, errEmpty) && !namedLikeReport(name) {
-		err = fmt.Errorf("it is empty, so %w", ErrUnrecognised)
+		err = fmt.Errorf("it is empty, so %w", errUnrecognised)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -118,7 +118,7 @@ func dispatch(text *bufio.Reader, p purpose) (*report, error) {
 	case binarySyntax:
 	}
 	if rep.Format == "" && !errors.Is(err, errEmpty) {
-		return nil, ErrUnrecognised
+		return nil, errUnrecognised
 	}
 	return rep, err
 }

@@ -142,7 +142,7 @@ func TestEveryCutIsRefused(t *testing.T) {
 		}
 		for size := range whole {
 			got, err := Summarise("report", strings.NewReader(text[:size]))
-			if err == nil || size > max(whole/2, 150) && errors.Is(err, ErrUnrecognised) {
+			if err == nil || size > max(whole/2, 150) && errors.Is(err, errUnrecognised) {
 				t.Errorf("%s cut at %d: got %+v, %v", want.Format, size, got, err)
 				break
 			}
@@ -164,7 +164,7 @@ func TestFailuresOutsideTheUsualPlaces(t *testing.T) {
 
 func TestReportCutBeforeItsRootIsNotPassedOver(t *testing.T) {
 	for _, text := range []string{`<?xml version="1.0"?>`, "<?xml ver", "<testsu"} {
-		if _, err := Summarise("junit.xml", strings.NewReader(text)); err == nil || errors.Is(err, ErrUnrecognised) {
+		if _, err := Summarise("junit.xml", strings.NewReader(text)); err == nil || errors.Is(err, errUnrecognised) {
 			t.Errorf("%q: got %v", text, err)
 		}
 	}
@@ -172,15 +172,15 @@ func TestReportCutBeforeItsRootIsNotPassedOver(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]error{
-		"":                                    ErrUnrecognised,
-		"ok  \tshop/cart\t0.1s\n":             ErrUnrecognised,
-		"starting\nok 200\n":                  ErrUnrecognised,
-		"<html><p>unclosed":                   ErrUnrecognised,
-		`{"version":"2.1.0","name":"shop"}`:   ErrUnrecognised,
-		`{"runs":[{"results":[{"time":1}]}]}`: ErrUnrecognised,
-		`{"results":[],"Issues":"none"}`:      ErrUnrecognised,
-		`{"Action":"start","User":"a"}`:       ErrUnrecognised,
-		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR": ErrUnrecognised,
+		"":                                    errUnrecognised,
+		"ok  \tshop/cart\t0.1s\n":             errUnrecognised,
+		"starting\nok 200\n":                  errUnrecognised,
+		"<html><p>unclosed":                   errUnrecognised,
+		`{"version":"2.1.0","name":"shop"}`:   errUnrecognised,
+		`{"runs":[{"results":[{"time":1}]}]}`: errUnrecognised,
+		`{"results":[],"Issues":"none"}`:      errUnrecognised,
+		`{"Action":"start","User":"a"}`:       errUnrecognised,
+		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR": errUnrecognised,
 		"1..2\nok 1\nBail out! no database\n": errCutShort,
 		"Running tests/a.rs\n" + cargoSample + "     Running tests/tax.rs (target/debug/deps/tax)\n": errCutShort,
 		`{"reason":"compiler-message","manifest_path":"Cargo.toml"}` + "\nerror: could not":          errCutShort,

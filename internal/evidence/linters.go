@@ -25,7 +25,7 @@ func readESLintFiles(d jsonStream, rep *report) error {
 			rep.Format = formatESLint
 		}
 		if rep.Format != formatESLint && err == nil {
-			return ErrUnrecognised
+			return errUnrecognised
 		}
 		for _, m := range messages {
 			if m.Severity.int() > 0 {

@@ -37,7 +37,7 @@ func NewTally(headSHA string, files []rules.File) *Tally {
 	}
 }
 
-// AddHead adds a report of the head. It returns ErrUnrecognised for a file that is no report, and
+// AddHead adds a report of the head. It returns errUnrecognised for a file that is no report, and
 // another error for a report that is corrupt, cut short or too large. Neither adds anything.
 func (t *Tally) AddHead(name string, r io.Reader) error {
 	if t.comparing {

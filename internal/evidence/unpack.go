@@ -19,7 +19,7 @@ const maxDirectory = 16 << 20
 var errTooManyFiles = errors.New("it holds too many files; upload the reports in an artifact of their own")
 
 // Unpack gives add each file of an artifact, which is a zip or one bare file, in the order of their
-// names. It passes over those for which add returns ErrUnrecognised, and stops at any other error.
+// names. It passes over those for which add returns errUnrecognised, and stops at any other error.
 func Unpack(artifact io.Reader, add func(name string, r io.Reader) error) error {
 	in := bufio.NewReader(&limitedReader{r: artifact})
 	start, err := in.Peek(4)
@@ -88,7 +88,7 @@ func unzip(file io.ReaderAt, size int64, add func(name string, r io.Reader) erro
 }
 
 func unlessUnrecognised(err error) error {
-	if errors.Is(err, ErrUnrecognised) {
+	if errors.Is(err, errUnrecognised) {
 		return nil
 	}
 	return err

@@ -33,7 +33,7 @@ func readXML(in *bufio.Reader, rep *report) error {
 	case rep.Format == formatCheckstyle:
 		return readCheckstyle(s, rep)
 	}
-	return ErrUnrecognised
+	return errUnrecognised
 }
 
 // eachTag visits the current tag and all that follow it.
