@@ -20,7 +20,7 @@ func run() exit.Status {
 	// The first signal asks the command to finish; a second one ends the process.
 	context.AfterFunc(ctx, stop)
 
-	err := rootCommand().ExecuteContext(ctx)
+	err := withBuiltins(rootCommand()).ExecuteContext(ctx)
 	if err == nil {
 		return exit.Proceed
 	}

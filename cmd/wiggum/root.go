@@ -42,3 +42,18 @@ func rootCommand() *cobra.Command {
 	group("Run", actionCommand(), serveCommand())
 	return root
 }
+
+// withBuiltins adds the commands that Cobra would add by itself, but with examples.
+func withBuiltins(root *cobra.Command) *cobra.Command {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "help":
+			command.Example = "  wiggum help check"
+		case "completion":
+			command.Example = "  source <(wiggum completion bash)"
+		}
+	}
+	return root
+}
