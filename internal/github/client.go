@@ -69,7 +69,18 @@ func followWithinAPI(next *http.Request, via []*http.Request) error {
 }
 
 // Quota returns how many requests are left until the reset, and false before GitHub has said.
-func (c *Client) Quota() (remaining int, reset time.Time, known bool) { return c.transport.quota.get() }
+func (c *Client) Quota() (remaining int, reset time.Time, known bool) {
+	return c.transport.quotas.get(restResource)
+}
+
+// Points is Quota for GraphQL, which has a budget of its own.
+func (c *Client) Points() (remaining int, reset time.Time, known bool) {
+	return c.transport.quotas.get(graphQLResource)
+}
+
+// HTTP returns the client under every call, for GraphQL to share its token, retries, pacing and quotas.
+// It sends the token to whatever address it is given.
+func (c *Client) HTTP() *http.Client { return c.api.Client() }
 
 // Repo is one repository, as the client's token sees it.
 type Repo struct {

@@ -1,6 +1,8 @@
 package github
 
 import (
+	"cmp"
+	"encoding/json"
 	"net/http"
 	"strconv"
 	"strings"
@@ -55,7 +57,11 @@ func newSlots() *slots {
 }
 
 func (s *slots) take(path string) (release func()) {
-	_, path, _ = strings.Cut(path, "/repos/")
+	_, path, named := strings.Cut(path, "/repos/")
+	if !named { // GraphQL's address names no repository.
+		s.all <- struct{}{}
+		return func() { <-s.all }
+	}
 	owner, path, _ := strings.Cut(path, "/")
 	name, _, _ := strings.Cut(path, "/")
 	repo := owner + "/" + name
@@ -70,27 +76,56 @@ func (s *slots) take(path string) (release func()) {
 	return func() { <-s.all; <-own }
 }
 
-// quota is what GitHub last said of the primary limit.
+// The resources that GitHub budgets apart, as its X-RateLimit-Resource header names them.
+const (
+	restResource    = "core"
+	graphQLResource = "graphql"
+)
+
+// resourceOf names the budget that a request spends. A repository or a label may be called graphql too.
+func resourceOf(request *http.Request) string {
+	if path := request.URL.Path; strings.HasSuffix(path, "/graphql") && !strings.Contains(path, "/repos/") {
+		return graphQLResource
+	}
+	return restResource
+}
+
+// isWrite reports whether a request changes anything. A GraphQL query is a POST, and does not.
+func isWrite(request *http.Request) bool {
+	if resourceOf(request) != graphQLResource || request.GetBody == nil {
+		return request.Method != http.MethodGet
+	}
+	var operation struct{ Query string }
+	body, err := request.GetBody()
+	return err != nil || json.NewDecoder(body).Decode(&operation) != nil || strings.HasPrefix(strings.TrimSpace(operation.Query), "mutation")
+}
+
+// quotas is what GitHub last said of each resource's primary limit.
+type quotas struct {
+	mu   sync.Mutex
+	left map[string]quota
+}
+
 type quota struct {
-	mu        sync.Mutex
 	remaining int
 	reset     time.Time
 }
 
-func (q *quota) note(header http.Header) {
+func (q *quotas) note(request *http.Request, header http.Header) {
 	remaining, err := strconv.Atoi(header.Get("X-Ratelimit-Remaining"))
 	if err != nil {
 		return // GitHub Enterprise Server may have no limit.
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.remaining, q.reset = remaining, resetOf(header)
+	q.left[cmp.Or(header.Get("X-Ratelimit-Resource"), resourceOf(request))] = quota{remaining, resetOf(header)}
 }
 
-func (q *quota) get() (int, time.Time, bool) {
+func (q *quotas) get(resource string) (int, time.Time, bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.remaining, q.reset, q.reset.After(time.Now())
+	left := q.left[resource]
+	return left.remaining, left.reset, left.reset.After(time.Now())
 }
 
 func resetOf(header http.Header) time.Time {

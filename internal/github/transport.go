@@ -67,7 +67,7 @@ type transport struct {
 	config   Config
 	inFlight *slots
 	pacer    *pacer
-	quota    quota
+	quotas   quotas
 }
 
 func newTransport(config Config) *transport {
@@ -79,12 +79,12 @@ func newTransport(config Config) *transport {
 	if config.Cache == nil {
 		config.Cache = NewCache(8 << 20)
 	}
-	return &transport{config: config, inFlight: newSlots(), pacer: newPacer()}
+	return &transport{config: config, inFlight: newSlots(), pacer: newPacer(), quotas: quotas{left: map[string]quota{}}}
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
-	if request.Method != http.MethodGet && !t.config.Unpaced {
+	if !t.config.Unpaced && isWrite(request) {
 		if err := sleep(ctx, t.pacer.delay(request.URL.Path, time.Now())); err != nil {
 			return nil, err
 		}
@@ -144,7 +144,7 @@ func (t *transport) attempt(original *http.Request) (*http.Response, []byte, err
 		return nil, nil, err
 	}
 	defer response.Body.Close()
-	t.quota.note(response.Header)
+	t.quotas.note(request, response.Header)
 	if t.config.Observe != nil {
 		t.config.Observe(response)
 	}

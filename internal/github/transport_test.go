@@ -136,6 +136,33 @@ func TestWritesArePacedAfterABurst(t *testing.T) {
 	}
 }
 
+func TestGraphQLHasItsOwnQuotaAndOnlyMutationsArePaced(t *testing.T) {
+	repo, _ := serve(t, func(n int, w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-Ratelimit-Remaining", strconv.Itoa(100-n))
+		w.Header().Set("X-Ratelimit-Reset", "4000000000")
+		fmt.Fprint(w, "{}")
+	})
+	if _, err := repo.Pull(t.Context(), 1); err != nil {
+		t.Fatal(err)
+	}
+	writes := repo.transport.pacer.writes
+	writes.SetLimit(0)
+	for i, operation := range []string{"query Look { mutation }", `\nmutation Save { id }`} {
+		response, err := repo.HTTP().Post(fmt.Sprint(repo.api.BaseURL, "api/graphql"), "application/json", strings.NewReader(`{"query":"`+operation+`"}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		response.Body.Close()
+		if paced := 60 - int(writes.Tokens()); paced != i {
+			t.Errorf("after %s, %d writes were paced", operation, paced)
+		}
+	}
+	requests, _, _ := repo.Quota()
+	if points, _, _ := repo.Points(); requests != 99 || points != 97 {
+		t.Errorf("%d requests and %d points are left, want 99 and 97", requests, points)
+	}
+}
+
 func TestTheCacheIsBounded(t *testing.T) {
 	cache := NewCache(100_000)
 	for n := range 100 {
