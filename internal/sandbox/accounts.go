@@ -50,13 +50,14 @@ func (a *account) MarshalJSON() ([]byte, error) { return a.json, nil }
 
 // credential is who makes a request. The zero value is nobody.
 type credential struct {
-	account  *account
-	app      *App    // set for an integration
-	repos    []*Repo // those that an integration is installed on
-	jwt      bool
-	readOnly bool
-	expires  time.Time // by the real clock, which is the one that clients renew by
-	quota    string    // credentials of one name share a rate limit
+	account   *account
+	app       *App    // set for an integration
+	repos     []*Repo // those that an integration is installed on
+	jwt       bool
+	readOnly  bool
+	readsOnly []string  // the permissions that are read where the others are write
+	expires   time.Time // by the real clock, which is the one that clients renew by
+	quota     string    // credentials of one name share a rate limit
 }
 
 // Token returns a personal access token of login.
@@ -71,11 +72,17 @@ func (r *Repo) ActionsToken() string { return r.actionsToken(false) }
 // ReadOnlyToken returns the GITHUB_TOKEN that a fork's pull request gets.
 func (r *Repo) ReadOnlyToken() string { return r.actionsToken(true) }
 
-func (r *Repo) actionsToken(readOnly bool) string {
+// ActionsTokenThatReads returns a GITHUB_TOKEN whose workflow sets some permissions to read:
+// actions, checks, contents, issues, pull-requests or statuses.
+func (r *Repo) ActionsTokenThatReads(permissions ...string) string {
+	return r.actionsToken(false, permissions...)
+}
+
+func (r *Repo) actionsToken(readOnly bool, readsOnly ...string) string {
 	g := r.hub
 	defer g.lock()()
 	return g.issueToken("ghs", credential{
-		account: g.actions.bot, app: g.actions, repos: []*Repo{r}, readOnly: readOnly, quota: "workflows of " + r.Name,
+		account: g.actions.bot, app: g.actions, repos: []*Repo{r}, readOnly: readOnly, readsOnly: readsOnly, quota: "workflows of " + r.Name,
 	})
 }
 

@@ -97,7 +97,9 @@ func (a *Artifact) json() artifactJSON {
 }
 
 func listArtifacts(c *call) reply {
-	artifacts := where(reversed(c.repo.artifacts), func(a *Artifact) bool { return (c.run == nil || a.run == c.run) && c.wants("name", a.name) })
+	artifacts := where(reversed(c.repo.artifacts), func(a *Artifact) bool {
+		return (c.run == nil && !slices.Contains(c.repo.quirks.unlisted, a) || a.run == c.run) && c.wants("name", a.name)
+	})
 	return ok(struct {
 		Total     int            `json:"total_count"`
 		Artifacts []artifactJSON `json:"artifacts"`

@@ -7,7 +7,10 @@ import (
 	"time"
 )
 
-const maxCheckText = 65535
+const (
+	maxCheckText      = 65535
+	maxSearchedSuites = 1000
+)
 
 // progressJSON is what a check run and a job share.
 type progressJSON struct {
@@ -69,9 +72,28 @@ func listCheckRuns(c *call) reply {
 	if at == nil {
 		return noCommit(c.params["ref"])
 	}
-	checks := reversed(c.repo.checks[at])
+	checks := c.repo.checks[at]
+	suites := slices.Compact(slices.Sorted(slices.Values(each(checks, func(r *CheckRun) int64 { return r.suite }))))
+	if hidden := len(suites) - maxSearchedSuites; hidden > 0 {
+		checks = where(checks, func(r *CheckRun) bool { return r.suite >= suites[hidden] })
+	}
+	return c.checkPage(checks)
+}
+
+func listSuiteCheckRuns(c *call) reply {
+	suite := c.id("check_suite_id")
+	for _, check := range c.repo.checksByID {
+		if check.suite == suite {
+			return c.checkPage(where(c.repo.checks[check.head], func(r *CheckRun) bool { return r.suite == suite }))
+		}
+	}
+	return notFound()
+}
+
+func (c *call) checkPage(all []*CheckRun) reply {
+	checks := reversed(all)
 	if c.query.Get("filter") != "all" {
-		checks = latestChecks(c.repo.checks[at])
+		checks = latestChecks(all)
 	}
 	checks = where(checks, func(r *CheckRun) bool {
 		return c.wants("check_name", r.state.Name) && c.wants("status", r.status) && c.wants("app_id", fmt.Sprint(r.app.ID))

@@ -58,7 +58,7 @@ func escapePath(name string) string { return (&url.URL{Path: name}).EscapedPath(
 func getContents(c *call) reply {
 	r, ref, name := c.repo, cmp.Or(c.query.Get("ref"), DefaultBranch), strings.Trim(c.params["path"], "/")
 	at := r.resolve(ref)
-	if at == nil {
+	if at == nil || at.sha == ref && spend(&r.quirks.laggingReads) {
 		return refuse(http.StatusNotFound, "No commit found for the ref "+ref)
 	}
 	describe := func(name string, o *object) contentJSON {

@@ -164,18 +164,3 @@ func span(hunk rules.Hunk, number func(rules.Line) int) string {
 	}
 	return fmt.Sprintf("%d,%d", start, count)
 }
-
-// carry lists the edits that bring the changes between two trees onto a third.
-// They conflict when that one changed the same file in another way: lines are not merged.
-func carry(from, to, onto *object) (edits map[string]entry, clean bool) {
-	edits = map[string]entry{}
-	for _, c := range changedPaths(from, to, "") {
-		if onto != from {
-			if theirs := onto.at(c.path).file(); theirs != c.before && theirs != c.after {
-				return nil, false
-			}
-		}
-		edits[c.path] = c.after
-	}
-	return edits, true
-}

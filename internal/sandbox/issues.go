@@ -26,6 +26,7 @@ type Issue struct {
 	comments                 []*Comment
 	history                  []issueEvent
 	created, updated, closed time.Time
+	movedTo                  *Issue
 }
 
 type issueEvent struct {
@@ -35,6 +36,8 @@ type issueEvent struct {
 	time   time.Time
 	label  string
 	commit string
+	before *commit // the head that a forced push replaced
+	review *Review // that was dismissed
 }
 
 // OpenIssue opens an issue.
@@ -57,7 +60,7 @@ func (r *Repo) openIssue(spec IssueSpec) *Issue {
 // Issues lists the issues that are not pull requests, open or closed, oldest first.
 func (r *Repo) Issues() []*Issue {
 	defer r.hub.lock()()
-	return where(r.issues, func(i *Issue) bool { return i.pull == nil })
+	return where(r.issues, func(i *Issue) bool { return i.pull == nil && i.movedTo == nil })
 }
 
 func (r *Repo) issue(number int) *Issue {
@@ -99,6 +102,16 @@ func (i *Issue) SetBody(body string) {
 func (i *Issue) SetLabels(labels ...string) {
 	defer i.repo.hub.lock()()
 	i.setLabels(i.repo.hub.account(Maintainer), labels)
+}
+
+// Transfer moves the issue to another repository, and returns it there. Its old address redirects.
+func (i *Issue) Transfer(to *Repo) *Issue {
+	defer i.repo.hub.lock()()
+	if i.pull != nil {
+		impossible("#%d is a pull request, and cannot be transferred", i.Number)
+	}
+	i.movedTo = to.openIssue(IssueSpec{Title: i.title, Body: i.body, Author: i.author.Login})
+	return i.movedTo
 }
 
 // Close closes it, as login.
@@ -149,6 +162,9 @@ func (i *Issue) setLabels(by *account, labels []string) {
 func (i *Issue) close(by *account, reason string) {
 	if !i.isOpen() {
 		return
+	}
+	if i.pull != nil {
+		i.pull.dequeue(by)
 	}
 	i.note(issueEvent{name: "closed", actor: by})
 	i.closed, i.closedBy = i.updated, by

@@ -135,7 +135,7 @@ func listIssues(c *call) reply {
 				return false
 			}
 		}
-		return c.wantsState(i) && c.wants("creator", i.author.Login) && c.within(i.updated)
+		return i.movedTo == nil && c.wantsState(i) && c.wants("creator", i.author.Login) && c.within(i.updated)
 	})
 	return ok(page(c, sorted(c, issues, "desc", func(i *Issue) time.Time { return i.updated }), (*Issue).json))
 }
@@ -203,13 +203,20 @@ func updateIssue(c *call, body issueUpdate) reply {
 
 type issueEventJSON struct {
 	identity
-	Event     string     `json:"event"`
-	Actor     *account   `json:"actor"`
-	CommitID  *string    `json:"commit_id"`
-	CommitURL *string    `json:"commit_url"`
-	CreatedAt time.Time  `json:"created_at"`
-	App       null       `json:"performed_via_github_app"`
-	Label     *labelJSON `json:"label,omitempty"`
+	Event     string         `json:"event"`
+	Actor     *account       `json:"actor"`
+	CommitID  *string        `json:"commit_id"`
+	CommitURL *string        `json:"commit_url"`
+	CreatedAt time.Time      `json:"created_at"`
+	App       null           `json:"performed_via_github_app"`
+	Label     *labelJSON     `json:"label,omitempty"`
+	Review    *dismissalJSON `json:"dismissed_review,omitempty"`
+}
+
+type dismissalJSON struct {
+	State   string `json:"state"`
+	ID      int64  `json:"review_id"`
+	Message string `json:"dismissal_message"`
 }
 
 func listIssueEvents(c *call) reply {
@@ -217,6 +224,9 @@ func listIssueEvents(c *call) reply {
 		body := issueEventJSON{identity: identify(e.id, c.repo.api("/issues/events/", e.id), ""), Event: e.name, Actor: e.actor, CreatedAt: e.time}
 		if e.commit != "" {
 			body.CommitID, body.CommitURL = &e.commit, new(c.repo.api("/commits/", e.commit))
+		}
+		if e.review != nil {
+			body.Review = &dismissalJSON{strings.ToLower(e.review.verdict), e.review.ID, "Dismissed"}
 		}
 		if e.label != "" {
 			body.Label = new(c.repo.labelJSON(e.label))

@@ -55,37 +55,9 @@ func (p *Pull) Revert(login string) *Pull {
 	})
 }
 
-// MergeGroup is a pull request's turn in the merge queue.
-type MergeGroup struct {
-	SHA    string
-	Branch string
-
-	pull *Pull
-	head *commit
-}
-
-// Enqueue puts the pull request at the front of the merge queue.
-func (p *Pull) Enqueue() *MergeGroup {
-	defer p.repo.hub.lock()()
-	head := p.mustSquash()
-	branch := fmt.Sprintf("gh-readonly-queue/%s/pr-%d-%s", p.baseBranch, p.Number, head.parents[0].sha)
-	return &MergeGroup{p.repo.move(branch, head), branch, p, head}
-}
-
-// Merge lands the group's commit, as the queue does once its checks pass.
-func (m *MergeGroup) Merge() {
-	r := m.pull.repo
-	defer r.hub.lock()()
-	if !m.pull.isOpen() || r.branches[m.pull.baseBranch] != m.head.parents[0] {
-		impossible("the merge group of #%d is out of date", m.pull.Number)
-	}
-	m.pull.land(r.hub.account("github-merge-queue[bot]"), m.head)
-	delete(r.branches, m.Branch)
-}
-
 // mergeEdits is what merging does to the base branch as it is now.
 func (p *Pull) mergeEdits() (edits map[string]entry, clean bool) {
-	return carry(p.forkPoint.tree, p.head.tree, p.repo.branches[p.baseBranch].tree)
+	return p.repo.git.carry(p.forkPoint.tree, p.head.tree, p.repo.branches[p.baseBranch].tree)
 }
 
 func (p *Pull) mustSquash() *commit {
@@ -113,7 +85,7 @@ func (p *Pull) merged(by *account, how mergeRequest) *commit {
 	case "rebase":
 		onto := tip.tree
 		for _, c := range commits {
-			if edits, clean = carry(p.forkPoint.tree, c.tree, onto); !clean {
+			if edits, clean = r.git.carry(p.forkPoint.tree, c.tree, onto); !clean {
 				return nil
 			}
 			tip = r.commitTree(r.git.edit(onto, edits), c.author, c.message, tip)
@@ -137,6 +109,9 @@ func (p *Pull) land(by *account, merged *commit) {
 	r.move(p.baseBranch, merged)
 	if r.keepsIssues || by.Type == "Bot" || p.baseBranch != DefaultBranch {
 		return
+	}
+	for _, issue := range p.linked {
+		issue.close(by, "")
 	}
 	for _, match := range closingKeyword().FindAllStringSubmatch(p.body+"\n"+merged.message, -1) {
 		number, _ := strconv.Atoi(match[2]) // too many digits name no issue
@@ -177,6 +152,12 @@ func mergePull(c *call, how mergeRequest) reply {
 		return refuse(http.StatusConflict, "Head branch was modified. Review and try the merge again.")
 	case p.draft:
 		return refuse(http.StatusMethodNotAllowed, "Pull Request is still a draft")
+	case c.repo.hasQueue(p.baseBranch):
+		return refuse(http.StatusMethodNotAllowed, "Repository rule violations found\n\nChanges must be made through the merge queue")
+	case c.forbiddenWorkflow(p) != "":
+		return refuse(http.StatusForbidden, "refusing to allow a GitHub App to create or update workflow `"+c.forbiddenWorkflow(p)+"` without `workflows` permission")
+	case spend(&c.repo.quirks.racingMerges):
+		return refuse(http.StatusMethodNotAllowed, "Base branch was modified. Review and try the merge again.")
 	case p.unmetCheck() != "":
 		return refuse(http.StatusMethodNotAllowed, fmt.Sprintf("Required status check %q is expected.", p.unmetCheck()))
 	}

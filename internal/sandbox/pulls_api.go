@@ -2,9 +2,11 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -90,7 +92,7 @@ type pullJSON struct {
 func (p *Pull) fullJSON() pullJSON {
 	body := pullJSON{
 		pullSummaryJSON: p.summaryJSON(), MergeableState: "unknown",
-		Comments: len(p.comments), Commits: len(p.head.since(p.base)), ChangedFiles: len(p.changes()),
+		Comments: len(p.comments), ReviewComments: len(p.threads), Commits: len(p.head.since(p.base)), ChangedFiles: len(p.changes()),
 	}
 	for _, c := range p.changes() {
 		body.Additions += c.additions
@@ -99,7 +101,7 @@ func (p *Pull) fullJSON() pullJSON {
 	if p.mergeCommit != nil {
 		body.Merged, body.MergedBy = true, p.closedBy
 	}
-	if p.isOpen() {
+	if p.isOpen() && p.undecided == 0 {
 		_, clean := p.mergeEdits()
 		body.Mergeable, body.MergeableState = &clean, "clean"
 		if !clean {
@@ -162,7 +164,72 @@ func (c *call) pullPage(pulls []*Pull) reply {
 	return reply{status: http.StatusOK, body: slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))}
 }
 
-func getPull(c *call) reply { return ok(c.issue.pull.fullJSON()) }
+func getPull(c *call) reply {
+	defer spend(&c.issue.pull.undecided)
+	return ok(c.issue.pull.fullJSON())
+}
+
+type pullRequest struct {
+	Title, Body, Head, Base string
+	Draft                   bool
+}
+
+func createPull(c *call, body pullRequest) reply {
+	r := c.repo
+	branch := strings.TrimPrefix(body.Head, r.owner.Login+":")
+	head, base := r.branches[branch], r.branches[body.Base]
+	switch fault := (issueRequest{Title: body.Title, Body: &body.Body}).fault(); {
+	case c.app == c.hub.actions && r.quirks.actionsOpenNoPulls:
+		return refuse(http.StatusForbidden, "GitHub Actions is not permitted to create or approve pull requests.")
+	case fault != "" || body.Title == "":
+		return invalid("Validation Failed: %s", cmp.Or(fault, "title can't be blank"))
+	case head == nil || base == nil || mergeBase(head, base) == nil:
+		return invalid("Validation Failed: head and base must be branches with history in common")
+	case base.contains(head):
+		return invalid("Validation Failed: No commits between %s and %s", body.Base, branch)
+	case find(r.pulls, func(p *Pull) bool {
+		return p.isOpen() && p.source == r && p.Branch == branch && p.baseBranch == body.Base
+	}) != nil:
+		return invalid("Validation Failed: A pull request already exists for %s:%s.", r.owner.Login, branch)
+	}
+	p := r.addPull(PullSpec{Title: body.Title, Body: body.Body, Author: c.account.Login, Branch: branch, Base: body.Base, Draft: body.Draft})
+	p.follow()
+	return created(p.fullJSON())
+}
+
+type pullUpdate struct {
+	Title, State string
+	Body         *string
+}
+
+func updatePull(c *call, body pullUpdate) reply {
+	if edited := updateIssue(c, issueUpdate{issueRequest: issueRequest{Title: body.Title, Body: body.Body}, State: body.State}); edited.status != http.StatusOK {
+		return edited
+	}
+	return ok(c.issue.pull.fullJSON())
+}
+
+type branchUpdate struct {
+	Head string `json:"expected_head_sha"`
+}
+
+func updateBranch(c *call, body branchUpdate) reply {
+	p := c.issue.pull
+	switch {
+	case body.Head != "" && body.Head != p.head.sha:
+		return invalid("expected head sha didn't match current head ref.")
+	case !p.isOpen() || p.head.contains(c.repo.branches[p.baseBranch]):
+		return invalid("There are no new commits on the base branch.")
+	case !c.canWrite(p.source):
+		return refuse(http.StatusForbidden, "user doesn't have permission to update head repository")
+	case !p.mergeBase(c.account, nil):
+		return invalid("merge conflict between base and head")
+	}
+	return reply{status: http.StatusAccepted, body: encode(struct {
+		Message string `json:"message"`
+		URL     string `json:"url"`
+	}{"Updating pull request branch.", p.htmlURL()})}
+}
 
 func listPullFiles(c *call) reply {
 	p := c.issue.pull

@@ -39,6 +39,7 @@ type Repo struct {
 	created      time.Time
 	private      bool
 	fork         bool
+	archived     bool
 	keepsIssues  bool
 	cachedJSON   json.RawMessage
 	installation *Installation
@@ -60,6 +61,8 @@ type Repo struct {
 	runs         []*Run
 	artifacts    []*Artifact
 	dispatches   []Dispatch
+	queues       map[string][]*Pull // by branch; one that has a merge queue has a key
+	quirks       quirks
 }
 
 // NewRepo creates a public repository whose default branch has one commit of files.
@@ -79,7 +82,7 @@ func (g *GitHub) newRepo(name string, git *store) *Repo {
 		Name: name, hub: g, id: g.nextID(), owner: g.account(owner), created: g.stamp(), git: git,
 		roles:    map[*account]string{g.account(owner): "admin", g.account(Maintainer): "admin"},
 		branches: map[string]*commit{}, pushedFrom: map[string]*commit{},
-		protection: map[string][]string{}, rulesets: map[string][]string{},
+		protection: map[string][]string{}, rulesets: map[string][]string{}, queues: map[string][]*Pull{},
 		omitted: map[string]bool{}, labels: map[string]int64{},
 		statuses: map[*commit][]Status{}, checks: map[*commit][]*CheckRun{}, checksByID: map[int64]*CheckRun{},
 	}
@@ -110,6 +113,13 @@ func (r *Repo) SetRole(login, role string) {
 func (r *Repo) MakePrivate() {
 	defer r.hub.lock()()
 	r.private = true
+	r.forgetJSON()
+}
+
+// Archive marks the repository as archived, after which it refuses every write.
+func (r *Repo) Archive() {
+	defer r.hub.lock()()
+	r.archived = true
 	r.forgetJSON()
 }
 
@@ -188,14 +198,19 @@ func (r *Repo) Log(ref string) []Commit {
 	})
 }
 
-func (r *Repo) commitFiles(parent *commit, author *account, message string, files Files) *commit {
+func (s *store) editsOf(files Files) map[string]entry {
 	edits := map[string]entry{}
 	for path, content := range files {
 		edits[path] = entry{}
 		if content != Deleted {
-			edits[path] = entry{mode: fileMode, object: r.git.blob([]byte(content))}
+			edits[path] = entry{mode: fileMode, object: s.blob([]byte(content))}
 		}
 	}
+	return edits
+}
+
+func (r *Repo) commitFiles(parent *commit, author *account, message string, files Files) *commit {
+	edits := r.git.editsOf(files)
 	if parent == nil {
 		return r.commitTree(r.git.edit(nil, edits), author, message)
 	}

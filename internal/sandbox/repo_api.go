@@ -1,9 +1,12 @@
 package sandbox
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 )
@@ -72,16 +75,28 @@ func (r *Repo) json() json.RawMessage {
 func (r *Repo) jsonFor(permissions *permissionsJSON) json.RawMessage {
 	return withLinks(repoJSON{
 		identity: identify(r.id, r.api(), r.web()), Name: r.shortName(), FullName: r.Name, Owner: r.owner,
-		Private: r.private, Fork: r.fork, DefaultBranch: DefaultBranch, HasIssues: true, Permissions: permissions,
+		Private: r.private, Fork: r.fork, DefaultBranch: DefaultBranch, HasIssues: true, Archived: r.archived, Permissions: permissions,
 		CreatedAt: r.created, UpdatedAt: r.created, PushedAt: r.created,
 	}, r.api(), repoLinks)
 }
 
 func getRepo(c *call) reply {
-	if c.account == nil || c.app != nil {
-		return ok(c.repo.json()) // these permissions are a person's, and say nothing of an integration
+	switch {
+	case c.account == nil || c.app == c.hub.actions:
+		return ok(c.repo.json())
+	case c.app != nil: // These permissions are a person's, so an installation has none, whatever it may do.
+		return ok(c.repo.jsonFor(&permissionsJSON{}))
 	}
 	return ok(c.repo.jsonFor(&permissionsJSON{c.role(c.repo) == "admin", c.canWrite(c.repo), true}))
+}
+
+func listOrgRepos(c *call) reply {
+	owned := where(slices.Collect(maps.Values(c.hub.repos)), func(r *Repo) bool { return strings.EqualFold(r.owner.Login, c.params["org"]) })
+	if owned == nil {
+		return notFound()
+	}
+	slices.SortFunc(owned, func(a, b *Repo) int { return cmp.Compare(b.id, a.id) })
+	return ok(page(c, where(owned, func(r *Repo) bool { return !r.private || c.role(r) != "" }), (*Repo).json))
 }
 
 type requiredCheckJSON struct {
@@ -126,7 +141,7 @@ func getBranch(c *call) reply {
 		ProtectionURL string     `json:"protection_url"`
 	}{
 		name, r.commitJSON(head), linksJSON{Self: r.api("/branches/", name), HTML: r.web("/tree/", name)},
-		classic || r.rulesets[name] != nil, protection{classic, r.requiredChecksJSON(name)}, r.api("/branches/", name, "/protection"),
+		classic || r.rulesets[name] != nil || r.hasQueue(name), protection{classic, r.requiredChecksJSON(name)}, r.api("/branches/", name, "/protection"),
 	})
 }
 
@@ -137,7 +152,14 @@ func getRequiredChecks(c *call) reply {
 	return ok(c.repo.requiredChecksJSON(c.params["branch"]))
 }
 
+// queueParameters are the defaults of a merge queue.
+const queueParameters = `{"check_response_timeout_minutes":60,"grouping_strategy":"ALLGREEN","max_entries_to_build":5,
+"max_entries_to_merge":5,"merge_method":"SQUASH","min_entries_to_merge":1,"min_entries_to_merge_wait_minutes":5}`
+
 func listBranchRules(c *call) reply {
+	if c.repo.quirks.freePlan {
+		return refuse(http.StatusForbidden, "Upgrade to GitHub Pro or make this repository public to enable this feature.")
+	}
 	type check struct {
 		Context string `json:"context"`
 	}
@@ -146,16 +168,19 @@ func listBranchRules(c *call) reply {
 		Strict bool    `json:"strict_required_status_checks_policy"`
 	}
 	type rule struct {
-		Type       string     `json:"type"`
-		Parameters parameters `json:"parameters"`
-		SourceType string     `json:"ruleset_source_type"`
-		Source     string     `json:"ruleset_source"`
-		ID         int64      `json:"ruleset_id"`
+		Type       string          `json:"type"`
+		Parameters json.RawMessage `json:"parameters"`
+		SourceType string          `json:"ruleset_source_type"`
+		Source     string          `json:"ruleset_source"`
+		ID         int64           `json:"ruleset_id"`
 	}
 	var rules []rule
 	if names := c.repo.rulesets[c.params["branch"]]; names != nil {
 		checks := each(names, func(name string) check { return check{name} })
-		rules = append(rules, rule{"required_status_checks", parameters{Checks: checks}, "Repository", c.repo.Name, c.repo.id})
+		rules = append(rules, rule{"required_status_checks", encode(parameters{Checks: checks}), "Repository", c.repo.Name, c.repo.id})
+	}
+	if c.repo.hasQueue(c.params["branch"]) {
+		rules = append(rules, rule{"merge_queue", json.RawMessage(queueParameters), "Repository", c.repo.Name, c.repo.id})
 	}
 	return ok(page(c, rules, itself))
 }

@@ -86,8 +86,14 @@ func (r *route) serve(c *call) reply {
 	if !c.resolve() {
 		return notFound()
 	}
-	if !c.may(r.access) {
+	if !c.may(r.access) || r.method != http.MethodGet && slices.Contains(c.readsOnly, r.permission()) {
 		return c.forbidden()
+	}
+	if c.repo != nil && c.repo.archived && r.method != http.MethodGet {
+		return refuse(http.StatusForbidden, "Repository was archived so is read-only.")
+	}
+	if c.issue != nil && c.issue.movedTo != nil {
+		return c.redirectToMoved()
 	}
 	for name := range c.query {
 		if value := c.query.Get(name); !validParameter(name, value) {
@@ -95,6 +101,32 @@ func (r *route) serve(c *call) reply {
 		}
 	}
 	return r.handle(c)
+}
+
+// permission names what a workflow's token must be given to write through the route.
+func (r *route) permission() string {
+	area, _, _ := strings.Cut(strings.TrimPrefix(r.path, "/repos/{owner}/{repo}/"), "/")
+	switch {
+	case area == "git", strings.HasSuffix(r.path, "/merge"):
+		return "contents"
+	case area == "check-runs":
+		return "checks"
+	case area == "pulls":
+		return "pull-requests"
+	}
+	return area
+}
+
+// redirectToMoved answers for an issue that was transferred.
+func (c *call) redirectToMoved() reply {
+	_, below, _ := strings.Cut(c.request.URL.RequestURI(), "/issues/"+c.params["issue_number"])
+	status := http.StatusTemporaryRedirect
+	if c.request.Method == http.MethodGet {
+		status = http.StatusMovedPermanently
+	}
+	moved := refuse(status, "Moved Permanently")
+	moved.location = c.issue.movedTo.url() + below
+	return moved
 }
 
 func validParameter(name, value string) bool {

@@ -24,6 +24,7 @@ func routeTable() []route {
 		newRoute("GET ~/commits/{ref}/statuses?pages", anyone, listStatuses),
 		newRoute("GET ~/commits/{ref}/status?pages", anyone, getCombinedStatus),
 		newRoute("GET ~/commits/{ref}/check-runs?filter&check_name&status&app_id&pages", anyone, listCheckRuns),
+		newRoute("GET ~/check-suites/{check_suite_id}/check-runs?filter&check_name&status&pages", anyone, listSuiteCheckRuns),
 		newRoute("POST ~/check-runs", appWriters, withBody(createCheckRun)),
 		newRoute("GET ~/check-runs/{check_run_id}", anyone, getCheckRun),
 		newRoute("PATCH ~/check-runs/{check_run_id}", appWriters, withBody(updateCheckRun)),
@@ -38,6 +39,10 @@ func routeTable() []route {
 		newRoute("GET ~/pulls/{pull_number}", anyone, getPull),
 		newRoute("GET ~/pulls/{pull_number}/files?pages", anyone, listPullFiles),
 		newRoute("GET ~/pulls/{pull_number}/commits?pages", anyone, listPullCommits),
+		newRoute("GET ~/pulls/{pull_number}/reviews?pages", anyone, listReviews),
+		newRoute("POST ~/pulls", writers, withBody(createPull)),
+		newRoute("PATCH ~/pulls/{pull_number}", writers, withBody(updatePull)),
+		newRoute("PUT ~/pulls/{pull_number}/update-branch", writers, withBody(updateBranch)),
 		newRoute("PUT ~/pulls/{pull_number}/merge", writers, withBody(mergePull)),
 
 		newRoute("GET ~/issues/comments?since&sort&direction&pages", anyone, listRepoComments),
@@ -53,6 +58,8 @@ func routeTable() []route {
 		newRoute("GET ~/issues/{issue_number}", anyone, getIssue),
 		newRoute("PATCH ~/issues/{issue_number}", writers, withBody(updateIssue)),
 		newRoute("GET ~/issues/{issue_number}/events?pages", anyone, listIssueEvents),
+		newRoute("POST ~/issues/{issue_number}/labels", writers, addLabels),
+		newRoute("DELETE ~/issues/{issue_number}/labels/{name}", writers, removeLabel),
 
 		newRoute("GET ~/actions/runs?"+runFilters+"&exclude_pull_requests&pages", anyone, listRuns),
 		newRoute("GET ~/actions/runs/{run_id}", anyone, getRun),
@@ -67,6 +74,7 @@ func routeTable() []route {
 		newRoute("GET ~/actions/workflows/{workflow_id}/runs?"+runFilters+"&exclude_pull_requests&pages", anyone, listRuns),
 		newRoute("POST ~/actions/workflows/{workflow_id}/dispatches", writers, withBody(dispatchWorkflow)),
 
+		newRoute("GET /orgs/{org}/repos?pages", anyone, listOrgRepos),
 		newRoute("GET /user", signedIn, getUser),
 		newRoute("GET /app", theApp, getApp),
 		newRoute("GET /app/installations?pages", theApp, listInstallations),

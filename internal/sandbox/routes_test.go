@@ -33,7 +33,13 @@ func tour(t *testing.T) (visits []visit) {
 	run.Rerun(Pass("test"))
 	artifact := run.Upload("junit", Files{"junit.xml": "<testsuite/>"})
 	check := repo.AddCheck("fix/it", Check{Name: "judge", App: "judge"})
+	repo.UseMergeQueue("queued")
+	repo.SetBranch("proposal", "fix/it")
+	repo.Commit("main", "Move on", Files{"z.txt": "z\n"})
+	pull.Review("dana", ChangesRequested, "No").Dismiss(Maintainer)
+	pull.OpenThread("dana", "c.txt", 4, "Why?")
 	names := strings.NewReplacer(
+		"SUITE", fmt.Sprint(run.suite),
 		"HEAD", pull.Head(), "BASE", base, "TREE", pull.head.tree.sha, "BLOB", pull.head.tree.at("c.txt").sha,
 		"COMMENT", fmt.Sprint(comment.ID), "RUN", fmt.Sprint(run.ID), "JOB", fmt.Sprint(run.current().jobs[0].ID),
 		"ARTIFACT", fmt.Sprint(artifact.ID), "CHECK", fmt.Sprint(check.ID), "INSTALLATION", fmt.Sprint(installation.ID),
@@ -58,9 +64,13 @@ func tour(t *testing.T) (visits []visit) {
 		`POST ~/statuses/HEAD {"state":"success","context":"judge","description":"Fine"}`,
 		`POST ~/check-runs {"name":"more","head_sha":"HEAD","conclusion":"success","actions":[{"label":"a","description":"b","identifier":"c"}]}`,
 		`POST ~/issues {"title":"Tracking","body":"Text","labels":["judge"]}`,
+		`POST ~/pulls {"title":"Propose","body":"Text","head":"proposal","base":"main"}`,
 		`POST ~/issues/2/comments {"body":"Verdict"}`,
 		`POST ~/issues/comments/COMMENT/reactions {"content":"+1"}`)
+	call(s, 202, `PUT ~/pulls/5/update-branch {"expected_head_sha":"HEAD"}`)
 	call(s, 200,
+		`PATCH ~/pulls/5 {"state":"closed"}`, `POST ~/issues/2/labels {"labels":["a/b c"]}`, "DELETE ~/issues/2/labels/a%2Fb%20c",
+		"GET ~/pulls/2/reviews", "GET ~/issues/2/events", "GET ~/rules/branches/queued", "GET ~/check-suites/SUITE/check-runs", "GET /orgs/acme/repos",
 		`PATCH ~/git/refs/heads/state {"sha":"HEAD","force":false}`,
 		`PATCH ~/check-runs/CHECK {"conclusion":"failure","output":{"title":"a","summary":"b","annotations":[{"path":"c.txt","start_line":1,"end_line":1,"annotation_level":"failure","message":"m"}]}}`,
 		`PATCH ~/issues/comments/COMMENT {"body":"Edited"}`,

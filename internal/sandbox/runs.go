@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ type Job struct {
 	Conclusion string // "" while it runs
 	Steps      []Step // by default a set-up that passes, and "Run NAME", which ends as the job does
 	Log        string
+	LogLost    bool // its runner died, so storage answers 404 for its log
 }
 
 // Step is one step of a job.
@@ -35,6 +37,18 @@ type RunSpec struct {
 	Jobs     []Job  // with none, and no Conclusion, the run is queued
 	// Conclusion ends the first attempt regardless of jobs, as action_required and startup_failure do.
 	Conclusion string
+}
+
+// Paths of the workflows that GitHub runs by itself, which have no file.
+const (
+	CopilotAgent  = "dynamic/copilot-swe-agent/copilot"
+	CopilotReview = "dynamic/copilot-pull-request-reviewer/copilot-pull-request-reviewer"
+	CodeQL        = "dynamic/github-code-scanning/codeql"
+)
+
+// Dynamic describes a run of a workflow that GitHub runs by itself.
+func Dynamic(workflow string, jobs ...Job) RunSpec {
+	return RunSpec{Workflow: path.Base(workflow), Path: workflow, Event: "dynamic", Jobs: jobs}
 }
 
 // Run is a workflow run.
@@ -75,6 +89,12 @@ func (r *Repo) Run(branch string, jobs ...Job) *Run {
 func (r *Repo) RunWorkflow(branch string, spec RunSpec) *Run {
 	defer r.hub.lock()()
 	return r.startRun(r, branch, r.mustResolve("heads/"+branch), spec)
+}
+
+// Runs lists the workflow runs, oldest first.
+func (r *Repo) Runs() []*Run {
+	defer r.hub.lock()()
+	return slices.Clone(r.runs)
 }
 
 func (r *Repo) startRun(source *Repo, branch string, head *commit, spec RunSpec) *Run {

@@ -203,5 +203,10 @@ func downloadLog(c *call) reply {
 	for line := range strings.Lines(c.check.job.Log) {
 		log = fmt.Append(log, c.check.started.Format("2006-01-02T15:04:05.0000000Z "), line)
 	}
-	return c.download(fmt.Sprint("/logs/", c.check.ID), log)
+	path := fmt.Sprint("/logs/", c.check.ID)
+	link := c.download(path, log)
+	if c.check.job.LogLost {
+		delete(c.hub.downloads, path)
+	}
+	return link
 }

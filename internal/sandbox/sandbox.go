@@ -37,24 +37,25 @@ type GitHub struct {
 	closed     chan struct{}
 	closeOnce  sync.Once
 
-	mu        sync.Mutex // guards all state, that of repositories and Apps included
-	stopped   time.Time
-	offset    time.Duration
-	lastID    int64
-	accounts  map[string]*account
-	repos     map[string]*Repo
-	tokens    map[string]credential
-	quotas    map[string]*quota
-	unlimited bool
-	apps      []*App
-	actions   *App
-	codes     map[string]*App
-	downloads map[string][]byte
-	latency   time.Duration
-	hooks     []func(Request)
-	faults    []*armedFault
-	requests  []Request
-	problems  []string
+	mu         sync.Mutex // guards all state, that of repositories and Apps included
+	stopped    time.Time
+	offset     time.Duration
+	lastID     int64
+	accounts   map[string]*account
+	repos      map[string]*Repo
+	tokens     map[string]credential
+	quotas     map[string]*quota
+	unlimited  bool
+	tagByToken bool
+	apps       []*App
+	actions    *App
+	codes      map[string]*App
+	downloads  map[string][]byte
+	latency    time.Duration
+	hooks      []func(Request)
+	faults     []*armedFault
+	requests   []Request
+	problems   []string
 }
 
 // Start serves an empty GitHub on two loopback ports: the API, and storage for logs and artifacts.

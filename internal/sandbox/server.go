@@ -128,7 +128,11 @@ func (c *call) conditional(result reply) reply {
 		return result
 	}
 	// The tag covers the body alone, so a full page stays "unchanged" when a next page appears.
-	tag := fmt.Sprintf(`"%x"`, sha256.Sum256(result.body))
+	tagged := result.body
+	if c.hub.tagByToken {
+		tagged = append([]byte(c.request.Header.Get("Authorization")), tagged...)
+	}
+	tag := fmt.Sprintf(`"%x"`, sha256.Sum256(tagged))
 	c.header.Set("ETag", "W/"+tag)
 	c.header.Set("Cache-Control", "private, max-age=60, s-maxage=60")
 	c.header.Set("Vary", "Accept, Authorization")
@@ -152,7 +156,7 @@ func (g *GitHub) answerStorage(c *call) reply {
 	}
 	content, found := g.downloads[c.request.URL.Path]
 	if !found {
-		return notFound()
+		return refuse(http.StatusNotFound, "The specified blob does not exist.")
 	}
 	if expires, err := time.Parse(time.RFC3339, c.query.Get("expires")); err != nil || g.now().After(expires) {
 		return refuse(http.StatusForbidden, "The link has expired")

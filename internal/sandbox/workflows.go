@@ -108,5 +108,8 @@ func dispatchWorkflow(c *call, body dispatchRequest) reply {
 		return invalid("Workflow does not have 'workflow_dispatch' trigger")
 	}
 	c.repo.dispatches = append(c.repo.dispatches, Dispatch{w.path, body.Ref, body.Inputs})
+	if c.repo.quirks.runsDispatches {
+		c.repo.startRun(c.repo, strings.TrimPrefix(body.Ref, "refs/heads/"), at, RunSpec{Workflow: w.name, Path: w.path, Event: "workflow_dispatch"})
+	}
 	return reply{status: http.StatusNoContent}
 }
