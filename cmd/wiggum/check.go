@@ -13,7 +13,7 @@ import (
 	"github.com/wiggum/wiggum/internal/exit"
 	"github.com/wiggum/wiggum/internal/gitrepo"
 	"github.com/wiggum/wiggum/internal/render"
-	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/internal/textfile"
 )
 
@@ -24,7 +24,7 @@ func checkCommand() *cobra.Command {
 	var (
 		clone    cloneFlags
 		pull     pullFlags
-		branch   supervisor.Branch
+		branch   local.Branch
 		bodyFile string
 		asJSON   bool
 	)
@@ -47,7 +47,7 @@ func checkCommand() *cobra.Command {
 			if branch.Body, err = readBody(cmd, bodyFile); err != nil {
 				return err
 			}
-			return clone.open(cmd, func(clone supervisor.Clone) error {
+			return clone.open(cmd, func(clone local.Clone) error {
 				result, notes, err := clone.Check(cmd.Context(), branch, time.Now())
 				if err != nil {
 					return err
@@ -105,13 +105,13 @@ func (f *cloneFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.config, "config", "", "a policy `file` to use in place of the repository's")
 }
 
-func (f *cloneFlags) open(cmd *cobra.Command, work func(supervisor.Clone) error) error {
+func (f *cloneFlags) open(cmd *cobra.Command, work func(local.Clone) error) error {
 	repo, err := gitrepo.Open(cmd.Context(), f.dir)
 	if err != nil {
 		return err
 	}
 	defer repo.Close()
-	return work(supervisor.Clone{Repo: repo, Config: f.config, Remote: remotePolicies(cmd.Context())})
+	return work(local.Clone{Repo: repo, Config: f.config, Remote: remotePolicies(cmd.Context())})
 }
 
 func readBody(cmd *cobra.Command, file string) (string, error) {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/wiggum/wiggum/internal/replay"
-	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/local"
 )
 
 func replayCommand() *cobra.Command {
@@ -33,7 +33,7 @@ func replayCommand() *cobra.Command {
 			}
 			// Little of a change outlives its judgement, so the default would collect garbage all the time.
 			debug.SetGCPercent(400)
-			return clone.open(cmd, func(clone supervisor.Clone) error {
+			return clone.open(cmd, func(clone local.Clone) error {
 				history, err := replay.Read(cmd.Context(), clone, head, last)
 				if err != nil {
 					return err

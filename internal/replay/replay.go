@@ -15,7 +15,7 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/gitrepo"
-	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
 	"github.com/wiggum/wiggum/rules/reflex"
 )
@@ -51,12 +51,12 @@ type History struct {
 	Policy  health.Policy
 	Notes   []string // for the user
 
-	clone supervisor.Clone
+	clone local.Clone
 }
 
 // Read lists the last changes along a ref's first parents. They are judged by the policy at that ref,
 // since the question is what today's policy would have done.
-func Read(ctx context.Context, clone supervisor.Clone, ref string, last int) (*History, error) {
+func Read(ctx context.Context, clone local.Clone, ref string, last int) (*History, error) {
 	head, err := clone.Repo.Resolve(ref)
 	if err != nil {
 		return nil, err

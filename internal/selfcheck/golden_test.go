@@ -16,7 +16,7 @@ import (
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/drift"
 	"github.com/wiggum/wiggum/internal/gitrepo"
-	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -75,7 +75,7 @@ func describe(result health.Result) []byte {
 
 func judge(t *testing.T, archive *txtar.Archive) health.Result {
 	dir := t.TempDir()
-	branch := supervisor.Branch{Base: "main", Head: "work", Title: "Change"}
+	branch := local.Branch{Base: "main", Head: "work", Title: "Change"}
 	var base, head bytes.Buffer
 	var reports []txtar.File
 	put := func(commit *bytes.Buffer, path string, data []byte) {
@@ -122,7 +122,7 @@ func judge(t *testing.T, archive *txtar.Archive) health.Result {
 		t.Fatal(err)
 	}
 	defer repo.Close()
-	result, _, err := supervisor.Clone{Repo: repo}.Check(t.Context(), branch, time.Unix(1700000000, 0))
+	result, _, err := local.Clone{Repo: repo}.Check(t.Context(), branch, time.Unix(1700000000, 0))
 	if err != nil {
 		t.Fatal(err)
 	}

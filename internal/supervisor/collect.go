@@ -8,6 +8,7 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -222,5 +223,5 @@ func (dos *dossier) addCommits(commits []github.Commit) {
 	} else {
 		facts.Commits.Why = fmt.Sprintf("GitHub listed %d of %d commits, or not those of this head.", len(commits), pull.Commits)
 	}
-	describeByCommits(facts)
+	local.DescribeByCommits(facts)
 }

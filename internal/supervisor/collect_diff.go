@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/gitrepo"
 	"github.com/wiggum/wiggum/internal/patch"
-	"github.com/wiggum/wiggum/internal/textfile"
+	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -129,7 +128,7 @@ func (p *pass) compareSides(ctx context.Context, dos *dossier, file *rules.File)
 // readTexts reads the whole files that the rules ask for, and the policy if the change touches it.
 func (p *pass) readTexts(ctx context.Context, dos *dossier) (err error) {
 	facts := &dos.facts
-	facts.PolicyProblems, err = policyProblems(facts.Files.Value, policyReader(ctx, p.repo, facts.HeadSHA), RemotePolicies(ctx, p.repo.Client))
+	facts.PolicyProblems, err = local.PolicyProblems(facts.Files.Value, policyReader(ctx, p.repo, facts.HeadSHA), RemotePolicies(ctx, p.repo.Client))
 	if err != nil {
 		return err
 	}
@@ -140,7 +139,7 @@ func (p *pass) readTexts(ctx context.Context, dos *dossier) (err error) {
 			commit = dos.mergeBase
 		}
 		data, err := p.repo.File(ctx, commit, source.Path, rules.MaxFileText)
-		return textFact(source.Path, data, err)
+		return local.TextFact(source.Path, data, err)
 	})
 	facts.Texts = map[rules.Source]rules.Fact[string]{}
 	for i, source := range sources {
@@ -150,15 +149,4 @@ func (p *pass) readTexts(ctx context.Context, dos *dossier) (err error) {
 		}
 	}
 	return err
-}
-
-// textFact turns the reading of a whole file into a fact. An absent file is seen, and empty.
-func textFact(path string, data []byte, err error) (rules.Fact[string], error) {
-	switch {
-	case err == nil, errors.Is(err, fs.ErrNotExist):
-		return rules.Known(string(textfile.Decode(data))), nil
-	case errors.Is(err, github.ErrTooLarge), errors.Is(err, gitrepo.ErrTooLarge):
-		return rules.Fact[string]{Sight: rules.Unknowable, Why: gitrepo.WhyUnread(path)}, nil
-	}
-	return rules.Fact[string]{}, err
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/wiggum/wiggum/internal/gitrepo"
 	"github.com/wiggum/wiggum/internal/replay"
-	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -44,7 +44,7 @@ func readChanges(ctx context.Context, dir string) ([]rules.Facts, error) {
 		return nil, err
 	}
 	defer repo.Close()
-	history, err := replay.Read(ctx, supervisor.Clone{Repo: repo}, "HEAD", window)
+	history, err := replay.Read(ctx, local.Clone{Repo: repo}, "HEAD", window)
 	if err != nil {
 		return nil, err
 	}

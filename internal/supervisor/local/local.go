@@ -1,10 +1,12 @@
-package supervisor
+// Package local collects the facts of a change from a clone, and judges it with no GitHub.
+package local
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +14,9 @@ import (
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/evidence"
+	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/gitrepo"
+	"github.com/wiggum/wiggum/internal/textfile"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -117,8 +121,8 @@ func (c Clone) Collect(ctx context.Context, base string, facts rules.Facts, opti
 		facts.Commits = rules.Known(commits)
 	}
 	facts.Files = rules.Known(files)
-	describeByCommits(&facts)
-	if facts.PolicyProblems, err = policyProblems(files, c.reader(ctx, facts.HeadSHA), c.Remote); err != nil {
+	DescribeByCommits(&facts)
+	if facts.PolicyProblems, err = PolicyProblems(files, c.reader(ctx, facts.HeadSHA), c.Remote); err != nil {
 		return facts, err
 	}
 	facts.Texts = map[rules.Source]rules.Fact[string]{}
@@ -128,15 +132,15 @@ func (c Clone) Collect(ctx context.Context, base string, facts rules.Facts, opti
 			commit = base
 		}
 		data, err := c.Repo.ReadFile(ctx, commit, source.Path)
-		if facts.Texts[source], err = textFact(source.Path, data, err); err != nil {
+		if facts.Texts[source], err = TextFact(source.Path, data, err); err != nil {
 			return facts, err
 		}
 	}
 	return facts, nil
 }
 
-// describeByCommits lets the commit messages stand in for a missing title or description.
-func describeByCommits(facts *rules.Facts) {
+// DescribeByCommits lets the commit messages stand in for a missing title or description.
+func DescribeByCommits(facts *rules.Facts) {
 	var messages []string
 	for _, commit := range facts.Commits.Value {
 		messages = append(messages, commit.Message)
@@ -149,8 +153,8 @@ func describeByCommits(facts *rules.Facts) {
 	}
 }
 
-// policyProblems lists what is wrong with the policy at the head, if the change touches it.
-func policyProblems(files []rules.File, head config.Reader, remote config.Remote) ([]rules.Problem, error) {
+// PolicyProblems lists what is wrong with the policy at the head, if the change touches it.
+func PolicyProblems(files []rules.File, head config.Reader, remote config.Remote) ([]rules.Problem, error) {
 	if !slices.ContainsFunc(files, func(f rules.File) bool { return config.IsPolicyPath(f.Path) || config.IsPolicyPath(f.OldPath) }) {
 		return nil, nil
 	}
@@ -180,4 +184,15 @@ func readReports(branch Branch, facts rules.Facts) (rules.Fact[rules.Evidence], 
 		}
 	}
 	return rules.Known(tally.Evidence()), nil
+}
+
+// TextFact turns the reading of a whole file into a fact. An absent file is seen, and empty.
+func TextFact(path string, data []byte, err error) (rules.Fact[string], error) {
+	switch {
+	case err == nil, errors.Is(err, fs.ErrNotExist):
+		return rules.Known(string(textfile.Decode(data))), nil
+	case errors.Is(err, github.ErrTooLarge), errors.Is(err, gitrepo.ErrTooLarge):
+		return rules.Fact[string]{Sight: rules.Unknowable, Why: gitrepo.WhyUnread(path)}, nil
+	}
+	return rules.Fact[string]{}, err
 }
