@@ -24,6 +24,7 @@ type Policy struct {
 	Rules        rules.Options
 	AutoMerge    bool
 	MergeMethod  string
+	Loop         Loop
 	Verdicts     Thresholds
 	Seam         string
 	DoNotRelearn []string
@@ -62,6 +63,14 @@ type Probe struct {
 	Run  string
 }
 
+// Loop says how `wiggum step` examines a working tree.
+type Loop struct {
+	Test    string   // a shell command
+	Lint    string   // a shell command
+	Reports []string // globs over the files that those commands write
+	Plan    string   // a Markdown file whose boxes are the tasks
+}
+
 // Thresholds holds the numbers of the verdict matrix.
 type Thresholds struct {
 	AbortPassRate           float64 // under this, ABORT
@@ -72,6 +81,7 @@ type Thresholds struct {
 	NotedWarnings           int     // this many or more, a note
 	SameError               int     // this many or more, RESET
 	IterationsWithoutCommit int     // this many or more, SWITCH_MODE
+	Stagnation              int     // in a step, this many or more, SWITCH_MODE
 }
 
 // NewComponent returns a component with the default breaker that matches nothing.
@@ -91,9 +101,10 @@ func DefaultPolicy() Policy {
 		Artifacts:      []string{"test*", "*-test*", "*junit*", "*lint*", "*sarif*", "wiggum*"},
 		Rules:          rules.DefaultOptions(),
 		MergeMethod:    "squash",
+		Loop:           Loop{Plan: "IMPLEMENTATION_PLAN.md"},
 		Verdicts: Thresholds{
 			AbortPassRate: 0.5, PausePassRate: 0.8, ModeSwitches: 4, Iterations: 10,
-			LintWarnings: 20, NotedWarnings: 5, SameError: 3, IterationsWithoutCommit: 15,
+			LintWarnings: 20, NotedWarnings: 5, SameError: 3, IterationsWithoutCommit: 15, Stagnation: 12,
 		},
 	}
 }

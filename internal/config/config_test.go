@@ -39,7 +39,8 @@ rules:
   gate: {level: "off"}
 merge: {auto: true, method: rebase}
 verdicts: {abort_pass_rate: 0.1, pause_pass_rate: 0.2, mode_switches: 1, iterations: 2, lint_warnings: 3,
-  noted_warnings: 4, same_error: 6, iterations_without_commit: 7}
+  noted_warnings: 4, same_error: 6, iterations_without_commit: 7, stagnation_count: 8}
+loop: {test: make test, lint: make lint, reports: [out/*.xml], plan: ./PLAN.md}
 seam: rounding
 do_not_relearn: [Clocks run in UTC]
 `
@@ -87,8 +88,9 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		AutoMerge: true, MergeMethod: "rebase",
 		Verdicts: health.Thresholds{
 			AbortPassRate: 0.1, PausePassRate: 0.2, ModeSwitches: 1, Iterations: 2,
-			LintWarnings: 3, NotedWarnings: 4, SameError: 6, IterationsWithoutCommit: 7,
+			LintWarnings: 3, NotedWarnings: 4, SameError: 6, IterationsWithoutCommit: 7, Stagnation: 8,
 		},
+		Loop: health.Loop{Test: "make test", Lint: "make lint", Reports: []string{"out/*.xml"}, Plan: "PLAN.md"},
 		Seam: "rounding", DoNotRelearn: []string{"Clocks run in UTC"},
 	})
 }

@@ -48,6 +48,8 @@ func policyFile() kind[policy] {
 				"Merge a component's own branch as soon as its verdict is PROCEED."),
 			field("method", choice([]string{"squash", "merge", "rebase"}, "squash", "merge", "rebase"), func(p *policy) *string { return &p.MergeMethod },
 				"The merge method, which the repository must allow.")),
+		field("loop", loop(), func(p *policy) *health.Loop { return &p.Loop },
+			"What `wiggum step` and `wiggum loop` run and read, where no flag says otherwise."),
 		field("verdicts", thresholds(), func(p *policy) *health.Thresholds { return &p.Verdicts },
 			"The thresholds of the verdict matrix."),
 		field("seam", text(), func(p *policy) *string { return &p.Seam },
@@ -190,6 +192,17 @@ func paths() kind[rules.Paths] {
 	)
 }
 
+func loop() kind[health.Loop] {
+	return mapping(
+		field("test", text(), func(l *health.Loop) *string { return &l.Test }, "The shell command that runs the tests."),
+		field("lint", text(), func(l *health.Loop) *string { return &l.Lint }, "The shell command that runs the linter."),
+		field("reports", list(pathGlob()), func(l *health.Loop) *[]string { return &l.Reports },
+			"The reports that those commands write. Their output is read too, if it is a report."),
+		field("plan", shown(filePath()), func(l *health.Loop) *string { return &l.Plan },
+			"The Markdown file whose boxes are the tasks."),
+	)
+}
+
 func thresholds() kind[health.Thresholds] {
 	type limits = health.Thresholds
 	return mapping(
@@ -209,5 +222,7 @@ func thresholds() kind[health.Thresholds] {
 			"The same error this many times in a row gives RESET."),
 		field("iterations_without_commit", whole(1), func(t *limits) *int { return &t.IterationsWithoutCommit },
 			"This many iterations with no commit give SWITCH_MODE."),
+		field("stagnation_count", whole(1), func(t *limits) *int { return &t.Stagnation },
+			"In `wiggum step`, this many rounds with no fewer failures and no box ticked give SWITCH_MODE."),
 	)
 }

@@ -48,6 +48,15 @@ func words(about string, parse func(text string) (string, bool)) kind[string] {
 	return scalar(schema{Type: []string{"string"}, about: about}, parse, nil)
 }
 
+// shown gives a kind of text its default in the schema.
+func shown(k kind[string]) kind[string] {
+	return kind[string]{k.read, func(standard string) schema {
+		s := k.schema(standard)
+		s.Default = literal(standard)
+		return s
+	}}
+}
+
 func text() kind[string] {
 	return words("text", func(text string) (string, bool) { return text, true })
 }
