@@ -38,6 +38,9 @@ type Test struct {
 	Suite   string `json:"suite,omitempty"` // its class, package or file
 	Name    string `json:"name"`
 	Skipped bool   `json:"skipped,omitempty"` // of a vanished test: skipped rather than absent
+	// Message is what a failed test said, on one short line. It varies from run to run, so it is
+	// never part of a finding's id or of an error's digest.
+	Message string `json:"message,omitempty"`
 }
 
 // String gives the test's full name.

@@ -137,19 +137,19 @@ func TestVanishedTests(t *testing.T) {
 		test Test
 		markedCase
 	}{
-		"no reason":        {Test{suite, "test_a", false}, marked("block", "a.py", "+a\n")},
-		"renamed":          {Test{suite, "test_a[1-2]", false}, marked("", py, dropped)},
-		"a longer name":    {Test{suite, "test_a_too", false}, marked("block", py, dropped)},
-		"skipped":          {Test{suite, "test_a", true}, marked("block", py, dropped)},
-		"its file moved":   {Test{suite, "test_a", false}, marked("", py+" => tests/test_b.py", "def test_a():\n    a()\n")},
-		"its class":        {Test{suite + ".TestA", "test_a", false}, marked("", py, "-class TestA:\n+class TestB:\n    def test_a(self): pass\n")},
-		"its parameter":    {Test{suite, "test_a[yen-0]", false}, marked("", py, "    ('euro', 2),\n-    ('yen', 0),\n")},
-		"not its own":      {Test{suite, "test_a[euro-2]", false}, marked("block", py, "    ('euro', 2),\n-    ('yen', 0),\n")},
-		"its row":          {Test{"x/a", "TestA/no_items", false}, marked("", "a/a_test.go", "\t{name: \"one\"},\n-\t{name: \"no items\"},\n")},
-		"its parent":       {Test{"x/a", "TestA/no_items", false}, marked("", "a/a_test.go", "-func TestA(t *T) {\n+func TestB(t *T) {\n}\n")},
-		"its title":        {Test{"fee", "fee rounds 3 up", false}, marked("", "a.test.js", "-it.each([3])('rounds %i up', f)\n+it('rounds', f)\n")},
-		"its group":        {Test{"", "fee rounds", false}, marked("", "a.test.js", "-describe('fee', () => {\n+describe('toll', () => {\n")},
-		"a title's prefix": {Test{"", "rounds up", false}, marked("block", "a.test.js", "-it('rounds', f)\n+it('floors', f)\n")},
+		"no reason":        {Test{Suite: suite, Name: "test_a"}, marked("block", "a.py", "+a\n")},
+		"renamed":          {Test{Suite: suite, Name: "test_a[1-2]"}, marked("", py, dropped)},
+		"a longer name":    {Test{Suite: suite, Name: "test_a_too"}, marked("block", py, dropped)},
+		"skipped":          {Test{Suite: suite, Name: "test_a", Skipped: true}, marked("block", py, dropped)},
+		"its file moved":   {Test{Suite: suite, Name: "test_a"}, marked("", py+" => tests/test_b.py", "def test_a():\n    a()\n")},
+		"its class":        {Test{Suite: suite + ".TestA", Name: "test_a"}, marked("", py, "-class TestA:\n+class TestB:\n    def test_a(self): pass\n")},
+		"its parameter":    {Test{Suite: suite, Name: "test_a[yen-0]"}, marked("", py, "    ('euro', 2),\n-    ('yen', 0),\n")},
+		"not its own":      {Test{Suite: suite, Name: "test_a[euro-2]"}, marked("block", py, "    ('euro', 2),\n-    ('yen', 0),\n")},
+		"its row":          {Test{Suite: "x/a", Name: "TestA/no_items"}, marked("", "a/a_test.go", "\t{name: \"one\"},\n-\t{name: \"no items\"},\n")},
+		"its parent":       {Test{Suite: "x/a", Name: "TestA/no_items"}, marked("", "a/a_test.go", "-func TestA(t *T) {\n+func TestB(t *T) {\n}\n")},
+		"its title":        {Test{Suite: "fee", Name: "fee rounds 3 up"}, marked("", "a.test.js", "-it.each([3])('rounds %i up', f)\n+it('rounds', f)\n")},
+		"its group":        {Test{Name: "fee rounds"}, marked("", "a.test.js", "-describe('fee', () => {\n+describe('toll', () => {\n")},
+		"a title's prefix": {Test{Name: "rounds up"}, marked("block", "a.test.js", "-it('rounds', f)\n+it('floors', f)\n")},
 	} {
 		facts := Facts{Evidence: Known(Evidence{Vanished: []Test{c.test}, VanishedCount: 1})}
 		facts = markedFacts(noQuarantine(), DefaultOptions(), facts, c.files...)

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strconv"
 )
@@ -9,6 +10,8 @@ import (
 var (
 	cargoStart  = pattern(`^running \d+ tests?$`)
 	cargoLaunch = pattern(`^Running($| unittests| tests[/\\]| target[/\\])`)
+	cargoOutput = pattern(`^---- (.+) stdout ----$`)
+	cargoPanic  = pattern(`^thread '(.*)' (?:\(\d+\) )?panicked at `)
 	cargoResult = pattern(`^test result: \w+\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored`)
 )
 
@@ -28,6 +31,34 @@ type cargoReader struct {
 	// listed holds that list, and announced is whether the failures were named before it.
 	listed    [][]byte
 	announced bool
+	// said holds by name what the failed tests of this binary said. section is the test whose captured
+	// output this is, and speaker the one whose message goes on.
+	said             map[string][]byte
+	section, speaker string
+}
+
+// listen gathers a failed test's panic, or else the start of its output.
+func (c *cargoReader) listen(text []byte) {
+	if c.said == nil {
+		c.said = map[string][]byte{}
+	}
+	switch {
+	case hasPrefix(text, "---- "):
+		if match := cargoOutput().FindSubmatch(text); match != nil {
+			c.section, c.speaker = string(match[1]), string(match[1])
+		}
+		return
+	case hasPrefix(text, "thread '"):
+		if match := cargoPanic().FindSubmatch(text); match != nil {
+			c.speaker, text = cmp.Or(c.section, string(match[1])), text[len(match[0]):]
+			delete(c.said, c.speaker)
+		}
+	case c.listing, hasPrefix(text, "note: run with"), hasPrefix(text, "stack backtrace:"), hasPrefix(text, "test "):
+		c.speaker = ""
+	}
+	if c.speaker != "" && len(c.said) < maxNamed {
+		c.said[c.speaker] = appendLine(c.said[c.speaker], text)
+	}
 }
 
 func (c *cargoReader) line(text []byte) error {
@@ -40,6 +71,9 @@ func (c *cargoReader) line(text []byte) error {
 	text = bytes.TrimLeft(text, " ")
 	if c.listing = string(text) == "failures:"; c.listing {
 		c.listed = nil
+	}
+	if c.unfinished > 0 {
+		c.listen(text)
 	}
 	if len(text) > 0 {
 		c.justLaunched = hasPrefix(text, "Running") && cargoLaunch().Match(text) || hasPrefix(text, "Doc-tests ")
@@ -89,6 +123,10 @@ func (c *cargoReader) result(text []byte) {
 			c.rep.addCase(testCase{name: name, outcome: failed})
 		}
 	}
+	for name, said := range c.said {
+		c.rep.explain(c.rep.recordOf(testCase{name: []byte(name)}).id(), said)
+	}
+	c.said, c.section, c.speaker = nil, "", ""
 	c.unfinished, c.listed, c.announced = max(0, c.unfinished-1), nil, false
 }
 

@@ -19,13 +19,75 @@ type goTestReader struct {
 	explained map[string]bool
 	// broken holds the packages that failed by themselves, and unbuilt the builds that none has claimed.
 	broken, unbuilt map[string]bool
+	// said holds the output of each test that is running, and of each package or build that has not passed.
+	said map[goTestName]*goTestOutput
 }
 
-type goTestEvent struct{ Action, Package, Test, ImportPath, FailedBuild string }
+type goTestEvent struct{ Action, Package, Test, ImportPath, FailedBuild, Output string }
+
+type goTestName struct{ pkg, test string }
+
+// goTestOutput is the end of what a test printed, or its panic. A stream does not tell logs from errors.
+type goTestOutput struct {
+	text               []byte
+	panicked, complete bool
+}
+
+var (
+	goTestFrame = pattern(`^(=== [A-Z]+ |--- [A-Z]+: |(FAIL|PASS|ok)(\s|$)|exit status \d|coverage: |# )`)
+	goTestEntry = pattern(`^\S+\.go:\d+(:\d+)?:( |$)`)
+)
+
+func (o *goTestOutput) add(line string) {
+	switch line = strings.TrimSpace(line); {
+	case o.complete, goTestFrame().MatchString(line):
+		return
+	case o.panicked:
+		o.complete = line == "" // The stack follows.
+	case isGoPanic(line):
+		o.text, o.panicked = o.text[:0], true
+	case len(o.text) > maxMessage/2 && goTestEntry().MatchString(line):
+		o.text = o.text[:0]
+	}
+	o.text = appendLine(o.text, []byte(line))
+}
+
+func isGoPanic(line string) bool {
+	return strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ")
+}
+
+func (g *goTestReader) hear(name goTestName, line string) {
+	if !g.rep.keep || strings.HasPrefix(line, "=== ") || strings.HasPrefix(line, "--- ") {
+		return
+	}
+	if g.said[name] == nil && len(g.said) < maxNamed {
+		g.said[name] = &goTestOutput{}
+	}
+	if output := g.said[name]; output != nil {
+		output.add(line)
+	}
+}
+
+// message returns what a test said, and forgets it.
+func (g *goTestReader) message(name goTestName) []byte {
+	output := g.said[name]
+	if output == nil {
+		return nil
+	}
+	delete(g.said, name)
+	return output.text
+}
+
+// packageOf names the package whose tests a build is for.
+func packageOf(build string) string {
+	name, _, _ := strings.Cut(build, " ")
+	return strings.TrimSuffix(strings.TrimSuffix(name, ".test"), "_test")
+}
 
 func newGoTestReader(rep *report) *goTestReader {
 	return &goTestReader{
 		rep: rep, running: map[string]bool{}, explained: map[string]bool{}, broken: map[string]bool{}, unbuilt: map[string]bool{},
+		said: map[goTestName]*goTestOutput{},
 	}
 }
 
@@ -52,6 +114,12 @@ func (g *goTestReader) line(text []byte) error {
 		if _, known := g.running[e.Package]; !known || e.Action != "output" {
 			g.running[e.Package] = true
 		}
+		if e.Output != "" {
+			g.hear(goTestName{e.Package, e.Test}, e.Output)
+		}
+		if e.Test != "" && isGoPanic(e.Output) { // After a time-out, only the package has a result.
+			g.hear(goTestName{pkg: e.Package}, e.Output)
+		}
 	case "pass":
 		g.result(e, passed)
 	case "skip":
@@ -61,6 +129,7 @@ func (g *goTestReader) line(text []byte) error {
 	case "build-fail":
 		g.unbuilt[e.ImportPath] = true
 	case "build-output":
+		g.hear(goTestName{pkg: packageOf(e.ImportPath)}, e.Output)
 	default:
 		return nil
 	}
@@ -72,7 +141,7 @@ func (g *goTestReader) line(text []byte) error {
 
 func (g *goTestReader) result(e goTestEvent, o outcome) {
 	if e.Test != "" {
-		g.rep.addCase(testCase{suite: []byte(e.Package), name: []byte(e.Test), outcome: o})
+		g.rep.addCase(testCase{suite: []byte(e.Package), name: []byte(e.Test), outcome: o, message: g.message(goTestName{e.Package, e.Test})})
 		g.explained[e.Package] = g.explained[e.Package] || o == failed
 		return
 	}
@@ -82,6 +151,11 @@ func (g *goTestReader) result(e goTestEvent, o outcome) {
 		if !g.explained[e.Package] {
 			g.broken[e.Package] = true
 		}
+	}
+	if build := g.said[goTestName{pkg: packageOf(e.FailedBuild)}]; e.FailedBuild != "" && build != nil {
+		g.said[goTestName{pkg: e.Package}] = build
+	} else if !g.broken[e.Package] {
+		delete(g.said, goTestName{pkg: e.Package})
 	}
 	g.running[e.Package] = false
 	delete(g.explained, e.Package)
@@ -98,13 +172,12 @@ func (g *goTestReader) end() error {
 		}
 	}
 	for build := range g.unbuilt {
-		name, _, _ := strings.Cut(build, " ")
-		g.broken[strings.TrimSuffix(strings.TrimSuffix(name, ".test"), "_test")] = true
+		g.broken[packageOf(build)] = true
 	}
 	g.rep.head = nil // A package is no test, so it cannot vanish.
 	for _, name := range slices.Sorted(maps.Keys(g.broken)) {
 		g.rep.unstarted = append(g.rep.unstarted, name)
-		g.rep.addCase(testCase{suite: []byte(name), name: []byte(wholePackage), outcome: failed})
+		g.rep.addCase(testCase{suite: []byte(name), name: []byte(wholePackage), outcome: failed, message: g.message(goTestName{pkg: name})})
 	}
 	g.rep.countCases(attemptsAlways)
 	return nil

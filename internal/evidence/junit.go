@@ -41,7 +41,7 @@ func readJUnit(s *xmlScanner, rep *report) error {
 			j.cases[len(j.cases)-1].observe(s)
 		case !s.closing && (s.is("error") || s.is("failure")) && s.depth() == j.suites[len(j.suites)-1].depth+1:
 			// A suite that did not load has no case to carry its failure.
-			rep.addCase(testCase{suite: j.suites[len(j.suites)-1].name, name: []byte("(suite)"), outcome: failed})
+			rep.addCase(testCase{suite: j.suites[len(j.suites)-1].name, name: []byte("(suite)"), outcome: failed, message: junitMessage(s)})
 		}
 	})
 	rep.countCases(attemptsIfFailed)
@@ -69,7 +69,7 @@ func (j *junitReader) openCase(s *xmlScanner) {
 	j.cases = j.cases[:len(j.cases)+1]
 	c := &j.cases[len(j.cases)-1]
 	*c = junitCase{
-		testCase: testCase{suite: append(c.suite[:0], class...), name: append(c.name[:0], name...), scope: suite.scope},
+		testCase: testCase{suite: append(c.suite[:0], class...), name: append(c.name[:0], name...), scope: suite.scope, message: c.message[:0]},
 		depth:    s.depth(),
 		failed:   isAnyOf(status, "fail", "failed", "failure", "error"),
 		skipped:  isAnyOf(status, "notrun", "disabled", "skipped", "pending") || isAnyOf(s.attribute("result"), "skipped"),
@@ -81,11 +81,22 @@ func (c *junitCase) observe(s *xmlScanner) {
 	case s.depth() != c.depth+1:
 	case s.is("failure"), s.is("error"):
 		c.failed = true
+		if len(c.message) == 0 {
+			c.message = append(c.message, junitMessage(s)...)
+		}
 	case s.is("skipped"):
 		c.skipped = true
 	case s.is("flakyFailure"), s.is("flakyError"):
 		c.flaky = true
 	}
+}
+
+// junitMessage takes a failure's text where its attribute says nothing, or only that it failed.
+func junitMessage(s *xmlScanner) []byte {
+	if message := s.attribute("message"); !isAnyOf(message, "", "failed", "failure", "error", "test failed", "test failure") {
+		return message
+	}
+	return s.text()
 }
 
 func (j *junitReader) closeCase() {

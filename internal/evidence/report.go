@@ -57,18 +57,25 @@ type testCase struct {
 	suite, name []byte
 	scope       uint64 // tells apart tests of one name that are not attempts of each other
 	outcome     outcome
+	message     []byte // of a failure
 }
 
 func (c testCase) test() rules.Test {
 	return rules.Test{Suite: readable(c.suite), Name: readable(c.name)}
 }
 
-func (r *report) addCase(c testCase) {
+func (r *report) recordOf(c testCase) record {
 	r.scratch = append(append(append(r.scratch[:0], c.suite...), 0), c.name...)
-	rec := newRecord(xxhash.Sum64(r.scratch), c.scope, c.outcome)
+	return newRecord(xxhash.Sum64(r.scratch), c.scope, c.outcome)
+}
+
+// addCase returns the test's id, for a message that follows its result.
+func (r *report) addCase(c testCase) testID {
+	rec := r.recordOf(c)
 	r.cases.add(rec)
 	if c.outcome == failed || c.outcome == retried {
 		r.names.remember(rec.id(), c)
+		r.explain(rec.id(), c.message)
 	}
 	switch {
 	case c.outcome == skipped:
@@ -82,6 +89,7 @@ func (r *report) addCase(c testCase) {
 			r.shapes[s]++
 		}
 	}
+	return rec.id()
 }
 
 // repeats says what it means when a name occurs more than once in a report.

@@ -109,6 +109,7 @@ func (t *Tally) Evidence() rules.Evidence {
 			sum.FailedOnBase++
 		}
 	}
+	sum.FailedTests, sum.RetriedTests = withMessages(sum.FailedTests, maxMessages), withMessages(sum.RetriedTests, 0)
 	sum.Vanished, sum.VanishedCount = t.head.vanished(t.missing)
 	sum.Vanished = firstTests(sum.Vanished)
 
@@ -136,11 +137,22 @@ func (t *Tally) Evidence() rules.Evidence {
 
 // firstTests returns the first maxListed different tests, by name.
 func firstTests(tests []rules.Test) []rules.Test {
-	tests = slices.SortedFunc(slices.Values(tests), func(a, b rules.Test) int {
-		return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name))
-	})
-	tests = slices.Compact(tests)
+	tests = slices.SortedStableFunc(slices.Values(tests), compareTests)
+	tests = slices.CompactFunc(tests, func(a, b rules.Test) bool { return compareTests(a, b) == 0 })
 	return slices.Clone(tests[:min(len(tests), maxListed)])
+}
+
+func compareTests(a, b rules.Test) int {
+	return cmp.Or(cmp.Compare(a.Suite, b.Suite), cmp.Compare(a.Name, b.Name))
+}
+
+// withMessages leaves their messages to so many of the first tests.
+func withMessages(tests []rules.Test, count int) []rules.Test {
+	tests = slices.Clone(tests)
+	for i := count; i < len(tests); i++ {
+		tests[i].Message = ""
+	}
+	return tests
 }
 
 func compareAlerts(a, b rules.Alert) int {

@@ -9,6 +9,7 @@ import (
 
 var (
 	tapPlan      = pattern(`^1\.\.(\d{1,9})\s*(#.*)?$`)
+	tapKey       = pattern(`^\w+:( |$)`)
 	tapDirective = pattern(`(?i)(?:^|\s)#\s*(skip|todo|time=)`)
 )
 
@@ -22,6 +23,39 @@ type tapReader struct {
 	afterPoint bool
 	yamlIndent int // of the YAML block that is open; 0 with none
 	suite      []byte
+	failure    tapFailure
+}
+
+// tapFailure gathers the diagnostics that follow a failed test.
+type tapFailure struct {
+	id   testID // zero with none
+	said []byte
+	// wanted is whether the YAML key that is open belongs in a message.
+	wanted bool
+}
+
+func (f *tapFailure) yaml(text []byte, isKey bool) {
+	if isKey {
+		key, value, _ := bytes.Cut(text, []byte(":"))
+		isMessage := isAnyOf(key, "message", "error")
+		f.wanted = isMessage || isAnyOf(key, "expected", "actual", "wanted", "found", "got")
+		if value = bytes.Trim(value, ` '"`); isAnyOf(value, "|", "|-", ">", ">-") {
+			text, value = text[:len(key)+1], nil
+		}
+		if isMessage {
+			text = value
+		}
+	}
+	if f.wanted {
+		f.said = appendLine(f.said, text)
+	}
+}
+
+func (t *tapReader) closeFailure() {
+	if t.failure.id != 0 {
+		t.rep.explain(t.failure.id, t.failure.said)
+		t.failure = tapFailure{said: t.failure.said[:0]}
+	}
 }
 
 type tapLevel struct {
@@ -46,6 +80,9 @@ func (t *tapReader) line(line []byte) error {
 		return nil
 	}
 	t.afterPoint = false
+	if text[0] != '#' || hasPrefix(text, "# Subtest: ") {
+		t.closeFailure()
+	}
 	switch {
 	case indent == 0 && hasPrefix(text, "TAP version "):
 		t.rep.Format = formatTAP
@@ -54,6 +91,9 @@ func (t *tapReader) line(line []byte) error {
 	case hasPrefix(text, "# Subtest: "):
 		t.title(tapTitle{indent: indent, name: text[len("# Subtest: "):]})
 	case text[0] == '#':
+		if t.failure.id != 0 {
+			t.failure.said = appendLine(t.failure.said, text[1:])
+		}
 	case hasPrefix(text, "Bail out!"):
 		if !t.chatter {
 			t.rep.Format = formatTAP
@@ -88,6 +128,9 @@ func (t *tapReader) inYAML(text []byte, indent int) bool {
 		return false
 	case indent == t.yamlIndent && string(text) == "...":
 		t.yamlIndent, t.afterPoint = 0, false
+		t.closeFailure()
+	case t.failure.id != 0:
+		t.failure.yaml(text, indent <= t.yamlIndent+2 && tapKey().Match(text) && (indent == t.yamlIndent || !t.failure.wanted))
 	}
 	return true
 }
@@ -164,7 +207,9 @@ func (t *tapReader) result(name []byte, indent int, o outcome) error {
 		for _, title := range t.titles {
 			t.suite = append(append(t.suite, title.name...), ' ')
 		}
-		t.rep.addCase(testCase{suite: bytes.TrimSpace(t.suite), name: name, outcome: o})
+		if id := t.rep.addCase(testCase{suite: bytes.TrimSpace(t.suite), name: name, outcome: o}); o == failed {
+			t.failure.id = id
+		}
 	}
 	return nil
 }
@@ -211,6 +256,7 @@ func (t *tapReader) dropTitles(indent int) {
 }
 
 func (t *tapReader) end() error {
+	t.closeFailure()
 	if len(t.titles) > 0 {
 		return fmt.Errorf("the test %q has no result: %w", readable(t.titles[0].name), errCutShort)
 	}

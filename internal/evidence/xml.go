@@ -50,11 +50,20 @@ func eachTag(s *xmlScanner, visit func()) error {
 
 func readTRX(s *xmlScanner, rep *report) error {
 	aborted := false
+	var open testID // of the failed test whose message may follow
 	err := eachTag(s, func() {
 		switch {
+		case s.closing && s.is("UnitTestResult"):
+			open = 0
 		case s.closing:
 		case s.is("UnitTestResult"):
-			rep.addCase(testCase{name: s.attribute("testName"), outcome: trxOutcome(s.attribute("outcome"))})
+			o := trxOutcome(s.attribute("outcome"))
+			if open = rep.addCase(testCase{name: s.attribute("testName"), outcome: o}); o != failed {
+				open = 0
+			}
+		case s.is("Message") && open != 0:
+			rep.explain(open, s.text())
+			open = 0
 		case s.is("ResultSummary"):
 			aborted = isAnyOf(s.attribute("outcome"), "Aborted", "Timeout", "InProgress", "Disconnected")
 		}

@@ -23,6 +23,7 @@ type xmlScanner struct {
 	attributes []byte // names and values, end to end
 	spans      []attributeSpan
 	selfClosed bool
+	peeked     []byte
 }
 
 type attributeSpan struct{ name, value, end int }
@@ -50,6 +51,22 @@ func (s *xmlScanner) attribute(name string) []byte {
 		}
 	}
 	return nil
+}
+
+// text returns the start of the text that follows an opening tag, valid until the next call.
+func (s *xmlScanner) text() []byte {
+	if s.selfClosed {
+		return nil
+	}
+	ahead, _ := s.in.Peek(maxRawMessage) // An error comes back with the next tag.
+	if raw, quoted := bytes.CutPrefix(bytes.TrimSpace(ahead), []byte("<![CDATA[")); quoted {
+		raw, _, _ = bytes.Cut(raw, []byte("]]>"))
+		s.peeked = append(s.peeked[:0], raw...)
+		return s.peeked
+	}
+	ahead, _, _ = bytes.Cut(ahead, []byte("<"))
+	s.peeked = append(s.peeked[:0], ahead...)
+	return unescapeXML(s.peeked)
 }
 
 // next moves to the next tag; `<a/>` is two. It returns io.EOF only when every element is closed.
