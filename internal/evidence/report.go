@@ -2,10 +2,8 @@ package evidence
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/cespare/xxhash/v2"
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/wiggum/wiggum/rules"
 )
@@ -175,16 +173,7 @@ func (n names) appendTo(list []rules.Test, id testID) []rules.Test {
 	return list
 }
 
-// readable makes bounded UTF-8 of text from a report, where other bytes are most often Windows-1252.
+// readable makes bounded, valid UTF-8 of text from a report.
 func readable(text []byte) string {
-	var out strings.Builder
-	for len(text) > 0 && out.Len() < maxText {
-		r, size := utf8.DecodeRune(text)
-		if r == utf8.RuneError && size == 1 {
-			r = charmap.Windows1252.DecodeByte(text[0])
-		}
-		out.WriteRune(r)
-		text = text[size:]
-	}
-	return out.String()
+	return strings.ToValidUTF8(string(text[:min(len(text), maxText)]), "\uFFFD")
 }

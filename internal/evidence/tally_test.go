@@ -73,7 +73,7 @@ func TestFailuresAcrossLegs(t *testing.T) {
 	got := tallyOf(t, []string{leg, leg}, []string{junit("a|failure", "b & caf\xe9|failure", "b & caf\xe9", "r")})
 	want := rules.Evidence{
 		TestReports: 2, Passed: 2, Failed: 4, Retried: 2, Compared: true, FailedOnBase: 2,
-		FailedTests:  []rules.Test{{Suite: "cart", Name: "a"}, {Suite: "cart", Name: "b & café"}},
+		FailedTests:  []rules.Test{{Suite: "cart", Name: "a"}, {Suite: "cart", Name: "b & caf\uFFFD"}},
 		RetriedTests: []rules.Test{{Suite: "cart", Name: "r"}},
 	}
 	if !reflect.DeepEqual(got, want) {

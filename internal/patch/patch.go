@@ -108,11 +108,8 @@ func Between(before, after []byte) []rules.Hunk {
 }
 
 // IsBinary tells from the start of a file whether it is no text. It goes by a NUL byte as git does,
-// except that UTF-16 with a byte order mark is text, and so is a script: a shell runs it all the same.
+// except that UTF-16 is text, and so is a script: a shell runs it all the same.
 func IsBinary(content []byte) bool {
-	start := content[:min(len(content), sniffed)]
-	if bytes.HasPrefix(start, []byte("\xFF\xFE")) || bytes.HasPrefix(start, []byte("\xFE\xFF")) {
-		start = textfile.Decode(start)
-	}
+	start := textfile.Decode(content[:min(len(content), sniffed)])
 	return bytes.IndexByte(start, 0) >= 0 && !bytes.HasPrefix(start, []byte("#!"))
 }

@@ -42,7 +42,7 @@ func TestBetweenGivesThreeLinesOfContext(t *testing.T) {
 
 func TestIsBinary(t *testing.T) {
 	for content, want := range map[string]bool{
-		"": false, "caf\xE9": false, "\xFF\xFEa\x00": false, "#!/bin/sh\n\x00": false,
+		"": false, "caf\xE9": false, "\xFF\xFEa\x00": false, "a\x00b\x00": false, "#!/bin/sh\n\x00": false,
 		"\x7fELF\x00": true, "\xFF\xFE\x00\x00\x00\x00": true,
 	} {
 		if IsBinary([]byte(content)) != want {

@@ -3,42 +3,39 @@ package textfile
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"io"
 	"os"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
 // NewReader yields UTF-8 with no byte order mark, from UTF-8 or from UTF-16 with or without one.
+// Bytes in any other encoding pass unchanged.
 func NewReader(r io.Reader) io.Reader {
 	buffered := bufio.NewReader(r)
 	start, _ := buffered.Peek(4) // An error comes back at the first Read.
-	utf16 := func(order unicode.Endianness) io.Reader {
-		return transform.NewReader(buffered, unicode.UTF16(order, unicode.UseBOM).NewDecoder())
-	}
-	zero := func(i int) bool { return start[i] == 0 }
-	switch {
-	case bytes.HasPrefix(start, []byte("\xEF\xBB\xBF")):
-		_, _ = buffered.Discard(3) // These bytes were just peeked.
-	case bytes.HasPrefix(start, []byte("\xFF\xFE")), len(start) == 4 && !zero(0) && zero(1) && !zero(2) && zero(3):
-		return utf16(unicode.LittleEndian)
-	case bytes.HasPrefix(start, []byte("\xFE\xFF")), len(start) == 4 && zero(0) && !zero(1) && zero(2) && !zero(3):
-		return utf16(unicode.BigEndian)
-	}
-	return buffered
+	return transform.NewReader(buffered, decoder(start))
 }
 
 // Decode is NewReader for text in memory.
 func Decode(data []byte) []byte {
-	if len(data) > 1 && data[0] != 0 && data[0] < utf8.RuneSelf && data[1] != 0 {
-		return data // It can only be UTF-8, and needs no copy.
-	}
-	decoded, _ := io.ReadAll(NewReader(bytes.NewReader(data))) // Memory cannot fail, and bad UTF-16 is replaced.
+	decoded, _, _ := transform.Bytes(decoder(data), data) // It cannot fail: bad UTF-16 is replaced.
 	return decoded
+}
+
+// decoder goes by the byte order mark. Without one, UTF-16 shows in the zero bytes of its first two characters.
+func decoder(start []byte) transform.Transformer {
+	var unmarked transform.Transformer = transform.Nop
+	switch zero := func(i int) bool { return start[i] == 0 }; {
+	case len(start) < 4:
+	case !zero(0) && zero(1) && !zero(2) && zero(3):
+		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	case zero(0) && !zero(1) && zero(2) && !zero(3):
+		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	}
+	return unicode.BOMOverride(unmarked)
 }
 
 // Read decodes a file, and refuses one of more than limit bytes.
