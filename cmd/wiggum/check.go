@@ -22,20 +22,20 @@ const maxBody = 1 << 20
 
 func checkCommand() *cobra.Command {
 	var (
-		clone    cloneFlags
-		pull     pullFlags
-		branch   local.Branch
-		bodyFile string
-		asJSON   bool
+		clone  cloneFlags
+		pull   pullFlags
+		branch local.Branch
+		asJSON bool
 	)
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Judge a branch as its pull request would be judged",
 		Long: "Judges the commits of a local branch against its merge base, by the base's policy and with no token.\n" +
 			"Rules that need GitHub are skipped. With no title or body, the commit messages stand in.\n" +
+			"With --worktree it judges uncommitted and untracked work too.\n" +
 			"With --pr it judges a pull request on GitHub by every rule, and writes nothing.\n\n" +
 			"Exit status: 0 proceed, 1 the author must act, 2 could not run, 3 wait, 4 needs a person.",
-		Example: "  wiggum check\n  wiggum check --title 'Round prices' --body-file pr.md --report junit.xml\n  wiggum check --pr acme/shop#12 --wait 10m",
+		Example: "  wiggum check\n  wiggum check --worktree\n  wiggum check --title 'Round prices' --body-file pr.md --report junit.xml\n  wiggum check --pr acme/shop#12 --wait 10m",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if pull.name != "" {
@@ -44,7 +44,7 @@ func checkCommand() *cobra.Command {
 			if pull.wait != 0 {
 				return errors.New("--wait is for a pull request; name one with --pr OWNER/REPO#N")
 			}
-			if branch.Body, err = readBody(cmd, bodyFile); err != nil {
+			if branch.Body, err = readBody(cmd, branch.BodyFile); err != nil {
 				return err
 			}
 			return clone.open(cmd, func(clone local.Clone) error {
@@ -53,7 +53,7 @@ func checkCommand() *cobra.Command {
 					return err
 				}
 				printNotes(cmd, notes)
-				return printVerdict(cmd, result, asJSON)
+				return printHeaded(cmd, result, result, local.Headline(result), asJSON)
 			})
 		},
 	}
@@ -61,15 +61,17 @@ func checkCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&branch.Base, "base", "", "the `ref` that the branch would merge into (default: the default branch)")
 	flags.StringVar(&branch.Head, "head", "HEAD", "the `ref` to judge")
+	flags.BoolVar(&branch.Worktree, "worktree", false, "judge uncommitted and untracked work too")
 	flags.StringVar(&branch.Title, "title", "", "the pull request's `title`")
-	flags.StringVar(&bodyFile, "body-file", "", "a `file` with the pull request's description; - for standard input")
+	flags.StringVar(&branch.BodyFile, "body-file", "", "a `file` with the pull request's description; - for standard input")
 	flags.StringArrayVar(&branch.Labels, "label", nil, "a `label` of the pull request; repeat for more")
 	flags.StringArrayVar(&branch.Reports, "report", nil, "the branch's test or lint reports: a `file`, folder or glob; repeat for more")
 	flags.StringArrayVar(&branch.BaseReports, "base-report", nil, "the base's test reports: a `file`, folder or glob; repeat for more")
 	pull.add(cmd)
-	for _, local := range []string{"base", "head", "title", "body-file", "label", "report", "base-report", "config"} {
+	for _, local := range []string{"base", "head", "worktree", "title", "body-file", "label", "report", "base-report", "config"} {
 		cmd.MarkFlagsMutuallyExclusive("pr", local)
 	}
+	cmd.MarkFlagsMutuallyExclusive("head", "worktree")
 	jsonFlag(cmd, &asJSON)
 	return cmd
 }
@@ -144,11 +146,16 @@ func printNotes(cmd *cobra.Command, notes []string) {
 }
 
 // printVerdict prints a result, and returns the exit status that it calls for.
-func printVerdict(cmd *cobra.Command, result health.Result, asJSON bool) (err error) {
+func printVerdict(cmd *cobra.Command, result health.Result, asJSON bool) error {
+	return printHeaded(cmd, result, result, "", asJSON)
+}
+
+// printHeaded is printVerdict with JSON that may hold more, and a headline in place of a pull request's.
+func printHeaded[T any](cmd *cobra.Command, result health.Result, whole T, headline string, asJSON bool) (err error) {
 	if asJSON {
-		err = printJSON(cmd, result)
+		err = printJSON(cmd, whole)
 	} else {
-		err = render.Terminal(cmd.OutOrStdout(), result, useColour())
+		err = render.TerminalHeaded(cmd.OutOrStdout(), result, headline, useColour())
 	}
 	if err != nil {
 		return err

@@ -37,10 +37,10 @@ type entry struct {
 	retyped       bool   // as from a file to a link, which git prints as two patches
 }
 
-// Diff lists what changed between two commits.
+// Diff lists what changed between two commits or trees.
 func (r *Repo) Diff(ctx context.Context, base, head string) ([]rules.File, error) {
-	before, errBefore := r.Resolve(base)
-	after, errAfter := r.Resolve(head)
+	before, errBefore := r.tree(base)
+	after, errAfter := r.tree(head)
 	if err := cmp.Or(ctx.Err(), errBefore, errAfter); err != nil {
 		return nil, err
 	}
@@ -48,13 +48,21 @@ func (r *Repo) Diff(ctx context.Context, base, head string) ([]rules.File, error
 	if err != nil {
 		return nil, err
 	}
-	files, err := r.askDiff(differ, before.Tree+" "+after.Tree+"\n")
+	files, err := r.askDiff(differ, before+" "+after+"\n")
 	if err != nil {
 		// When git fails its own words say more than the output that it cut short.
 		return nil, cmp.Or(differ.close(), err)
 	}
 	r.differs.put(differ)
 	return files, nil
+}
+
+func (r *Repo) tree(name string) (string, error) {
+	found, err := r.objects.read(name + "^{tree}")
+	if err != nil {
+		return "", fmt.Errorf("finding the files of %q: %w", name, err)
+	}
+	return found.id, nil
 }
 
 // askDiff has git compare two trees. It repeats the question, gives the diff, and repeats endOfDiff.

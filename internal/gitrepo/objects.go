@@ -73,7 +73,7 @@ func (o *objects) read(name string) (object, error) {
 	return found, nil
 }
 
-// ReadFile returns a file as of a commit. The error is fs.ErrNotExist where there is none, and
+// ReadFile returns a file as of a commit or tree. The error is fs.ErrNotExist where there is none, and
 // ErrTooLarge past the limit.
 func (r *Repo) ReadFile(ctx context.Context, commit, path string) ([]byte, error) {
 	name := commit + ":" + path

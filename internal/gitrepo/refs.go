@@ -84,8 +84,8 @@ func (r *Repo) DefaultBase(ctx context.Context) (Ref, error) {
 			}
 		}
 	}
-	if r.bare {
-		return r.Resolve("HEAD")
+	if head, err := r.Resolve("HEAD"); r.bare || err != nil {
+		return head, err
 	}
 	return Ref{}, fmt.Errorf("cannot tell which branch is the base; name it with --base, or fetch it, as in `%s`", r.fetchCommand("main"))
 }

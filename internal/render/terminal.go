@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -29,8 +30,13 @@ type screen struct {
 
 // Terminal writes the verdict for a person at a terminal, or for a runner's log.
 func Terminal(w io.Writer, result health.Result, colour bool) error {
+	return TerminalHeaded(w, result, "", colour)
+}
+
+// TerminalHeaded is Terminal for what is no pull request. A headline that is not empty replaces the usual one.
+func TerminalHeaded(w io.Writer, result health.Result, headline string, colour bool) error {
 	v, s := newView(result), &screen{colour: colour}
-	s.verdict(v)
+	s.verdict(v, cmp.Or(headline, v.headline()))
 	for _, finding := range v.blocking {
 		s.finding(s.paint(red, "✗ block "), finding, finding.Fix)
 	}
@@ -51,7 +57,7 @@ func Terminal(w io.Writer, result health.Result, colour bool) error {
 	return err
 }
 
-func (s *screen) verdict(v view) {
+func (s *screen) verdict(v view, headline string) {
 	var tone style
 	switch v.Next {
 	case rules.Merge:
@@ -61,7 +67,7 @@ func (s *screen) verdict(v view) {
 	default:
 		tone = red
 	}
-	s.line(s.paint(tone, string(v.Verdict)), ": ", s.paint(bold, v.headline()))
+	s.line(s.paint(tone, string(v.Verdict)), ": ", s.paint(bold, Plain(headline)))
 	if reason := v.reason(); reason != "" {
 		s.line(s.message(reason))
 	}

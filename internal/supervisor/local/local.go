@@ -9,11 +9,8 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/config"
-	"github.com/wiggum/wiggum/internal/evidence"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/gitrepo"
 	"github.com/wiggum/wiggum/internal/textfile"
@@ -27,69 +24,33 @@ type Clone struct {
 	Remote config.Remote // for `extends`; nil with no token
 }
 
-// Branch is a local branch with what its pull request would say.
-type Branch struct {
-	Base        string // empty to find it
-	Head        string
-	Title       string
-	Body        string
-	Labels      []string
-	Reports     []string // files, folders or globs
-	BaseReports []string
+// Base is the commit that a change is judged against, with its policy.
+type Base struct {
+	gitrepo.Ref
+	config.Loaded
+	broken error // what is wrong with the policy, which only a change that mends it gets past
 }
 
-// Check judges a branch against its merge base, by the base's policy. The notes are for the user.
-func (c Clone) Check(ctx context.Context, branch Branch, now time.Time) (result health.Result, notes []string, err error) {
-	facts, base, mergeBase, err := c.locate(ctx, branch)
-	if err != nil {
-		return result, nil, err
-	}
-	loaded, broken := c.Policy(ctx, base.SHA)
-	if _, invalid := errors.AsType[*config.Invalid](broken); broken != nil && (!invalid || c.Config != "") {
-		return result, nil, broken
-	}
-	if facts, err = c.Collect(ctx, mergeBase, facts, loaded.Policy.Rules); err != nil {
-		return result, nil, err
-	}
-	if broken != nil && !health.RepairsPolicy(facts) {
-		return result, nil, fmt.Errorf("the policy on %s is broken; mend it in a change of its own:\n%w", base.Name, broken)
-	}
-	if facts.Evidence, err = readReports(branch, facts); err != nil {
-		return result, nil, err
-	}
-	notes = loaded.Notes
-	if mergeBase == facts.HeadSHA {
-		notes = append(notes, fmt.Sprintf("%s has no commit that %s lacks. Only commits are judged: commit your work "+
-			"on a branch, or name another --base.", branch.Head, base.Name))
-	}
-	result, _ = health.Judge(facts, loaded.Policy, health.State{}, now)
-	return result, notes, nil
-}
-
-// locate finds a branch's commits, and returns the facts that say where it is and what it claims.
-func (c Clone) locate(ctx context.Context, branch Branch) (facts rules.Facts, base gitrepo.Ref, mergeBase string, err error) {
-	head, err := c.Repo.Resolve(branch.Head)
-	if err != nil {
-		return facts, base, "", err
-	}
-	if branch.Base == "" {
-		base, err = c.Repo.DefaultBase(ctx)
+// Base finds the base of that name, or for "" the default branch, and reads its policy.
+func (c Clone) Base(ctx context.Context, name string) (base Base, err error) {
+	if name == "" {
+		base.Ref, err = c.Repo.DefaultBase(ctx)
 	} else {
-		base, err = c.Repo.Resolve(branch.Base)
+		base.Ref, err = c.Repo.Resolve(name)
 	}
 	if err != nil {
-		return facts, base, "", err
+		return base, err
 	}
-	facts = rules.Facts{
-		Title: branch.Title, Body: branch.Body, Labels: branch.Labels,
-		Base: base.Name, DefaultBranch: base.Name, HeadSHA: head.SHA, TreeSHA: head.Tree,
+	base.Loaded, err = c.Policy(ctx, base.SHA)
+	if _, invalid := errors.AsType[*config.Invalid](err); invalid && c.Config == "" {
+		base.broken = fmt.Errorf("the policy on %s is broken; mend it in a change of its own:\n%w", base.Name, err)
+		return base, nil
 	}
-	if facts.Branch, err = c.Repo.Branch(ctx, head); err != nil {
-		return facts, base, "", err
-	}
-	mergeBase, err = c.Repo.MergeBase(ctx, base, head)
-	return facts, base, mergeBase, err
+	return base, err
 }
+
+// Broken says what is wrong with the base's policy, if anything is.
+func (b Base) Broken() error { return b.broken }
 
 // Policy reads the policy as of a commit, unless Config stands in for it.
 func (c Clone) Policy(ctx context.Context, commit string) (config.Loaded, error) {
@@ -103,13 +64,19 @@ func (c Clone) reader(ctx context.Context, commit string) config.Reader {
 	return func(path string) ([]byte, error) { return c.Repo.ReadFile(ctx, commit, path) }
 }
 
-// Collect adds to facts what the clone knows of the change from base to their head.
+// Collect adds to facts what the clone knows of the change from base to their tree.
 // With an error, it returns as much as it had read.
 func (c Clone) Collect(ctx context.Context, base string, facts rules.Facts, options rules.Options) (rules.Facts, error) {
+	return c.collect(ctx, base, facts, options, DescribeByCommits)
+}
+
+// collect lets settle amend the files and the description before the rules are asked what else they want.
+func (c Clone) collect(ctx context.Context, base string, facts rules.Facts, options rules.Options, settle func(*rules.Facts)) (rules.Facts, error) {
+	tip := cmp.Or(facts.TreeSHA, facts.HeadSHA)
 	const why = "it needs GitHub"
 	facts.CI, facts.Older, facts.Gate = rules.Absent[rules.CI](why), rules.Absent[[]rules.OpenPull](why), rules.Absent[[]rules.GateCheck](why)
 	facts.Evidence = rules.Absent[rules.Evidence]("no report was given")
-	files, err := c.Repo.Diff(ctx, base, facts.HeadSHA)
+	files, err := c.Repo.Diff(ctx, base, tip)
 	if err != nil {
 		return facts, err
 	}
@@ -121,13 +88,13 @@ func (c Clone) Collect(ctx context.Context, base string, facts rules.Facts, opti
 		facts.Commits = rules.Known(commits)
 	}
 	facts.Files = rules.Known(files)
-	DescribeByCommits(&facts)
-	if facts.PolicyProblems, err = PolicyProblems(files, c.reader(ctx, facts.HeadSHA), c.Remote); err != nil {
+	settle(&facts)
+	if facts.PolicyProblems, err = PolicyProblems(files, c.reader(ctx, tip), c.Remote); err != nil {
 		return facts, err
 	}
 	facts.Texts = map[rules.Source]rules.Fact[string]{}
 	for _, source := range rules.Wants(facts, options) {
-		commit := facts.HeadSHA
+		commit := tip
 		if source.Base {
 			commit = base
 		}
@@ -163,27 +130,6 @@ func PolicyProblems(files []rules.File, head config.Reader, remote config.Remote
 		return invalid.Problems, nil
 	}
 	return nil, err
-}
-
-func readReports(branch Branch, facts rules.Facts) (rules.Fact[rules.Evidence], error) {
-	if len(branch.Reports) == 0 {
-		if len(branch.BaseReports) > 0 {
-			return facts.Evidence, errors.New("--base-report has nothing to be compared with; give the branch's own with --report")
-		}
-		return facts.Evidence, nil
-	}
-	tally := evidence.NewTally(facts.HeadSHA, facts.Files.Value)
-	for _, pattern := range branch.Reports {
-		if err := evidence.Walk(pattern, tally.AddHead); err != nil {
-			return facts.Evidence, fmt.Errorf("--report: %w", err)
-		}
-	}
-	for _, pattern := range branch.BaseReports {
-		if err := evidence.Walk(pattern, tally.AddBase); err != nil {
-			return facts.Evidence, fmt.Errorf("--base-report: %w", err)
-		}
-	}
-	return rules.Known(tally.Evidence()), nil
 }
 
 // TextFact turns the reading of a whole file into a fact. An absent file is seen, and empty.
