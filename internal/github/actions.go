@@ -2,11 +2,9 @@ package github
 
 import (
 	"context"
-	"net/http"
-	"net/url"
 	"time"
 
-	gogithub "github.com/google/go-github/v60/github"
+	gh "github.com/google/go-github/v88/github"
 )
 
 // MaxRuns is where GitHub stops a filtered list of workflow runs, and its search of a commit's check suites.
@@ -33,6 +31,17 @@ type Run struct {
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
+func runFrom(r *gh.WorkflowRun) Run {
+	run := Run{
+		ID: r.GetID(), Name: r.GetName(), Path: r.GetPath(), WorkflowID: r.GetWorkflowID(), SuiteID: r.GetCheckSuiteID(),
+		Event: r.GetEvent(), Status: r.GetStatus(), Conclusion: r.GetConclusion(), Attempt: r.GetRunAttempt(),
+		HeadBranch: r.GetHeadBranch(), HeadSHA: r.GetHeadSHA(), HeadRepo: repositoryFrom(r.GetHeadRepository()),
+		CreatedAt: r.GetCreatedAt().Time, UpdatedAt: r.GetUpdatedAt().Time,
+	}
+	run.HeadCommit.Tree = r.GetHeadCommit().GetTreeID()
+	return run
+}
+
 // Job is one job of one attempt of a run.
 type Job struct {
 	ID          int64     `json:"id"`
@@ -43,10 +52,18 @@ type Job struct {
 	RunnerName  string    `json:"runner_name"`
 	StartedAt   time.Time `json:"started_at"`
 	CompletedAt time.Time `json:"completed_at"`
-	Steps       []struct {
-		Name       string `json:"name"`
-		Conclusion string `json:"conclusion"`
-	} `json:"steps"`
+	Steps       []Step    `json:"steps"`
+}
+
+// Step is one step of a job.
+type Step struct{ Name, Conclusion string }
+
+func jobFrom(j *gh.WorkflowJob) Job {
+	return Job{
+		ID: j.GetID(), Name: j.GetName(), Attempt: int(j.GetRunAttempt()), Status: j.GetStatus(), Conclusion: j.GetConclusion(),
+		RunnerName: j.GetRunnerName(), StartedAt: j.GetStartedAt().Time, CompletedAt: j.GetCompletedAt().Time,
+		Steps: each(j.GetSteps(), func(s *gh.TaskStep) Step { return Step{s.GetName(), s.GetConclusion()} }),
+	}
 }
 
 // FailedStep returns the name of the job's first step that failed, if one did.
@@ -71,49 +88,53 @@ type Artifact struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-type runPage struct {
-	Runs []Run `json:"workflow_runs"`
+func artifactFrom(a *gh.Artifact) Artifact {
+	artifact := Artifact{ID: a.GetID(), Name: a.GetName(), Size: a.GetSizeInBytes(), Expired: a.GetExpired(), CreatedAt: a.GetCreatedAt().Time}
+	artifact.Run.ID = a.GetWorkflowRun().GetID()
+	return artifact
 }
 
-func (r *Repo) runs(ctx context.Context, query url.Values, event string) ([]Run, error) {
-	if event != "" {
-		query.Set("event", event)
-	}
-	return listIn(ctx, r.Client, r.path("actions", "runs"), query, func(p runPage) []Run { return p.Runs })
+func (r *Repo) runs(ctx context.Context, filter gh.ListWorkflowRunsOptions) ([]Run, error) {
+	return list(ctx, runFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.WorkflowRun, *gh.Response, error) {
+		filter := filter // Pages are read concurrently.
+		filter.ListOptions = page
+		found, response, err := r.api.Actions.ListRepositoryWorkflowRuns(ctx, r.owner, r.name, &filter)
+		return found.GetWorkflowRuns(), response, err
+	})
 }
 
 // RunsOnCommit returns up to MaxRuns runs on a commit, newest first; with an event, only those that it started.
 func (r *Repo) RunsOnCommit(ctx context.Context, sha, event string) ([]Run, error) {
-	return r.runs(ctx, url.Values{"head_sha": {sha}}, event)
+	return r.runs(ctx, gh.ListWorkflowRunsOptions{HeadSHA: sha, Event: event})
 }
 
 // RunsOnBranch returns up to MaxRuns runs since a moment on branches of one name, forks' included,
 // newest first; with an event, only those that it started.
 func (r *Repo) RunsOnBranch(ctx context.Context, branch, event string, since time.Time) ([]Run, error) {
-	return r.runs(ctx, url.Values{"branch": {branch}, "created": {">=" + timestamp(since)}}, event)
+	return r.runs(ctx, gh.ListWorkflowRunsOptions{Branch: branch, Event: event, Created: ">=" + since.UTC().Format(time.RFC3339)})
 }
 
 // LatestRuns returns up to a hundred of a branch's runs that one event started, newest first.
 func (r *Repo) LatestRuns(ctx context.Context, branch, event string) ([]Run, error) {
-	page, err := get[runPage](ctx, r.Client, r.path("actions", "runs"), paged(url.Values{"branch": {branch}, "event": {event}}, 1))
-	return page.Runs, err
+	filter := &gh.ListWorkflowRunsOptions{Branch: branch, Event: event, ListOptions: firstPage}
+	found, err := answer(r.api.Actions.ListRepositoryWorkflowRuns(ctx, r.owner, r.name, filter))
+	return each(found.GetWorkflowRuns(), runFrom), err
 }
 
 // Jobs returns the jobs of every attempt of a run.
 func (r *Repo) Jobs(ctx context.Context, run int64) ([]Job, error) {
-	type page struct {
-		Jobs []Job `json:"jobs"`
-	}
-	return listIn(ctx, r.Client, r.path("actions", "runs", itoa(run), "jobs"), url.Values{"filter": {"all"}}, func(p page) []Job { return p.Jobs })
-}
-
-type artifactPage struct {
-	Artifacts []Artifact `json:"artifacts"`
+	return list(ctx, jobFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.WorkflowJob, *gh.Response, error) {
+		found, response, err := r.api.Actions.ListWorkflowJobs(ctx, r.owner, r.name, run, &gh.ListWorkflowJobsOptions{Filter: "all", ListOptions: page})
+		return found.GetJobs(), response, err
+	})
 }
 
 // Artifacts returns what every attempt of a run uploaded.
 func (r *Repo) Artifacts(ctx context.Context, run int64) ([]Artifact, error) {
-	return listIn(ctx, r.Client, r.path("actions", "runs", itoa(run), "artifacts"), nil, func(p artifactPage) []Artifact { return p.Artifacts })
+	return list(ctx, artifactFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.Artifact, *gh.Response, error) {
+		found, response, err := r.api.Actions.ListWorkflowRunArtifacts(ctx, r.owner, r.name, run, &page)
+		return found.GetArtifacts(), response, err
+	})
 }
 
 // RecentArtifacts is every artifact of a repository that was made after Since.
@@ -124,17 +145,15 @@ type RecentArtifacts struct {
 
 // LatestArtifacts returns as many of the repository's newest artifacts as one request can.
 func (r *Repo) LatestArtifacts(ctx context.Context) (RecentArtifacts, error) {
-	page, err := get[artifactPage](ctx, r.Client, r.path("actions", "artifacts"), paged(nil, 1))
-	recent := RecentArtifacts{Artifacts: page.Artifacts}
-	if len(page.Artifacts) == pageSize {
-		recent.Since = page.Artifacts[pageSize-1].CreatedAt
+	found, err := answer(r.api.Actions.ListArtifacts(ctx, r.owner, r.name, &gh.ListArtifactsOptions{ListOptions: firstPage}))
+	recent := RecentArtifacts{Artifacts: each(found.GetArtifacts(), artifactFrom)}
+	if len(recent.Artifacts) == pageSize {
+		recent.Since = recent.Artifacts[pageSize-1].CreatedAt
 	}
 	return recent, err
 }
 
 // Dispatch starts a workflow on a branch. GitHub answers 422 if it has no workflow_dispatch trigger.
 func (r *Repo) Dispatch(ctx context.Context, workflow int64, branch string) error {
-	request := gogithub.CreateWorkflowDispatchEventRequest{Ref: branch}
-	_, err := send[nothing](ctx, r.Client, http.MethodPost, r.path("actions", "workflows", itoa(workflow), "dispatches"), request)
-	return err
+	return done(r.api.Actions.CreateWorkflowDispatchEventByID(ctx, r.owner, r.name, workflow, gh.CreateWorkflowDispatchEventRequest{Ref: branch}))
 }

@@ -2,9 +2,10 @@ package github
 
 import (
 	"context"
-	"net/http"
 	"net/url"
 	"time"
+
+	gh "github.com/google/go-github/v88/github"
 )
 
 // App is a GitHub App.
@@ -15,7 +16,10 @@ type App struct {
 }
 
 // App returns the App whose key the client signs with.
-func (c *Client) App(ctx context.Context) (App, error) { return get[App](ctx, c, "app", nil) }
+func (c *Client) App(ctx context.Context) (App, error) {
+	app, err := answer(c.api.Apps.Get(ctx, ""))
+	return App{app.GetID(), app.GetSlug(), app.GetHTMLURL()}, err
+}
 
 // Installation is an App's access to one account.
 type Installation struct {
@@ -25,7 +29,10 @@ type Installation struct {
 
 // Installations lists where the App is installed.
 func (c *Client) Installations(ctx context.Context) ([]Installation, error) {
-	return list[Installation](ctx, c, "app/installations", nil)
+	convert := func(i *gh.Installation) Installation { return Installation{i.GetID(), i.GetSuspendedAt().Time} }
+	return list(ctx, convert, func(ctx context.Context, page gh.ListOptions) ([]*gh.Installation, *gh.Response, error) {
+		return c.api.Apps.ListInstallations(ctx, &page)
+	})
 }
 
 // Installed is a repository that an installation reaches.
@@ -36,20 +43,25 @@ type Installed struct {
 	Disabled bool   `json:"disabled"`
 }
 
+func installedFrom(r *gh.Repository) Installed {
+	return Installed{r.GetID(), r.GetFullName(), r.GetArchived(), r.GetDisabled()}
+}
+
 // IsFrozen reports whether nothing can be written to it.
 func (r Installed) IsFrozen() bool { return r.Archived || r.Disabled }
 
 // InstalledRepos lists the repositories of the installation whose token the client has.
 func (c *Client) InstalledRepos(ctx context.Context) ([]Installed, error) {
-	type page struct {
-		Repos []Installed `json:"repositories"`
-	}
-	return listIn(ctx, c, "installation/repositories", nil, func(p page) []Installed { return p.Repos })
+	return list(ctx, installedFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.Repository, *gh.Response, error) {
+		found, response, err := c.api.Apps.ListRepos(ctx, &page)
+		return found.GetRepositories(), response, err
+	})
 }
 
 // Installed returns the repository as its installation sees it.
 func (r *Repo) Installed(ctx context.Context) (Installed, error) {
-	return get[Installed](ctx, r.Client, r.path(), nil)
+	found, err := answer(r.api.Repositories.Get(ctx, r.owner, r.name))
+	return installedFrom(found), err
 }
 
 // NewApp is an App that has just been registered, with the secrets that GitHub tells only once.
@@ -61,5 +73,6 @@ type NewApp struct {
 
 // ConvertManifest exchanges the code that ends the manifest flow. It needs no token.
 func (c *Client) ConvertManifest(ctx context.Context, code string) (NewApp, error) {
-	return send[NewApp, any](ctx, c, http.MethodPost, "app-manifests/"+url.PathEscape(code)+"/conversions", nil)
+	app, err := answer(c.api.Apps.CompleteAppManifest(ctx, url.PathEscape(code)))
+	return NewApp{App{app.GetID(), app.GetSlug(), app.GetHTMLURL()}, app.GetPEM(), app.GetWebhookSecret()}, err
 }

@@ -1,9 +1,10 @@
-// Package github makes every REST call. It pages through every list, retries what may pass, and
-// never sends the token to another host.
+// Package github makes every REST call, through go-github's services, and hands out small whole values.
+// It pages through every list, retries what may pass, and never sends the token to another host.
 package github
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	gogithub "github.com/google/go-github/v60/github"
+	gh "github.com/google/go-github/v88/github"
 
 	"github.com/wiggum/wiggum/internal/version"
 )
@@ -37,7 +38,7 @@ type Config struct {
 
 // Client is a connection to GitHub under one token. It is safe for concurrent use.
 type Client struct {
-	api       *gogithub.Client
+	api       *gh.Client
 	transport *transport
 }
 
@@ -49,9 +50,9 @@ func New(config Config) (*Client, error) {
 		return nil, fmt.Errorf("%q is no API address; set GITHUB_API_URL to one like %s", address, DefaultURL)
 	}
 	t := newTransport(config)
-	api := gogithub.NewClient(&http.Client{Transport: t, CheckRedirect: followWithinAPI})
-	api.BaseURL, api.UserAgent = base, "wiggum/"+version.String()
-	return &Client{api: api, transport: t}, nil
+	api, err := gh.NewClient(gh.WithHTTPClient(&http.Client{Transport: t, CheckRedirect: followWithinAPI}),
+		gh.WithURLs(new(base.String()), nil), gh.WithUserAgent("wiggum/"+version.String()), gh.WithRateLimitRedirectionalEndpoints())
+	return &Client{api: api, transport: t}, err
 }
 
 // followWithinAPI follows the redirect of a renamed repository, but none that would take the token
@@ -59,8 +60,7 @@ func New(config Config) (*Client, error) {
 func followWithinAPI(next *http.Request, via []*http.Request) error {
 	first := via[0]
 	switch {
-	case optionsOf(first.Context()).download, next.URL.Host != first.URL.Host,
-		next.URL.Scheme != first.URL.Scheme, next.Method != first.Method:
+	case next.URL.Host != first.URL.Host, next.URL.Scheme != first.URL.Scheme, next.Method != first.Method:
 		return http.ErrUseLastResponse
 	case len(via) > 5:
 		return errors.New("too many redirects")
@@ -85,7 +85,7 @@ func (c *Client) HTTP() *http.Client { return c.api.Client() }
 // Repo is one repository, as the client's token sees it.
 type Repo struct {
 	*Client
-	fullName string
+	owner, name string
 }
 
 // Repo returns the repository OWNER/REPO. It makes no request.
@@ -94,7 +94,7 @@ func (c *Client) Repo(fullName string) (*Repo, error) {
 	if !isName(owner) || !isName(name) {
 		return nil, fmt.Errorf("%q is no repository; write OWNER/REPO", fullName)
 	}
-	return &Repo{Client: c, fullName: fullName}, nil
+	return &Repo{Client: c, owner: owner, name: name}, nil
 }
 
 func isName(name string) bool {
@@ -103,15 +103,18 @@ func isName(name string) bool {
 }
 
 // FullName returns OWNER/REPO.
-func (r *Repo) FullName() string { return r.fullName }
+func (r *Repo) FullName() string { return r.owner + "/" + r.name }
 
-// path returns the address of something in the repository, such as r.path("pulls", "12").
-func (r *Repo) path(segments ...string) string {
-	path := "repos/" + r.fullName
-	for _, segment := range segments {
-		for part := range strings.SplitSeq(segment, "/") {
-			path += "/" + url.PathEscape(part)
-		}
+// read fetches a path of the repository, for the few reads of which go-github's services lose too much.
+func (r *Repo) read(ctx context.Context, path string, into any, options ...gh.RequestOption) error {
+	request, err := r.api.NewRequest(ctx, http.MethodGet, "repos/"+r.FullName()+"/"+path, nil, options...)
+	if err != nil {
+		return err
 	}
-	return path
+	return explain(r.api.Do(request, into))
+}
+
+// escape makes a name with slashes fit for an address.
+func escape(path string) string {
+	return strings.Join(each(strings.Split(path, "/"), url.PathEscape), "/")
 }

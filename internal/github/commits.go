@@ -2,8 +2,9 @@ package github
 
 import (
 	"context"
-	"net/url"
 	"time"
+
+	gh "github.com/google/go-github/v88/github"
 )
 
 // maxPullCommits is where GitHub's list of a pull request's commits stops.
@@ -27,42 +28,45 @@ type Commit struct {
 	} `json:"commit"`
 }
 
-type comparison struct {
-	AheadBy int      `json:"ahead_by"`
-	Commits []Commit `json:"commits"`
+func commitFrom(c *gh.RepositoryCommit) Commit {
+	commit, git := Commit{SHA: c.GetSHA()}, c.GetCommit()
+	commit.Parents = each(c.GetParents(), func(parent *gh.Commit) Object { return Object{parent.GetSHA()} })
+	commit.Git.Message, commit.Git.Tree.SHA, commit.Git.Committer.Date = git.GetMessage(), git.GetTree().GetSHA(), git.GetCommitter().GetDate().Time
+	return commit
 }
 
 // PullCommits returns a pull request's commits, oldest first, also past the cap of GitHub's own list.
 func (r *Repo) PullCommits(ctx context.Context, pull Pull) ([]Commit, error) {
-	if pull.Commits <= maxPullCommits {
-		return list[Commit](ctx, r.Client, r.path("pulls", itoa(pull.Number), "commits"), nil)
-	}
-	return listIn(ctx, r.Client, r.path("compare", pull.Base.SHA+"..."+pull.Head.SHA), nil, func(c comparison) []Commit { return c.Commits })
+	return list(ctx, commitFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.RepositoryCommit, *gh.Response, error) {
+		if pull.Commits <= maxPullCommits {
+			return r.api.PullRequests.ListCommits(ctx, r.owner, r.name, pull.Number, &page)
+		}
+		compared, response, err := r.api.Repositories.CompareCommits(ctx, r.owner, r.name, pull.Base.SHA, pull.Head.SHA, &page)
+		return compared.GetCommits(), response, err
+	})
 }
 
 // LatestCommits returns up to a hundred commits of the default branch, newest first.
 func (r *Repo) LatestCommits(ctx context.Context) ([]Commit, error) {
-	return get[[]Commit](ctx, r.Client, r.path("commits"), paged(nil, 1))
+	commits, err := answer(r.api.Repositories.ListCommits(ctx, r.owner, r.name, &gh.CommitsListOptions{ListOptions: firstPage}))
+	return each(commits, commitFrom), err
 }
 
 // CommitFiles returns the first 300 files that a commit changed against its first parent.
 func (r *Repo) CommitFiles(ctx context.Context, sha string) ([]ChangedFile, error) {
-	type detail struct {
-		Files []ChangedFile `json:"files"`
-	}
-	commit, err := get[detail](ctx, r.Client, r.path("commits", sha), nil)
-	return commit.Files, err
+	commit, err := answer(r.api.Repositories.GetCommit(ctx, r.owner, r.name, escape(sha), nil))
+	return each(commit.GetFiles(), changedFileFrom), err
 }
 
 // CommitsSince returns the commits of the default branch that were made since a moment, newest first.
 func (r *Repo) CommitsSince(ctx context.Context, since time.Time) ([]Commit, error) {
-	return list[Commit](ctx, r.Client, r.path("commits"), url.Values{"since": {timestamp(since)}})
+	return list(ctx, commitFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.RepositoryCommit, *gh.Response, error) {
+		return r.api.Repositories.ListCommits(ctx, r.owner, r.name, &gh.CommitsListOptions{Since: since.UTC(), ListOptions: page})
+	})
 }
 
 // Contains reports whether a commit is in the history of a branch or of another commit.
 func (r *Repo) Contains(ctx context.Context, ref, sha string) (bool, error) {
-	compared, err := get[comparison](ctx, r.Client, r.path("compare", ref+"..."+sha), url.Values{"per_page": {"1"}})
-	return err == nil && compared.AheadBy == 0, err
+	compared, err := answer(r.api.Repositories.CompareCommits(ctx, r.owner, r.name, ref, sha, &gh.ListOptions{PerPage: 1}))
+	return err == nil && compared.GetAheadBy() == 0, err
 }
-
-func timestamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

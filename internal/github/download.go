@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
+	"time"
+
+	gh "github.com/google/go-github/v88/github"
 )
 
 // Download is a downloaded file, kept on disk until it is closed.
@@ -17,53 +21,35 @@ func (d Download) Close() error { return errors.Join(d.File.Close(), os.Remove(d
 
 // DownloadArtifact fetches an artifact of at most limit bytes. GitHub answers 410 for an expired one.
 func (r *Repo) DownloadArtifact(ctx context.Context, id, limit int64) (Download, error) {
-	return r.download(ctx, r.path("actions", "artifacts", itoa(id), "zip"), limit)
+	return r.download(ctx, fmt.Sprint("artifact ", id), limit, func() (*url.URL, *gh.Response, error) {
+		return r.api.Actions.DownloadArtifact(ctx, r.owner, r.name, id, 1)
+	})
 }
 
 // DownloadLog fetches a job's log of at most limit bytes.
 func (r *Repo) DownloadLog(ctx context.Context, job, limit int64) (Download, error) {
-	return r.download(ctx, r.path("actions", "jobs", itoa(job), "logs"), limit)
+	return r.download(ctx, fmt.Sprint("the log of job ", job), limit, func() (*url.URL, *gh.Response, error) {
+		return r.api.Actions.GetWorkflowJobLogs(ctx, r.owner, r.name, job, 1)
+	})
 }
 
 // download saves the whole file before anyone reads it, so that a broken connection is never
-// taken for a corrupt report.
-func (c *Client) download(ctx context.Context, path string, limit int64) (Download, error) {
-	for retries := 0; ; retries++ {
-		location, err := c.locate(ctx, path)
+// taken for a corrupt report. Each attempt locates it anew, since an address is good for a minute.
+func (c *Client) download(ctx context.Context, what string, limit int64, locate func() (*url.URL, *gh.Response, error)) (file Download, err error) {
+	err = retry(ctx, func(retries int) (time.Duration, error) {
+		location, err := answer(locate())
 		if err != nil {
-			return Download{}, err
+			return never, err
 		}
-		file, err := c.save(ctx, location, limit)
-		if err == nil {
-			return file, nil
+		if file, err = c.save(ctx, location.String(), limit); err == nil || errors.Is(err, ErrTooLarge) {
+			return never, err
 		}
-		if errors.Is(err, ErrTooLarge) || retries == maxRetries {
-			return Download{}, fmt.Errorf("downloading %s: %w", path, err)
-		}
-		if err := sleep(ctx, c.transport.config.Backoff<<retries); err != nil {
-			return Download{}, err
-		}
-	}
-}
-
-// locate asks the API where a file is stored. The address is good for a minute.
-func (c *Client) locate(ctx context.Context, path string) (string, error) {
-	request, err := c.newGet(path, nil)
+		return c.transport.config.Backoff << retries, err
+	})
 	if err != nil {
-		return "", err
+		err = fmt.Errorf("downloading %s: %w", what, err)
 	}
-	_, response, err := c.do(withOptions(ctx, options{download: true}), request)
-	if HasStatus(err, http.StatusFound) {
-		location, err := response.Location()
-		if err != nil {
-			return "", fmt.Errorf("GET %s: %w", path, err)
-		}
-		return location.String(), nil
-	}
-	if err == nil {
-		err = fmt.Errorf("GET %s: GitHub did not say where the file is", path)
-	}
-	return "", err
+	return file, err
 }
 
 // save fetches with a bare client: the storage host must never see our token.

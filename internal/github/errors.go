@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	gogithub "github.com/google/go-github/v60/github"
+	gh "github.com/google/go-github/v88/github"
 )
 
 // ErrTooLarge is an answer that is longer than its reader accepts.
@@ -68,21 +68,30 @@ func mayHaveHappened(err error) bool {
 }
 
 // explain turns go-github's errors into ours.
-func explain(request *http.Request, err error) error {
-	if limit, ok := errors.AsType[*gogithub.RateLimitError](err); ok {
+func explain(response *gh.Response, err error) error {
+	if limit, ok := errors.AsType[*gh.RateLimitError](err); ok {
 		return &RateLimited{Reset: limit.Rate.Reset.Time}
 	}
-	if limit, ok := errors.AsType[*gogithub.AbuseRateLimitError](err); ok {
-		return &RateLimited{Reset: time.Now().Add(cmp.Or(limit.GetRetryAfter(), time.Minute))}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		if address, unparsed := url.Parse(failed.URL); unparsed == nil {
+			return fmt.Errorf("%s %s: %w", strings.ToUpper(failed.Op), address.Path, failed.Err)
+		}
 	}
-	if answer, ok := errors.AsType[*gogithub.ErrorResponse](err); ok {
-		words := []string{cmp.Or(answer.Message, http.StatusText(answer.Response.StatusCode))}
-		for _, detail := range answer.Errors {
+	if err == nil || response == nil {
+		return err
+	}
+	request := response.Request
+	if response.StatusCode < http.StatusMultipleChoices {
+		return fmt.Errorf("%s %s: the answer is not GitHub's JSON (%w); check GITHUB_API_URL", request.Method, request.URL.Path, err)
+	}
+	words := []string{http.StatusText(response.StatusCode)}
+	if refusal, ok := errors.AsType[*gh.ErrorResponse](err); ok {
+		words[0] = cmp.Or(refusal.Message, words[0])
+		for _, detail := range refusal.Errors {
 			words = append(words, cmp.Or(detail.Message, detail.Field+" "+detail.Code))
 		}
-		return &Error{Method: request.Method, Path: request.URL.Path, Status: answer.Response.StatusCode, Message: strings.Join(words, ": "), header: answer.Response.Header}
 	}
-	return fmt.Errorf("%s %s: %w", request.Method, request.URL.Path, withoutURL(err))
+	return &Error{Method: request.Method, Path: request.URL.Path, Status: response.StatusCode, Message: strings.Join(words, ": "), header: response.Header}
 }
 
 // withoutURL drops the address from a transport's error, since a download's address is a secret.

@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"net/http"
 	"net/url"
 	"path"
 	"slices"
@@ -10,16 +9,24 @@ import (
 	"strings"
 	"time"
 
-	gogithub "github.com/google/go-github/v60/github"
+	gh "github.com/google/go-github/v88/github"
 )
 
 // Issue is an issue, or a pull request seen as one.
 type Issue struct {
-	Number int      `json:"number"`
-	State  string   `json:"state"`
-	Body   string   `json:"body"`
-	User   User     `json:"user"`
-	Pull   *nothing `json:"pull_request"`
+	Number int       `json:"number"`
+	State  string    `json:"state"`
+	Body   string    `json:"body"`
+	User   User      `json:"user"`
+	Pull   *struct{} `json:"pull_request"`
+}
+
+func issueFrom(i *gh.Issue) Issue {
+	issue := Issue{Number: i.GetNumber(), State: i.GetState(), Body: i.GetBody(), User: userFrom(i.GetUser())}
+	if i.GetPullRequestLinks() != nil {
+		issue.Pull = &struct{}{}
+	}
+	return issue
 }
 
 // IsOpen reports whether the issue is open.
@@ -30,6 +37,10 @@ type IssueEvent struct {
 	Event     string    `json:"event"`
 	Actor     User      `json:"actor"`
 	CreatedAt time.Time `json:"created_at"`
+}
+
+func issueEventFrom(e *gh.IssueEvent) IssueEvent {
+	return IssueEvent{Event: e.GetEvent(), Actor: userFrom(e.GetActor()), CreatedAt: e.GetCreatedAt().Time}
 }
 
 // Comment is a comment on an issue or a pull request.
@@ -46,6 +57,15 @@ type Comment struct {
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
+func commentFrom(c *gh.IssueComment) Comment {
+	comment := Comment{
+		ID: c.GetID(), Body: c.GetBody(), User: userFrom(c.GetUser()), IssueURL: c.GetIssueURL(), HTMLURL: c.GetHTMLURL(),
+		CreatedAt: c.GetCreatedAt().Time, UpdatedAt: c.GetUpdatedAt().Time,
+	}
+	comment.Reactions.ThumbsUp = c.GetReactions().GetPlusOne()
+	return comment
+}
+
 // Issue returns the number of the issue or pull request that the comment is on.
 func (c Comment) Issue() (int, error) { return strconv.Atoi(path.Base(c.IssueURL)) }
 
@@ -54,17 +74,22 @@ func (c Comment) OnPull() bool { return path.Base(path.Dir(c.HTMLURL)) == "pull"
 
 // Issue returns one issue. GitHub answers 404 for one that never was, and 410 for a deleted one.
 func (r *Repo) Issue(ctx context.Context, number int) (Issue, error) {
-	return get[Issue](ctx, r.Client, r.path("issues", itoa(number)), nil)
+	found, err := answer(r.api.Issues.Get(ctx, r.owner, r.name, number))
+	return issueFrom(found), err
 }
 
 // IssueEvents returns what has happened to an issue, oldest first.
 func (r *Repo) IssueEvents(ctx context.Context, number int) ([]IssueEvent, error) {
-	return list[IssueEvent](ctx, r.Client, r.path("issues", itoa(number), "events"), nil)
+	return list(ctx, issueEventFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.IssueEvent, *gh.Response, error) {
+		return r.api.Issues.ListIssueEvents(ctx, r.owner, r.name, number, &page)
+	})
 }
 
 // FindIssue returns the oldest issue, open or closed, that has the label and whose body starts with the marker.
 func (r *Repo) FindIssue(ctx context.Context, label, marker string) (Issue, bool, error) {
-	issues, err := list[Issue](ctx, r.Client, r.path("issues"), url.Values{"state": {"all"}, "labels": {label}})
+	issues, err := list(ctx, issueFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
+		return r.api.Issues.ListByRepo(ctx, r.owner, r.name, &gh.IssueListByRepoOptions{State: "all", Labels: []string{label}, ListOptions: page})
+	})
 	for _, issue := range slices.Backward(issues) {
 		if strings.HasPrefix(issue.Body, marker) {
 			return issue, true, nil
@@ -77,9 +102,12 @@ func (r *Repo) FindIssue(ctx context.Context, label, marker string) (Issue, bool
 // Of two runs that race, the later closes its issue and returns the earlier one.
 func (r *Repo) CreateIssue(ctx context.Context, title, body, label string) (Issue, error) {
 	marker, _, _ := strings.Cut(body, "\n")
-	request := gogithub.IssueRequest{Title: &title, Body: &body, Labels: &[]string{label}}
+	post := func(ctx context.Context) (Issue, error) {
+		created, err := answer(r.api.Issues.Create(ctx, r.owner, r.name, &gh.IssueRequest{Title: &title, Body: &body, Labels: &[]string{label}}))
+		return issueFrom(created), err
+	}
 	oldest := func() (Issue, bool, error) { return r.FindIssue(ctx, label, marker) }
-	ours, err := create(ctx, r.Client, r.path("issues"), request, oldest)
+	ours, err := create(ctx, r.Client, post, oldest)
 	if err != nil {
 		return ours, err
 	}
@@ -101,25 +129,33 @@ func (r *Repo) ReopenIssue(ctx context.Context, number int) error {
 }
 
 func (r *Repo) setIssueState(ctx context.Context, number int, state, reason string) error {
-	request := gogithub.IssueRequest{State: &state, StateReason: &reason}
-	_, err := send[nothing](ctx, r.Client, http.MethodPatch, r.path("issues", itoa(number)), request)
-	return err
+	return done(r.api.Issues.Edit(ctx, r.owner, r.name, number, &gh.IssueRequest{State: &state, StateReason: &reason}))
 }
 
 // Comments returns every comment on an issue or a pull request, oldest first.
 func (r *Repo) Comments(ctx context.Context, number int) ([]Comment, error) {
-	return list[Comment](ctx, r.Client, r.path("issues", itoa(number), "comments"), nil)
+	return r.comments(ctx, number, nil)
 }
 
 // CommentsSince returns the comments anywhere in the repository that were made or edited since a moment.
 func (r *Repo) CommentsSince(ctx context.Context, since time.Time) ([]Comment, error) {
-	return list[Comment](ctx, r.Client, r.path("issues", "comments"), url.Values{"since": {timestamp(since)}})
+	const everyIssue = 0
+	return r.comments(ctx, everyIssue, new(since.UTC()))
+}
+
+func (r *Repo) comments(ctx context.Context, number int, since *time.Time) ([]Comment, error) {
+	return list(ctx, commentFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
+		return r.api.Issues.ListComments(ctx, r.owner, r.name, number, &gh.IssueListCommentsOptions{Since: since, ListOptions: page})
+	})
 }
 
 // CreateComment posts a comment, once.
 func (r *Repo) CreateComment(ctx context.Context, number int, body string) (Comment, error) {
-	address := r.path("issues", itoa(number), "comments")
-	return create(ctx, r.Client, address, gogithub.IssueComment{Body: &body}, func() (Comment, bool, error) {
+	post := func(ctx context.Context) (Comment, error) {
+		created, err := answer(r.api.Issues.CreateComment(ctx, r.owner, r.name, number, &gh.IssueComment{Body: &body}))
+		return commentFrom(created), err
+	}
+	return create(ctx, r.Client, post, func() (Comment, bool, error) {
 		comments, err := r.Comments(ctx, number)
 		for _, comment := range comments {
 			if strings.TrimSpace(comment.Body) == strings.TrimSpace(body) {
@@ -156,32 +192,25 @@ func (r *Repo) SayOnce(ctx context.Context, number int, marker, text string) (Co
 
 // EditComment replaces a comment's text.
 func (r *Repo) EditComment(ctx context.Context, id int64, body string) error {
-	_, err := send[nothing](ctx, r.Client, http.MethodPatch, r.path("issues", "comments", itoa(id)), gogithub.IssueComment{Body: &body})
-	return err
+	return done(r.api.Issues.EditComment(ctx, r.owner, r.name, id, &gh.IssueComment{Body: &body}))
 }
 
 // DeleteComment removes a comment. One that is gone already is no error.
 func (r *Repo) DeleteComment(ctx context.Context, id int64) error {
-	request, err := r.api.NewRequest(http.MethodDelete, r.path("issues", "comments", itoa(id)), nil)
-	if err != nil {
+	if err := explain(r.api.Issues.DeleteComment(ctx, r.owner, r.name, id)); !IsNotFound(err) {
 		return err
 	}
-	if _, _, err = r.do(ctx, request); IsNotFound(err) {
-		return nil
-	}
-	return err
+	return nil
 }
 
 // ThumbsUp reacts to a comment. Doing so again changes nothing.
 func (r *Repo) ThumbsUp(ctx context.Context, comment int64) error {
-	reaction := gogithub.Reaction{Content: gogithub.String("+1")}
-	_, err := send[nothing](ctx, r.Client, http.MethodPost, r.path("issues", "comments", itoa(comment), "reactions"), reaction)
-	return err
+	return done(r.api.Reactions.CreateIssueCommentReaction(ctx, r.owner, r.name, comment, "+1"))
 }
 
 // CanWrite reports whether an account has write access to the repository.
 func (r *Repo) CanWrite(ctx context.Context, login string) (bool, error) {
-	level, err := get[gogithub.RepositoryPermissionLevel](ctx, r.Client, r.path("collaborators", login, "permission"), nil)
+	level, err := answer(r.api.Repositories.GetPermissionLevel(ctx, r.owner, r.name, url.PathEscape(login)))
 	if IsNotFound(err) { // Some bots are no users at all.
 		return false, nil
 	}

@@ -2,12 +2,13 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"net/http"
-	"net/url"
+	"slices"
 	"strings"
 	"time"
 
-	gogithub "github.com/google/go-github/v60/github"
+	gh "github.com/google/go-github/v88/github"
 )
 
 // User is an account: a person or a bot.
@@ -15,6 +16,8 @@ type User struct {
 	Login string `json:"login"`
 	Type  string `json:"type"`
 }
+
+func userFrom(u *gh.User) User { return User{u.GetLogin(), u.GetType()} }
 
 // IsBot reports whether the account belongs to an app.
 func (u User) IsBot() bool { return u.Type == "Bot" || strings.HasSuffix(u.Login, "[bot]") }
@@ -57,6 +60,17 @@ type Pull struct {
 	ChangedFiles   int    `json:"changed_files"`
 }
 
+func pullFrom(p *gh.PullRequest) Pull {
+	side := func(s *gh.PullRequestBranch) Side { return Side{s.GetRef(), s.GetSHA(), repositoryFrom(s.GetRepo())} }
+	return Pull{
+		Number: p.GetNumber(), Title: p.GetTitle(), Body: p.GetBody(), State: p.GetState(), Draft: p.GetDraft(), User: userFrom(p.GetUser()),
+		Labels: each(p.GetLabels(), func(l *gh.Label) Label { return Label{l.GetName()} }), Head: side(p.GetHead()), Base: side(p.GetBase()),
+		CreatedAt: p.GetCreatedAt().Time, UpdatedAt: p.GetUpdatedAt().Time, ClosedAt: p.GetClosedAt().Time, MergedAt: p.GetMergedAt().Time,
+		MergeCommitSHA: p.GetMergeCommitSHA(), MergedBy: userFrom(p.GetMergedBy()), MergeableState: p.GetMergeableState(),
+		Commits: p.GetCommits(), Comments: p.GetComments(), ChangedFiles: p.GetChangedFiles(),
+	}
+}
+
 // IsOpen reports whether the pull request is neither closed nor merged.
 func (p Pull) IsOpen() bool { return p.State == "open" }
 
@@ -73,11 +87,7 @@ func (p Pull) IsFork() bool { return p.Head.Repo.FullName != p.Base.Repo.FullNam
 
 // LabelNames returns the names of the labels.
 func (p Pull) LabelNames() []string {
-	var names []string
-	for _, label := range p.Labels {
-		names = append(names, label.Name)
-	}
-	return names
+	return each(p.Labels, func(l Label) string { return l.Name })
 }
 
 // ChangedFile is one file of a pull request. GitHub leaves out the patch of a binary or large one.
@@ -91,44 +101,66 @@ type ChangedFile struct {
 	Patch     string `json:"patch"`
 }
 
+func changedFileFrom(f *gh.CommitFile) ChangedFile {
+	return ChangedFile{f.GetFilename(), f.GetPreviousFilename(), f.GetStatus(), f.GetSHA(), f.GetAdditions(), f.GetDeletions(), f.GetPatch()}
+}
+
 // Pull returns one pull request.
 func (r *Repo) Pull(ctx context.Context, number int) (Pull, error) {
-	return get[Pull](ctx, r.Client, r.path("pulls", itoa(number)), nil)
+	found, err := answer(r.api.PullRequests.Get(ctx, r.owner, r.name, number))
+	return pullFrom(found), err
 }
 
 // OpenPulls returns every open pull request, newest first.
 func (r *Repo) OpenPulls(ctx context.Context) ([]Pull, error) {
-	return list[Pull](ctx, r.Client, r.path("pulls"), url.Values{"state": {"open"}})
+	return list(ctx, pullFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+		return r.api.PullRequests.List(ctx, r.owner, r.name, &gh.PullRequestListOptions{State: "open", ListOptions: page})
+	})
 }
 
 // ClosedPulls returns the closed pull requests that were updated since a moment, latest first.
 func (r *Repo) ClosedPulls(ctx context.Context, since time.Time) ([]Pull, error) {
-	query := url.Values{"state": {"closed"}, "sort": {"updated"}, "direction": {"desc"}}
-	return listWhile(ctx, r.Client, r.path("pulls"), query, func(p Pull) bool { return !p.UpdatedAt.Before(since) })
+	var all []Pull
+	for number := 1; ; number++ {
+		page, err := r.pullPage(ctx, gh.PullRequestListOptions{State: "closed", Sort: "updated", Direction: "desc", ListOptions: pageNumber(number)})
+		if err != nil {
+			return nil, err
+		}
+		page = slices.DeleteFunc(page, func(p Pull) bool { return p.UpdatedAt.Before(since) })
+		if all = append(all, page...); len(page) < pageSize {
+			return all, nil
+		}
+	}
+}
+
+func (r *Repo) pullPage(ctx context.Context, filter gh.PullRequestListOptions) ([]Pull, error) {
+	pulls, err := answer(r.api.PullRequests.List(ctx, r.owner, r.name, &filter))
+	return each(pulls, pullFrom), err
 }
 
 // PullsWithCommit returns the pull requests that hold a commit or were merged as it.
 func (r *Repo) PullsWithCommit(ctx context.Context, sha string) ([]Pull, error) {
-	return list[Pull](ctx, r.Client, r.path("commits", sha, "pulls"), nil)
+	return list(ctx, pullFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+		return r.api.PullRequests.ListPullRequestsWithCommit(ctx, r.owner, r.name, escape(sha), &page)
+	})
 }
 
 // PullFiles returns the first 3,000 changed files; compare their number with Pull.ChangedFiles.
 func (r *Repo) PullFiles(ctx context.Context, number int) ([]ChangedFile, error) {
-	return list[ChangedFile](ctx, r.Client, r.path("pulls", itoa(number), "files"), nil)
+	return list(ctx, changedFileFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.CommitFile, *gh.Response, error) {
+		return r.api.PullRequests.ListFiles(ctx, r.owner, r.name, number, &page)
+	})
 }
 
 // FirstPullFiles returns the first page of the changed files.
 func (r *Repo) FirstPullFiles(ctx context.Context, number int) ([]ChangedFile, error) {
-	return get[[]ChangedFile](ctx, r.Client, r.path("pulls", itoa(number), "files"), paged(nil, 1))
+	files, err := answer(r.api.PullRequests.ListFiles(ctx, r.owner, r.name, number, new(firstPage)))
+	return each(files, changedFileFrom), err
 }
 
 // Merge merges exactly one head commit. GitHub answers 409 if the head has moved, and 405 if it cannot merge.
 func (r *Repo) Merge(ctx context.Context, number int, head, method string) error {
-	type order struct {
-		SHA    string `json:"sha"`
-		Method string `json:"merge_method"`
-	}
-	result, err := send[gogithub.PullRequestMergeResult](ctx, r.Client, http.MethodPut, r.path("pulls", itoa(number), "merge"), order{head, method})
+	result, err := answer(r.api.PullRequests.Merge(ctx, r.owner, r.name, number, "", &gh.PullRequestOptions{SHA: head, MergeMethod: method}))
 	if err == nil && result.GetMerged() {
 		return nil
 	}
@@ -137,7 +169,7 @@ func (r *Repo) Merge(ctx context.Context, number int, head, method string) error
 		return nil
 	}
 	if err == nil {
-		err = &Error{Method: http.MethodPut, Path: r.path("pulls", itoa(number), "merge"), Status: http.StatusMethodNotAllowed, Message: result.GetMessage()}
+		err = &Error{Method: http.MethodPut, Path: fmt.Sprintf("/repos/%s/pulls/%d/merge", r.FullName(), number), Status: http.StatusMethodNotAllowed, Message: result.GetMessage()}
 	}
 	return err
 }

@@ -2,83 +2,84 @@ package github
 
 import (
 	"context"
-	"net/url"
+	"slices"
+
+	gh "github.com/google/go-github/v88/github"
 )
 
 // Access is what a token may do in a repository.
 type Access struct {
 	Repository
 	// Permissions is nil for a token that is no person's, whose rights GitHub does not tell.
-	Permissions *struct {
-		Push bool `json:"push"`
-	} `json:"permissions"`
+	Permissions *Permissions
 }
+
+// Permissions are a person's rights in a repository.
+type Permissions struct{ Push bool }
 
 // Access returns the repository with the token's rights in it.
 func (r *Repo) Access(ctx context.Context) (Access, error) {
-	return get[Access](ctx, r.Client, r.path(), nil)
+	found, err := answer(r.api.Repositories.Get(ctx, r.owner, r.name))
+	access := Access{Repository: repositoryFrom(found)}
+	if rights := found.GetPermissions(); rights != nil {
+		access.Permissions = &Permissions{rights.GetPush()}
+	}
+	return access, err
 }
 
 // Protection is what guards a branch.
 type Protection struct {
 	RequiredChecks []string
-	Rules          []string // the types of the rules that rulesets put on it, such as "update"
+	Rules          []string // which of "update", "pull_request" and "merge_queue" rulesets put on it
 }
 
 // Protection reads both classic protection and rulesets, by the routes that need no administrator.
 // The branch need not exist.
 func (r *Repo) Protection(ctx context.Context, branch string) (Protection, error) {
-	type classic struct {
+	var classic struct { // go-github's type lacks the level.
 		Protection struct {
 			Checks struct {
-				Level    string   `json:"enforcement_level"`
-				Contexts []string `json:"contexts"`
+				Level    string `json:"enforcement_level"`
+				Contexts []string
 			} `json:"required_status_checks"`
-		} `json:"protection"`
-	}
-	type rule struct {
-		Type       string `json:"type"`
-		Parameters struct {
-			Checks []struct {
-				Context string `json:"context"`
-			} `json:"required_status_checks"`
-		} `json:"parameters"`
-	}
-	var protection Protection
-	found, err := get[classic](ctx, r.Client, r.path("branches", branch), nil)
-	if err != nil && !IsNotFound(err) {
-		return protection, err
-	}
-	if checks := found.Protection.Checks; checks.Level != "off" {
-		protection.RequiredChecks = checks.Contexts
-	}
-	rules, err := list[rule](ctx, r.Client, r.path("rules", "branches", branch), nil)
-	for _, rule := range rules {
-		protection.Rules = append(protection.Rules, rule.Type)
-		for _, check := range rule.Parameters.Checks {
-			protection.RequiredChecks = append(protection.RequiredChecks, check.Context)
 		}
+	}
+	if err := r.read(ctx, "branches/"+escape(branch), &classic); err != nil && !IsNotFound(err) {
+		return Protection{}, err
+	}
+	protection, err := r.rulesets(ctx, branch)
+	if checks := classic.Protection.Checks; checks.Level != "off" {
+		protection.RequiredChecks = append(checks.Contexts, protection.RequiredChecks...)
 	}
 	return protection, err
 }
 
+func (r *Repo) rulesets(ctx context.Context, branch string) (protection Protection, err error) {
+	for number := 1; number != 0; {
+		rules, response, err := r.api.Repositories.ListRulesForBranch(ctx, r.owner, r.name, escape(branch), new(pageNumber(number)))
+		if rules, err = answer(rules, response, err); err != nil {
+			return protection, err
+		}
+		protection.Rules = slices.Concat(protection.Rules, slices.Repeat([]string{"update"}, len(rules.GetUpdate())),
+			slices.Repeat([]string{"pull_request"}, len(rules.GetPullRequest())), slices.Repeat([]string{"merge_queue"}, len(rules.GetMergeQueue())))
+		for _, rule := range rules.GetRequiredStatusChecks() {
+			protection.RequiredChecks = append(protection.RequiredChecks, each(rule.Parameters.RequiredStatusChecks, (*gh.RuleStatusCheck).GetContext)...)
+		}
+		number = response.NextPage
+	}
+	return protection, nil
+}
+
 // Folder returns the paths of what a folder of the default branch holds, and none if it is absent.
 func (r *Repo) Folder(ctx context.Context, folder string) ([]string, error) {
-	type entry struct {
-		Path string `json:"path"`
-	}
-	entries, err := get[[]entry](ctx, r.Client, r.path("contents", folder), nil)
-	if IsNotFound(err) {
+	_, entries, response, err := r.api.Repositories.GetContents(ctx, r.owner, r.name, folder, nil)
+	if err = explain(response, err); IsNotFound(err) {
 		return nil, nil
 	}
-	var paths []string
-	for _, entry := range entries {
-		paths = append(paths, entry.Path)
-	}
-	return paths, err
+	return each(entries, (*gh.RepositoryContent).GetPath), err
 }
 
 // LatestPulls returns up to a hundred pull requests, open or closed, newest first.
 func (r *Repo) LatestPulls(ctx context.Context) ([]Pull, error) {
-	return get[[]Pull](ctx, r.Client, r.path("pulls"), paged(url.Values{"state": {"all"}}, 1))
+	return r.pullPage(ctx, gh.PullRequestListOptions{State: "all", ListOptions: firstPage})
 }

@@ -7,16 +7,13 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
 )
 
 const (
-	maxRetries     = 3
 	maxAnswer      = 64 << 20
-	longestWait    = 2 * time.Minute // a longer one is the caller's to schedule
 	defaultTimeout = 20 * time.Second
 	defaultBackoff = 500 * time.Millisecond
 )
@@ -37,9 +34,8 @@ func BaseTransport() http.RoundTripper { return pooled() }
 
 // options is what a call tells the transport about its request.
 type options struct {
-	limit    int64 // the longest answer accepted
-	once     bool  // a repeat could double the write
-	download bool  // the caller follows the redirect itself, without the token
+	limit int64 // the longest answer accepted
+	once  bool  // a repeat could double the write
 }
 
 type optionsKey struct{}
@@ -89,34 +85,30 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 			return nil, err
 		}
 	}
-	for retries := 0; ; retries++ {
-		response, body, err := t.attempt(request)
-		var wait time.Duration
-		limited := false
-		switch {
+	var response *http.Response
+	err := retry(ctx, func(retries int) (wait time.Duration, err error) {
+		var body []byte
+		response, body, err = t.attempt(request) //nolint:bodyclose // It is in memory.
+		switch backoff := t.config.Backoff << retries; {
 		case ctx.Err() != nil, errors.Is(err, ErrTooLarge):
-			return nil, cmp.Or(err, ctx.Err())
+			return never, cmp.Or(err, ctx.Err())
 		case err == nil && isPrimaryLimit(response):
-			return nil, &RateLimited{Reset: resetOf(response.Header)}
+			return never, &RateLimited{Reset: resetOf(response.Header)}
 		case err == nil && isSecondaryLimit(response, body):
-			wait, limited = retryAfter(response.Header, time.Minute<<retries), true
+			wait = retryAfter(response.Header, time.Minute<<retries)
+			return wait, &RateLimited{Reset: time.Now().Add(wait)}
 		case err == nil && response.StatusCode < http.StatusInternalServerError, optionsOf(ctx).once:
-			return response, err
+			return never, err
 		case err == nil:
-			wait = retryAfter(response.Header, t.config.Backoff<<retries)
+			return retryAfter(response.Header, backoff), nil
 		default:
-			wait = t.config.Backoff << retries
+			return backoff, err
 		}
-		if retries == maxRetries || wait > longestWait {
-			if limited {
-				return nil, &RateLimited{Reset: time.Now().Add(wait)}
-			}
-			return response, err
-		}
-		if err := sleep(ctx, wait); err != nil {
-			return nil, err
-		}
+	})
+	if err != nil {
+		return nil, err
 	}
+	return response, nil
 }
 
 // attempt sends the request once, and returns the answer with its body in memory.
@@ -158,7 +150,7 @@ func (t *transport) attempt(original *http.Request) (*http.Response, []byte, err
 	}
 	body = t.config.Cache.settle(request, response, body, cached)
 	answer := *response
-	answer.Body, answer.Request = io.NopCloser(bytes.NewReader(body)), original
+	answer.Body, answer.ContentLength, answer.Request = io.NopCloser(bytes.NewReader(body)), int64(len(body)), original
 	return &answer, body, nil
 }
 
@@ -173,27 +165,4 @@ func isPrimaryLimit(response *http.Response) bool {
 func isSecondaryLimit(response *http.Response, body []byte) bool {
 	return isLimitStatus(response) && (response.StatusCode == http.StatusTooManyRequests ||
 		response.Header.Get("Retry-After") != "" || bytes.Contains(body, []byte("secondary rate limit")))
-}
-
-func retryAfter(header http.Header, otherwise time.Duration) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if moment, err := http.ParseTime(value); err == nil {
-		return time.Until(moment)
-	}
-	return otherwise
-}
-
-func sleep(ctx context.Context, duration time.Duration) error {
-	if duration <= 0 {
-		return nil
-	}
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(duration):
-		return nil
-	}
 }

@@ -148,7 +148,7 @@ func TestGraphQLHasItsOwnQuotaAndOnlyMutationsArePaced(t *testing.T) {
 	writes := repo.transport.pacer.writes
 	writes.SetLimit(0)
 	for i, operation := range []string{"query Look { mutation }", `\nmutation Save { id }`} {
-		response, err := repo.HTTP().Post(fmt.Sprint(repo.api.BaseURL, "api/graphql"), "application/json", strings.NewReader(`{"query":"`+operation+`"}`))
+		response, err := repo.HTTP().Post(fmt.Sprint(repo.api.BaseURL(), "api/graphql"), "application/json", strings.NewReader(`{"query":"`+operation+`"}`))
 		if err != nil {
 			t.Fatal(err)
 		}
