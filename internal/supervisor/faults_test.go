@@ -18,6 +18,7 @@ import (
 	"testing/iotest"
 
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/sandbox"
 )
 
@@ -93,6 +94,8 @@ var commitID = regexp.MustCompile(`[0-9a-f]{40}|\d{4}-\d\d-\d\d[^&]*`)
 type saboteur struct {
 	victim string
 	fault  fault
+	// oneCommit spares the same address on other commits.
+	oneCommit bool
 
 	mu     sync.Mutex
 	seen   []string
@@ -103,6 +106,9 @@ func (s *saboteur) RoundTrip(request *http.Request) (*http.Response, error) {
 	address := request.Method + " " + commitID.ReplaceAllString(request.URL.RequestURI(), "_")
 	s.mu.Lock()
 	name := fmt.Sprint(address, " ", len(keep(s.seen, func(earlier string) bool { return strings.HasPrefix(earlier, address+" ") })))
+	if s.oneCommit {
+		address = request.Method + " " + request.URL.RequestURI()
+	}
 	if s.seen = append(s.seen, name); name == s.victim {
 		s.broken = address
 	}
@@ -285,5 +291,39 @@ func TestRacingRunsLeaveOneParkedIssue(t *testing.T) {
 	}
 	if replies := strings.Join(ownComments(pull.Issue), "\n"); !strings.Contains(replies, fmt.Sprintf("Parked as #%d.", open[0].Number)) {
 		t.Errorf("#%d is the open one, but the replies are\n%s", open[0].Number, replies)
+	}
+}
+
+// With the state out of reach, changed pull requests lose their greens. A second fault may then
+// spare only the one that it strikes, and the error must name that one.
+func TestEveryRequestMayFailWhileTheStateIsUnreadable(t *testing.T) {
+	play := func(t *testing.T, s *saboteur) (greens []int, err error) {
+		w := newWorld(t, lanes)
+		first, second := w.clean(""), w.clean("")
+		w.sweep()
+		w.hub.Inject(sandbox.Fault{Path: ledger.BranchName, Status: http.StatusInternalServerError, Times: sandbox.Always})
+		w.transport = s
+		if _, err = w.supervisor().Handle(t.Context(), Pull(first.Number), Pull(second.Number)); err == nil {
+			t.Fatal("an unread state is no error")
+		}
+		for _, pull := range w.pulls {
+			if w.signalOn(pull.Head()) == signalSuccess {
+				greens = append(greens, pull.Number)
+			}
+		}
+		return greens, err
+	}
+	watcher := &saboteur{}
+	if greens, _ := play(t, watcher); len(greens) > 0 {
+		t.Fatalf("%v stay green", greens)
+	}
+	// With the policy unread too, nothing tells whether wiggum enforces.
+	for _, victim := range keep(watcher.seen, func(name string) bool { return !strings.Contains(name, "amygdala.yml") }) {
+		t.Run(victim, func(t *testing.T) {
+			greens, err := play(t, &saboteur{victim: victim, fault: faults["500"], oneCommit: true})
+			if len(greens) > 1 || (len(greens) == 1 && !strings.Contains(err.Error(), fmt.Sprint("green of #", greens[0]))) {
+				t.Errorf("%v stay green after: %v", greens, err)
+			}
+		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -106,8 +107,8 @@ func (p *pass) retreat(ctx context.Context, d *draft, numbers []int) {
 		if err == nil && enforcing && e.Signal.State == signalSuccess {
 			err = p.withdraw(ctx, e, unjudged(e.Head))
 		}
-		if err != nil {
-			return // The error that led here is reported, and says why GitHub cannot be reached.
+		if err != nil && enforcing && !github.IsNotFound(err) {
+			p.fail(fmt.Errorf("withdrawing any green of #%d: %w", number, err), Pull(number))
 		}
 	}
 }
@@ -135,8 +136,11 @@ func (p *pass) lastKnown(ctx context.Context, d *draft, number int) (entry, erro
 			return entry{}, nil
 		}
 	}
-	if current, err := p.readPosted(ctx, e.Head); err == nil {
+	current, err := p.readPosted(ctx, e.Head)
+	if err == nil {
 		e.Signal = current.signal
+	} else if e.Signal.State == "" {
+		return e, err
 	}
 	return e, nil
 }
