@@ -16,6 +16,7 @@ import (
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/sandbox"
 	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -233,9 +234,9 @@ func TestLinger(t *testing.T) {
 		"CI is to come":     {findings: soon, startsCI: true},
 		"it cannot publish": {findings: soon, readOnly: true},
 	} {
-		event := supervisor.Event{Targets: []supervisor.Target{supervisor.Pull(1)}, ReadOnly: c.readOnly}
+		read := event.Event{Targets: []event.Target{event.Pull(1)}, ReadOnly: c.readOnly}
 		report := supervisor.Report{Judged: []supervisor.Judgement{{Number: 1, Result: health.Result{Next: rules.Wait, Findings: c.findings}}}}
-		if wait, stays := linger(trigger{Event: event, startsCI: c.startsCI}, report, now); stays != c.stays || stays && wait != 20*time.Second {
+		if wait, stays := linger(trigger{Event: read, startsCI: c.startsCI}, report, now); stays != c.stays || stays && wait != 20*time.Second {
 			t.Errorf("%s: stays %v, for %s", name, stays, wait)
 		}
 	}

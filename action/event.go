@@ -13,6 +13,7 @@ import (
 	"github.com/wiggum/wiggum/internal/exit"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
 	"github.com/wiggum/wiggum/internal/textfile"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -25,7 +26,7 @@ const (
 
 // trigger is the event that started the workflow.
 type trigger struct {
-	supervisor.Event
+	event.Event
 	name string
 	// startsCI is whether the same event starts CI, whose end will start wiggum again.
 	startsCI bool
@@ -43,7 +44,7 @@ func readTrigger() (trigger, error) {
 		err = json.Unmarshal(payload, &activity)
 	}
 	if err == nil {
-		t.Event, err = supervisor.ReadEvent(t.name, payload, 0)
+		t.Event, err = event.Read(t.name, payload, 0)
 	}
 	if err != nil {
 		return t, fmt.Errorf("reading the %s event in GITHUB_EVENT_PATH (%s): %w", t.name, path, err)
@@ -72,7 +73,7 @@ func (s step) sweep(ctx context.Context) (exit.Status, error) {
 	if t.ReadOnly {
 		return 0, errors.New("a sweep cannot write with the read-only token of this event; run it on a schedule")
 	}
-	t.Targets = []supervisor.Target{supervisor.Sweep()}
+	t.Targets = []event.Target{event.Sweep()}
 	return s.handle(ctx, t)
 }
 

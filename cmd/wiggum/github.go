@@ -15,6 +15,7 @@ import (
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/collect"
 )
 
 var errNoToken = errors.New("there is no token for GitHub; set GITHUB_TOKEN or GH_TOKEN, or run `gh auth login`")
@@ -56,7 +57,7 @@ func remotePolicies(ctx context.Context) config.Remote {
 		if err != nil {
 			return func(string) ([]byte, error) { return nil, err }
 		}
-		return supervisor.RemotePolicies(ctx, client)(repo)
+		return collect.RemotePolicies(ctx, client)(repo)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/config"
+	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/setup"
 	"github.com/wiggum/wiggum/internal/supervisor"
@@ -35,6 +36,7 @@ func (f *stateFlags) add(cmd *cobra.Command) {
 type stateHome struct {
 	store      ledger.Store
 	supervisor *supervisor.Supervisor
+	repo       *github.Repo
 	dir        string
 	now        time.Time
 }
@@ -54,7 +56,7 @@ func (f *stateFlags) open(cmd *cobra.Command) (home stateHome, err error) {
 	if err != nil {
 		return home, err
 	}
-	home.store, home.supervisor = ledger.Branch(repo), supervisor.New(repo, supervisor.Options{})
+	home.repo, home.store, home.supervisor = repo, ledger.Branch(repo), supervisor.New(repo, supervisor.Options{})
 	return home, nil
 }
 

@@ -56,7 +56,7 @@ func statusCommand() *cobra.Command {
 }
 
 func printOverview(cmd *cobra.Command, flags stateFlags, home stateHome) error {
-	overview, err := home.supervisor.Overview(cmd.Context())
+	overview, err := status.ReadOverview(cmd.Context(), home.repo)
 	if err != nil {
 		return err
 	}

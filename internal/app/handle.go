@@ -10,6 +10,7 @@ import (
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/queue"
 	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
 )
 
 // handle does one batch of the queue's work, and says what is left of it.
@@ -56,7 +57,7 @@ func (s *Server) supervise(ctx context.Context, work queue.Work) (queue.Outcome,
 	report, err := supervisor.New(repo, supervisor.Options{AppID: s.config.AppID, Login: login, Now: s.config.Now}).Handle(ctx, work.Targets...)
 	s.metrics.handling.Observe(time.Since(began).Seconds())
 	s.tell(work.Repo, report)
-	outcome := queue.Outcome{Failed: report.Failed, Later: map[supervisor.Target]time.Duration{}}
+	outcome := queue.Outcome{Failed: report.Failed, Later: map[event.Target]time.Duration{}}
 	for target, due := range report.Due {
 		outcome.Later[target] = s.until(due)
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/wiggum/wiggum/internal/queue"
-	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
 )
 
 // Sweep queues a sweep of every repository. It fans out through the queue, from the App to its
@@ -14,7 +14,7 @@ import (
 func (s *Server) Sweep(ctx context.Context) error { return s.queue.Add(ctx, sweepOf(queue.Subject{})) }
 
 func sweepOf(subject queue.Subject) queue.Work {
-	return queue.Work{Subject: subject, Targets: []supervisor.Target{supervisor.Sweep()}}
+	return queue.Work{Subject: subject, Targets: []event.Target{event.Sweep()}}
 }
 
 func (s *Server) sweepApp(ctx context.Context, work queue.Work) (queue.Outcome, error) {
@@ -27,7 +27,7 @@ func (s *Server) sweepApp(ctx context.Context, work queue.Work) (queue.Outcome, 
 	}
 	outcome, err := s.fanOut(ctx, work, sweeps, err)
 	if s.config.Sweep > 0 {
-		outcome.Later = map[supervisor.Target]time.Duration{supervisor.Sweep(): s.config.Sweep}
+		outcome.Later = map[event.Target]time.Duration{event.Sweep(): s.config.Sweep}
 	}
 	return outcome, err
 }

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/wiggum/wiggum/internal/queue"
-	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
 )
 
 const (
@@ -115,12 +115,12 @@ func (s *Server) workFor(name string, payload []byte) (queue.Work, error) {
 	case "installation", "installation_repositories":
 		return installationWork(payload)
 	}
-	event, err := supervisor.ReadEvent(name, payload, s.config.AppID)
-	if err == nil && len(event.Targets) > 0 && (event.Installation == 0 || event.RepoID == 0 || event.Repo == "") {
+	read, err := event.Read(name, payload, s.config.AppID)
+	if err == nil && len(read.Targets) > 0 && (read.Installation == 0 || read.RepoID == 0 || read.Repo == "") {
 		err = errors.New("the event names no installation or no repository; it must come from the App's own webhook")
 	}
-	subject := queue.Subject{Installation: event.Installation, RepoID: event.RepoID, Repo: event.Repo}
-	return queue.Work{Subject: subject, Targets: event.Targets}, err
+	subject := queue.Subject{Installation: read.Installation, RepoID: read.RepoID, Repo: read.Repo}
+	return queue.Work{Subject: subject, Targets: read.Targets}, err
 }
 
 // installationWork sweeps an installation that has gained something. What it has lost fails, and is dropped then.

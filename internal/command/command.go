@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/wiggum/wiggum/health"
-	"github.com/wiggum/wiggum/internal/render"
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor/publish"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -18,22 +20,27 @@ const (
 	maxCalls = 20
 )
 
-// Desk is what a command may see and do. Its errors are faults, unless they are a Refusal.
-type Desk interface {
+// Scope is the state that a command may see and change. What it wants done on GitHub it sends as a
+// write. The errors are faults, unless they are a Refusal.
+type Scope interface {
 	Policy() health.Policy
 	Amygdala() (health.Amygdala, error)
 	Override(health.Override) error
 	Record(health.Outcome) error
-	Park(title string)
 
 	// The rest is only for a pull request.
 
+	Pull() github.Pull
+	// Memory is what is remembered of it, to be changed in place.
+	Memory() *health.Memory
 	// Verdict judges it as it stands now.
 	Verdict() (health.Result, error)
 	// Published returns the blocking findings that were published before the comment was written.
 	Published() map[string]health.Sighting
-	Waive(id, reason string)
-	Merge() error
+	// Written is when the comment was.
+	Written() time.Time
+	// OrderMerge has it merged once its verdict is published, if that is still PROCEED.
+	OrderMerge()
 }
 
 // Caller is who wrote a comment, and where.
@@ -118,10 +125,11 @@ func withCode(words []string, comment string) []string {
 type Answer struct {
 	Reply    string // Markdown; empty when there is nothing to say
 	Accepted bool   // at least one command was obeyed
+	Writes   []publish.Write
 }
 
 // Obey carries out a comment's commands in order. An error means that none may be taken as done.
-func Obey(calls []Call, caller Caller, desk Desk) (Answer, error) {
+func Obey(calls []Call, caller Caller, scope Scope) (Answer, error) {
 	var answer Answer
 	var replies []string
 	for i, call := range calls {
@@ -129,13 +137,14 @@ func Obey(calls []Call, caller Caller, desk Desk) (Answer, error) {
 			replies = append(replies, fmt.Sprintf("Only the first %d commands of a comment are read.", maxCalls))
 			break
 		}
-		reply, err := call.obey(caller, desk)
+		var writes []publish.Write
+		reply, err := call.obey(request{scope: scope, caller: caller, words: call.words, writes: &writes})
 		if refusal, refused := errors.AsType[Refusal](err); refused {
-			reply = Refused(call.name, refusal)
+			reply = publish.Refused{Command: call.name, Reason: string(refusal)}.Error()
 		} else if err != nil {
 			return Answer{}, err
 		} else {
-			answer.Accepted = true
+			answer.Accepted, answer.Writes = true, append(answer.Writes, writes...)
 		}
 		if reply != "" && !slices.Contains(replies, reply) {
 			replies = append(replies, reply)
@@ -145,19 +154,14 @@ func Obey(calls []Call, caller Caller, desk Desk) (Answer, error) {
 	return answer, nil
 }
 
-// Refused words the refusal of a command, as Markdown.
-func Refused(name string, reason Refusal) string {
-	return render.Sentence(fmt.Sprintf("I did not obey %s. %s", rules.Code(name), reason))
-}
-
-func (c Call) obey(caller Caller, desk Desk) (string, error) {
+func (c Call) obey(r request) (string, error) {
 	i := slices.IndexFunc(all(), func(d declaration) bool { return d.name == c.name })
 	if i < 0 {
 		return "", Refusal("There is no such command; `/wiggum help` lists them.")
 	}
-	command := all()[i]
+	command, caller := all()[i], r.caller
 	switch {
-	case command.forMaintainers && !caller.Maintainer && len(desk.Policy().Maintainers) > 0:
+	case command.forMaintainers && !caller.Maintainer && len(r.scope.Policy().Maintainers) > 0:
 		return "", Refusal("It is for those listed under `maintainers` in the policy.")
 	case command.forMaintainers && !caller.Maintainer:
 		return "", Refusal("It is for maintainers: people with write access who are no component's author.")
@@ -168,15 +172,19 @@ func (c Call) obey(caller Caller, desk Desk) (string, error) {
 	case len(c.words) < len(strings.Fields(command.arguments)):
 		return "", Refusal(fmt.Sprintf("Write `%s`, for example `%s`.", command.usage(), command.exampleLine()))
 	}
-	return command.run(request{desk: desk, caller: caller, words: c.words})
+	return command.run(r)
 }
 
-// request is a call that has passed the checks of its declaration.
+// request is what a command works with.
 type request struct {
-	desk   Desk
+	scope  Scope
 	caller Caller
 	words  []string
+	writes *[]publish.Write
 }
+
+// send has a write made after the commit, unless the command then refuses.
+func (r request) send(write publish.Write) { *r.writes = append(*r.writes, write) }
 
 // rest joins the words from one on, such as a reason.
 func (r request) rest(from int) string { return strings.Join(r.words[from:], " ") }

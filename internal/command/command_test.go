@@ -8,6 +8,7 @@ import (
 
 	"github.com/wiggum/wiggum/internal/drift"
 	"github.com/wiggum/wiggum/internal/render"
+	"github.com/wiggum/wiggum/internal/supervisor/publish"
 )
 
 func TestParse(t *testing.T) {
@@ -42,7 +43,7 @@ func FuzzRefusal(f *testing.F) {
 	f.Add("/wiggum " + render.Marker)
 	f.Fuzz(func(t *testing.T, comment string) {
 		for _, call := range Parse(comment) {
-			if reply := Refused(call.name, "No."); len(Parse(reply)) > 0 {
+			if reply := (publish.Refused{Command: call.name, Reason: "No."}).Error(); len(Parse(reply)) > 0 {
 				t.Errorf("%q is answered with the command %q", comment, reply)
 			}
 		}

@@ -6,17 +6,18 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/supervisor/publish"
 	"github.com/wiggum/wiggum/rules"
 )
 
 func waive(r request) (string, error) {
 	name := strings.ToLower(strings.TrimRight(r.words[0], ":,"))
 	waived := false
-	for id, finding := range r.desk.Published() {
+	for id, finding := range r.scope.Published() {
 		// Waiving a rule is not meant to skip CI that is still running.
 		byRule := finding.Rule == name && (finding.Next != rules.Wait || name == "gate")
 		if id == name || byRule {
-			r.desk.Waive(id, r.rest(1))
+			r.addWaiver(id)
 			waived = true
 		}
 	}
@@ -25,6 +26,14 @@ func waive(r request) (string, error) {
 			"Read the verdict, and comment again.", rules.Code(name)))
 	}
 	return "", nil
+}
+
+func (r request) addWaiver(id string) {
+	memory := r.scope.Memory()
+	if memory.Waivers == nil {
+		memory.Waivers = map[string]health.Waiver{}
+	}
+	memory.Waivers[id] = health.Waiver{By: r.caller.Login, Reason: r.rest(1), Time: r.scope.Written()}
 }
 
 func suspend(r request) (string, error) {
@@ -59,7 +68,7 @@ func record(r request) (string, error) {
 		return "", Refusal("An outcome is `success` or `failure`.")
 	}
 	reason := strings.TrimSuffix("recorded by "+r.caller.Login+": "+r.rest(2), ": ")
-	return "", r.desk.Record(health.Outcome{Component: component, Grade: grade, Reason: reason})
+	return "", r.scope.Record(health.Outcome{Component: component, Grade: grade, Reason: reason})
 }
 
 func park(r request) (string, error) {
@@ -67,12 +76,12 @@ func park(r request) (string, error) {
 	if len([]rune(r.rest(0))) > longestTitle {
 		return "", Refusal(fmt.Sprintf("A title has at most %d characters.", longestTitle))
 	}
-	r.desk.Park(r.rest(0))
+	r.send(publish.Park(r.rest(0)))
 	return "", nil
 }
 
 func merge(r request) (string, error) {
-	result, err := r.desk.Verdict()
+	result, err := r.scope.Verdict()
 	switch {
 	case err != nil:
 		return "", err
@@ -80,17 +89,23 @@ func merge(r request) (string, error) {
 		return "", Refusal("wiggum never merges while it only observes; set `mode: enforce` in the policy.")
 	case result.Verdict != health.Proceed:
 		return "", Refusal(fmt.Sprintf("The verdict is %s, and only PROCEED merges. %s", result.Verdict, result.Reason))
+	case !r.scope.Pull().IsOpen():
+		return "", Refusal("The pull request is not open.")
+	case r.scope.Pull().Draft:
+		return "", Refusal("The pull request is a draft; mark it ready for review first.")
 	}
-	return "", r.desk.Merge()
+	r.scope.OrderMerge()
+	r.send(publish.TellMerge(true))
+	return "", nil
 }
 
 func (r request) override(component string, to health.Status, reason string) (string, error) {
-	return "", r.desk.Override(health.Override{Component: component, To: to, Reason: reason, By: r.caller.Login})
+	return "", r.scope.Override(health.Override{Component: component, To: to, Reason: reason, By: r.caller.Login})
 }
 
 // component returns the policy's name for the component that the first word means.
 func (r request) component() (string, error) {
-	policy := r.desk.Policy()
+	policy := r.scope.Policy()
 	if component, ok := policy.Component(strings.TrimRight(r.words[0], ":,")); ok {
 		return component.Name, nil
 	}

@@ -13,13 +13,13 @@ import (
 func status(r request) (string, error) {
 	var lines []string
 	if r.caller.OnPull {
-		result, err := r.desk.Verdict()
+		result, err := r.scope.Verdict()
 		if err != nil {
 			return "", err
 		}
 		lines = append(lines, render.Sentence(fmt.Sprintf("%s on `%.7s`. %s", result.Verdict, result.HeadSHA, result.Reason)), "")
 	}
-	amygdala, err := r.desk.Amygdala()
+	amygdala, err := r.scope.Amygdala()
 	if err != nil {
 		return "", err
 	}
@@ -28,7 +28,7 @@ func status(r request) (string, error) {
 		system = health.SystemPaused
 	}
 	lines = append(lines, fmt.Sprintf("The system is `%s`.", system))
-	policy := r.desk.Policy()
+	policy := r.scope.Policy()
 	for _, component := range policy.Components {
 		if _, seen := amygdala.Components[component.Name]; seen || !policy.BuiltIn {
 			breaker := amygdala.Breaker(component.Name)
@@ -44,12 +44,12 @@ func status(r request) (string, error) {
 
 // recheck has nothing to say: the verdict is published as after any event.
 func recheck(r request) (string, error) {
-	_, err := r.desk.Verdict()
+	_, err := r.scope.Verdict()
 	return "", err
 }
 
 func explain(r request) (string, error) {
-	result, err := r.desk.Verdict()
+	result, err := r.scope.Verdict()
 	if err != nil {
 		return "", err
 	}

@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
 )
 
 var keep = flag.String("keep", "", "write a queue database to this new `file`, for testdata/queue")
@@ -43,8 +43,8 @@ func TestDatabasesOfEarlierReleases(t *testing.T) {
 func writeSample(t *testing.T) {
 	path := newPath(t)
 	r := open(t, path, done)
-	r.add(Work{attic, []supervisor.Target{supervisor.Sweep()}},
-		Work{shop, []supervisor.Target{supervisor.Pull(12), {Kind: "commit", SHA: "0123abc"}, {Kind: "group", Number: 13, SHA: "4567def"}}})
+	r.add(Work{attic, []event.Target{event.Sweep()}},
+		Work{shop, []event.Target{event.Pull(12), {Kind: "commit", SHA: "0123abc"}, {Kind: "group", Number: 13, SHA: "4567def"}}})
 	r.abandon()
 	_, err := r.db.Exec(`VACUUM INTO $1`, *keep)
 	r.must(err)

@@ -16,7 +16,7 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
 )
 
 const (
@@ -49,16 +49,16 @@ func (s Subject) key() string {
 // Work is some targets of one subject.
 type Work struct {
 	Subject
-	Targets []supervisor.Target
+	Targets []event.Target
 }
 
 // Outcome is what is left of some work. The zero value says that all of it is done.
 type Outcome struct {
 	// Failed is tried again, later each time, and not before Wait has passed.
-	Failed []supervisor.Target
+	Failed []event.Target
 	Wait   time.Duration
 	// Later is looked at again after a while.
-	Later map[supervisor.Target]time.Duration
+	Later map[event.Target]time.Duration
 }
 
 // Handler does some work. It must return soon after its context ends.

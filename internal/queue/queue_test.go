@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
 )
 
 var (
@@ -23,7 +23,7 @@ var (
 func pulls(subject Subject, numbers ...int) Work {
 	work := Work{Subject: subject}
 	for _, number := range numbers {
-		work.Targets = append(work.Targets, supervisor.Pull(number))
+		work.Targets = append(work.Targets, event.Pull(number))
 	}
 	return work
 }
@@ -133,7 +133,7 @@ func TestATargetThatFailsItsBatchBacksOffAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := open(t, newPath(t), func(_ context.Context, work Work) Outcome {
 			time.Sleep(100 * time.Millisecond)
-			if slices.Contains(work.Targets, supervisor.Pull(1)) {
+			if slices.Contains(work.Targets, event.Pull(1)) {
 				panic("a bug")
 			}
 			return Outcome{}
@@ -149,7 +149,7 @@ func TestWhatIsDueLaterDelaysNoEvent(t *testing.T) {
 		first := true
 		r := open(t, newPath(t), func(_ context.Context, work Work) (outcome Outcome) {
 			if first {
-				outcome = Outcome{Failed: work.Targets, Wait: 30 * time.Second, Later: map[supervisor.Target]time.Duration{supervisor.Pull(9): 10 * time.Second}}
+				outcome = Outcome{Failed: work.Targets, Wait: 30 * time.Second, Later: map[event.Target]time.Duration{event.Pull(9): 10 * time.Second}}
 			}
 			first = false
 			return outcome
@@ -164,7 +164,7 @@ func TestWhatIsDueLaterDelaysNoEvent(t *testing.T) {
 func TestASweepGoesAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := open(t, newPath(t), done).run()
-		r.add(pulls(shop, 1), Work{shop, []supervisor.Target{supervisor.Sweep()}}, pulls(shop, 2))
+		r.add(pulls(shop, 1), Work{shop, []event.Target{event.Sweep()}}, pulls(shop, 2))
 		r.expect(time.Second, "0s acme/shop [sweep]", "0s acme/shop [pull/1 pull/2]")
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 
-	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
 )
 
 const (
@@ -26,14 +26,14 @@ const (
 
 // row is a target as it was when work on it began.
 type row struct {
-	supervisor.Target
+	event.Target
 	subject    Subject
 	generation int64
 	failures   int
 }
 
 // goesAlone is true for a sweep too, which yields when the quota is low and would take its batch along.
-func (r row) goesAlone() bool { return r.failures >= suspectAfter || r.Target == supervisor.Sweep() }
+func (r row) goesAlone() bool { return r.failures >= suspectAfter || r.Target == event.Sweep() }
 
 func (q *Queue) work(ctx context.Context, j *river.Job[job]) error {
 	ctx, release := q.lease(ctx, j.ID)
@@ -89,19 +89,19 @@ func (q *Queue) handle(ctx context.Context, batch []row) (outcome Outcome) {
 func (q *Queue) settle(ctx context.Context, tx *sql.Tx, key string, batch []row, outcome Outcome) error {
 	const isTarget = `subject = $1 AND kind = $2 AND number = $3 AND sha = $4`
 	var err error // the first, after which nothing more is run
-	exec := func(statement string, target supervisor.Target, args ...any) {
+	exec := func(statement string, target event.Target, args ...any) {
 		if err == nil {
 			_, err = tx.ExecContext(ctx, statement, append([]any{key, target.Kind, target.Number, target.SHA}, args...)...)
 		}
 	}
 	now := time.Now()
-	schedule := func(target supervisor.Target, wait time.Duration, failures int) {
+	schedule := func(target event.Target, wait time.Duration, failures int) {
 		exec(`INSERT INTO wiggum_targets AS t VALUES ($1, $2, $3, $4, 1, $5, $6)
 			ON CONFLICT (subject, kind, number, sha) DO UPDATE SET due = $5 WHERE t.due > $5`,
 			target, now.Add(wait).UnixMilli(), failures)
 	}
 
-	failures := map[supervisor.Target]int{}
+	failures := map[event.Target]int{}
 	for _, r := range batch {
 		failures[r.Target] = r.failures
 		exec(`DELETE FROM wiggum_targets WHERE `+isTarget+` AND generation = $5`, r.Target, r.generation)

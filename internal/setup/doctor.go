@@ -11,6 +11,7 @@ import (
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/status"
 	"github.com/wiggum/wiggum/internal/supervisor"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -165,7 +166,7 @@ func (p *patient) examineSweep(ctx context.Context, c *chart) error {
 	if p.policy.Broken != "" {
 		return errors.New("the policy must be mended first")
 	}
-	overview, err := p.supervisor.Overview(ctx)
+	overview, err := status.ReadOverview(ctx, p.repo)
 	last := overview.LastSweep
 	switch age := p.now.Sub(last); {
 	case err != nil:

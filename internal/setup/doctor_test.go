@@ -12,6 +12,7 @@ import (
 	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/sandbox"
 	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
 )
 
 const soundPolicy = "required_checks: ['unit*']\ngate: {checks: [unit]}\n"
@@ -39,7 +40,7 @@ func newClinic(t *testing.T) *clinic {
 	c.token = c.ActionsToken()
 	c.Protect("main", "wiggum")
 	c.Run("main", sandbox.Pass("unit"))
-	_, err = supervisor.New(c.connect(t), supervisor.Options{Login: sandbox.ActionsLogin, Now: hub.Now}).Handle(t.Context(), supervisor.Sweep())
+	_, err = supervisor.New(c.connect(t), supervisor.Options{Login: sandbox.ActionsLogin, Now: hub.Now}).Handle(t.Context(), event.Sweep())
 	must(t, err)
 	hub.ResetRequests()
 	pull := c.OpenPull(sandbox.PullSpec{Title: "Round prices", Author: "claude[bot]", Branch: "claude/round", Files: sandbox.Files{"a.go": "package a\n"}})

@@ -10,7 +10,6 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/render"
-	"github.com/wiggum/wiggum/internal/supervisor"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -36,7 +35,7 @@ type Flake struct {
 }
 
 // OfRepository reports on the breakers, the lanes and the gate.
-func OfRepository(repo supervisor.Overview, now time.Time) Report {
+func OfRepository(repo Overview, now time.Time) Report {
 	state := &repo.State.Amygdala
 	for _, pull := range repo.Pulls { // A built-in component is seen with its first pull request.
 		if pull.Component != "" {
@@ -77,12 +76,12 @@ func OfRepository(repo supervisor.Overview, now time.Time) Report {
 // unknown stands for a status that could not be read.
 const unknown health.Status = "UNKNOWN"
 
-func standing(repo supervisor.Overview, pull supervisor.OpenPull) health.OpenPull {
+func standing(repo Overview, pull OpenPull) health.OpenPull {
 	gated := slices.ContainsFunc(repo.Gate, func(check rules.GateCheck) bool { return check.State != rules.GateGreen })
 	return health.OpenPull{Next: pull.Next, Since: pull.Since, Gated: gated}
 }
 
-func (e *Entry) placeInLane(repo supervisor.Overview, now time.Time) {
+func (e *Entry) placeInLane(repo Overview, now time.Time) {
 	var own []health.OpenPull
 	for _, pull := range repo.Pulls {
 		if strings.EqualFold(pull.Component, e.Name) {
@@ -95,7 +94,7 @@ func (e *Entry) placeInLane(repo supervisor.Overview, now time.Time) {
 	}
 }
 
-func activityOf(repo supervisor.Overview) *Activity {
+func activityOf(repo Overview) *Activity {
 	activity := &Activity{Gate: append([]rules.GateCheck{}, repo.Gate...), LastSweep: repo.LastSweep, Flakes: []Flake{}}
 	times := map[string]int{}
 	for _, flake := range repo.Flakes {

@@ -7,25 +7,25 @@ import (
 	"time"
 
 	"github.com/wiggum/wiggum/health"
-	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
 	"github.com/wiggum/wiggum/rules"
 )
 
 var now = time.Date(2030, 3, 1, 9, 0, 0, 0, time.UTC)
 
-func pull(number int, component string, next rules.Next, waited time.Duration) supervisor.OpenPull {
-	return supervisor.OpenPull{Number: number, Component: component, Next: next, Since: now.Add(-waited), Reason: "It changes the policy."}
+func pull(number int, component string, next rules.Next, waited time.Duration) OpenPull {
+	return OpenPull{Number: number, Component: component, Next: next, Since: now.Add(-waited), Reason: "It changes the policy."}
 }
 
-func calm() supervisor.Overview {
-	return supervisor.Overview{
+func calm() Overview {
+	return Overview{
 		Policy:    health.DefaultPolicy(),
 		State:     health.State{Amygdala: health.Amygdala{}.With("codex", health.Breaker{})},
 		Gate:      []rules.GateCheck{{Name: "smoke", State: rules.GateGreen}},
-		Pulls:     []supervisor.OpenPull{pull(1, "claude", rules.Author, time.Hour), pull(2, "", rules.Author, 100*time.Hour)},
+		Pulls:     []OpenPull{pull(1, "claude", rules.Author, time.Hour), pull(2, "", rules.Author, 100*time.Hour)},
 		LastSweep: now.Add(-time.Hour),
-		Flakes:    []supervisor.Flake{{Job: "unit"}, {Job: "e2e"}, {Job: "lint"}, {Job: "e2e"}, {Job: "build"}},
-		Merges:    []supervisor.Merge{{DocsOnly: true}, {}, {DocsOnly: true}, {DocsOnly: true}},
+		Flakes:    []state.Flake{{Job: "unit"}, {Job: "e2e"}, {Job: "lint"}, {Job: "e2e"}, {Job: "build"}},
+		Merges:    []state.Merge{{DocsOnly: true}, {}, {DocsOnly: true}, {DocsOnly: true}},
 	}
 }
 

@@ -20,6 +20,11 @@ import (
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/sandbox"
+	"github.com/wiggum/wiggum/internal/supervisor/collect"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
 
 // scenarios set a scene, and return the event whose handling is to be disturbed.
@@ -105,7 +110,7 @@ type saboteur struct {
 func (s *saboteur) RoundTrip(request *http.Request) (*http.Response, error) {
 	address := request.Method + " " + commitID.ReplaceAllString(request.URL.RequestURI(), "_")
 	s.mu.Lock()
-	name := fmt.Sprint(address, " ", len(keep(s.seen, func(earlier string) bool { return strings.HasPrefix(earlier, address+" ") })))
+	name := fmt.Sprint(address, " ", len(lists.Keep(s.seen, func(earlier string) bool { return strings.HasPrefix(earlier, address+" ") })))
 	if s.oneCommit {
 		address = request.Method + " " + request.URL.RequestURI()
 	}
@@ -164,12 +169,12 @@ func disturb(t *testing.T, scenario func(*world) sandbox.Event, s *saboteur, byS
 	if err == nil && w.summary() != want {
 		t.Fatalf("it reported success with\n%swant\n%s", w.summary(), want)
 	}
-	if err != nil && len(report.Failed) == 0 && !errors.Is(err, errNoSuchPull) {
+	if err != nil && len(report.Failed) == 0 && !errors.Is(err, collect.ErrNoSuchPull) {
 		t.Errorf("nothing is to be tried again after: %v", err)
 	}
 	for i, pull := range w.pulls {
 		right := undisturbed.signalOn(undisturbed.pulls[i].Head())
-		if w.signalOn(pull.Head()) == signalSuccess && right != signalSuccess && before[i] != signalSuccess {
+		if w.signalOn(pull.Head()) == state.Green && right != state.Green && before[i] != state.Green {
 			t.Errorf("#%d is falsely green", pull.Number)
 		}
 	}
@@ -250,7 +255,7 @@ func TestRacingRunsSettleAMergeOnce(t *testing.T) {
 	var raced atomic.Bool
 	w.hub.Before(func(r sandbox.Request) {
 		if r.Write && raced.CompareAndSwap(false, true) {
-			if _, err := w.supervisor().Handle(t.Context(), Pull(pull.Number)); err != nil {
+			if _, err := w.supervisor().Handle(t.Context(), event.Pull(pull.Number)); err != nil {
 				t.Error(err)
 			}
 		}
@@ -266,7 +271,7 @@ func TestRacingRunsObeyACommandOnce(t *testing.T) {
 	pull := w.clean("")
 	w.judge(pull)
 	pull.Comment(sandbox.Maintainer, "/wiggum record codex failure")
-	_, err := each(make([]int, 4), 4, func(int) (Report, error) { return w.supervisor().Handle(t.Context(), Pull(pull.Number)) })
+	_, err := parallel.Each(make([]int, 4), 4, func(int) (Report, error) { return w.supervisor().Handle(t.Context(), event.Pull(pull.Number)) })
 	w.must(err)
 	w.logged("failure")
 }
@@ -279,13 +284,13 @@ func TestRacingRunsLeaveOneParkedIssue(t *testing.T) {
 	var raced atomic.Bool
 	w.hub.Before(func(r sandbox.Request) {
 		if r.Write && strings.HasSuffix(r.Path, "/issues") && raced.CompareAndSwap(false, true) {
-			if _, err := w.supervisor().Handle(t.Context(), Pull(pull.Number)); err != nil {
+			if _, err := w.supervisor().Handle(t.Context(), event.Pull(pull.Number)); err != nil {
 				t.Error(err)
 			}
 		}
 	})
 	w.say(pull.Issue, "/wiggum park Round the yen")
-	open := keep(w.repo.Issues(), (*sandbox.Issue).IsOpen)
+	open := lists.Keep(w.repo.Issues(), (*sandbox.Issue).IsOpen)
 	if !raced.Load() || len(open) != 1 {
 		t.Fatalf("raced=%v\n%s", raced.Load(), w.summary())
 	}
@@ -303,11 +308,11 @@ func TestEveryRequestMayFailWhileTheStateIsUnreadable(t *testing.T) {
 		w.sweep()
 		w.hub.Inject(sandbox.Fault{Path: ledger.BranchName, Status: http.StatusInternalServerError, Times: sandbox.Always})
 		w.transport = s
-		if _, err = w.supervisor().Handle(t.Context(), Pull(first.Number), Pull(second.Number)); err == nil {
+		if _, err = w.supervisor().Handle(t.Context(), event.Pull(first.Number), event.Pull(second.Number)); err == nil {
 			t.Fatal("an unread state is no error")
 		}
 		for _, pull := range w.pulls {
-			if w.signalOn(pull.Head()) == signalSuccess {
+			if w.signalOn(pull.Head()) == state.Green {
 				greens = append(greens, pull.Number)
 			}
 		}
@@ -318,7 +323,7 @@ func TestEveryRequestMayFailWhileTheStateIsUnreadable(t *testing.T) {
 		t.Fatalf("%v stay green", greens)
 	}
 	// With the policy unread too, nothing tells whether wiggum enforces.
-	for _, victim := range keep(watcher.seen, func(name string) bool { return !strings.Contains(name, "amygdala.yml") }) {
+	for _, victim := range lists.Keep(watcher.seen, func(name string) bool { return !strings.Contains(name, "amygdala.yml") }) {
 		t.Run(victim, func(t *testing.T) {
 			greens, err := play(t, &saboteur{victim: victim, fault: faults["500"], oneCommit: true})
 			if len(greens) > 1 || (len(greens) == 1 && !strings.Contains(err.Error(), fmt.Sprint("green of #", greens[0]))) {

@@ -11,11 +11,13 @@ import (
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/sandbox"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
 	"github.com/wiggum/wiggum/rules"
 )
 
-// bothGuises runs a story through the Action and through the App.
-func bothGuises(t *testing.T, policy string, story func(*world)) {
+// asActionAndApp runs a story through the Action and through the App.
+func asActionAndApp(t *testing.T, policy string, story func(*world)) {
 	t.Run("action", func(t *testing.T) { story(newWorld(t, policy)) })
 	t.Run("app", func(t *testing.T) {
 		w := newWorld(t, policy)
@@ -29,7 +31,7 @@ func (w *world) blockedBy(result health.Result, want ...string) {
 	var got []string
 	for _, finding := range result.Findings {
 		if finding.Level == rules.Block {
-			got = appendNew(got, finding.Rule)
+			got = lists.AppendNew(got, finding.Rule)
 		}
 	}
 	if fmt.Sprint(got) != fmt.Sprint(want) {
@@ -38,20 +40,20 @@ func (w *world) blockedBy(result health.Result, want ...string) {
 }
 
 func TestAVerdictFollowsThePullRequestInOneComment(t *testing.T) {
-	bothGuises(t, lanes, func(w *world) {
+	asActionAndApp(t, lanes, func(w *world) {
 		pull := w.open(sandbox.PullSpec{})
 		run := pull.Run(sandbox.Running("test"))
 		w.judge(pull)
-		w.expect(pull, signalPending)
+		w.expect(pull, state.Pending)
 		if len(pull.Comments()) != 0 {
 			w.Fatal("it commented just to say that it waits")
 		}
 		run.Finish(sandbox.Fail("test"))
 		w.send(run.Event("completed"))
-		w.expect(pull, signalFailure)
+		w.expect(pull, state.Red)
 		pull.Push("Mend", sandbox.Files{"cart.py": "total = 1\n"})
 		w.send(pull.Run(sandbox.Pass("test")).Event("completed"))
-		w.expect(pull, signalSuccess)
+		w.expect(pull, state.Green)
 		w.hub.ResetRequests()
 		w.judge(pull)
 		if comments := ownComments(pull.Issue); len(comments) != 1 || !strings.Contains(comments[0], "PROCEED") || len(w.hub.Writes()) > 0 {
@@ -88,7 +90,7 @@ func TestRoundsThatWiggumNeverSawCount(t *testing.T) {
 	}
 	w.hub.ResetRequests()
 	w.judge(pull)
-	if downloads := keep(w.hub.Requests(), func(r sandbox.Request) bool { return r.Storage }); len(downloads) > 0 {
+	if downloads := lists.Keep(w.hub.Requests(), func(r sandbox.Request) bool { return r.Storage }); len(downloads) > 0 {
 		t.Errorf("reports were read again: %v", downloads)
 	}
 	pull.Close(agent)
@@ -100,10 +102,10 @@ func TestOnlyWiggumsOwnJobIsDroppedFromAWorkflow(t *testing.T) {
 	w := newWorld(t, lanes)
 	pull := w.open(sandbox.PullSpec{})
 	run := pull.RunWorkflow(sandbox.RunSpec{Path: ".github/workflows/ci.yml", Jobs: []sandbox.Job{sandbox.Pass("test"), sandbox.Running("Merge standards")}})
-	w.options.Job = Job{RunID: run.ID, Workflow: ".github/workflows/ci.yml", Name: "standards"}
+	w.options.Job = state.Job{RunID: run.ID, Workflow: ".github/workflows/ci.yml", Name: "standards"}
 	w.blockedBy(w.judge(pull))
 	run.Finish(sandbox.Fail("Merge standards"))
-	w.options.Job = Job{}
+	w.options.Job = state.Job{}
 	w.blockedBy(w.judge(pull))
 	run.Finish(sandbox.Fail("lint"))
 	w.blockedBy(w.judge(pull), "checks")
@@ -145,14 +147,14 @@ func TestTheBasesTestsMustRunUnlessOnlyTheBaseRunsThem(t *testing.T) {
 	}
 }
 
-func TestACleanTwinDoesNotTurnASharedCommitGreen(t *testing.T) {
+func TestACleanPullRequestDoesNotTurnASharedCommitGreen(t *testing.T) {
 	w := newWorld(t, lanes)
 	bad := w.clean("Fixes #99")
 	w.repo.SetBranch("release", sandbox.DefaultBranch)
-	twin := w.repo.OpenPull(sandbox.PullSpec{Title: "Add a rate", Branch: bad.Branch, Base: "release"})
-	twin.Run(sandbox.Pass("test"))
-	w.judge(twin)
-	w.expect(bad, signalFailure)
+	other := w.repo.OpenPull(sandbox.PullSpec{Title: "Add a rate", Branch: bad.Branch, Base: "release"})
+	other.Run(sandbox.Pass("test"))
+	w.judge(other)
+	w.expect(bad, state.Red)
 }
 
 func TestAChangeAroundPublishingTakesTheGreenBack(t *testing.T) {
@@ -166,7 +168,7 @@ func TestAChangeAroundPublishingTakesTheGreenBack(t *testing.T) {
 			}
 		})
 		w.judge(pull)
-		w.expect(pull, signalFailure)
+		w.expect(pull, state.Red)
 		if statuses := w.repo.Statuses(pull.Head()); moment == "/git/trees" && len(statuses) != 1 {
 			t.Errorf("it was green for a moment: %v", statuses)
 		}
@@ -174,13 +176,13 @@ func TestAChangeAroundPublishingTakesTheGreenBack(t *testing.T) {
 }
 
 func TestAMergeGroupFollowsItsPullRequest(t *testing.T) {
-	bothGuises(t, lanes, func(w *world) {
+	asActionAndApp(t, lanes, func(w *world) {
 		pull := w.clean("")
 		group := pull.Enqueue()
 		w.send(group.Event())
 		before := w.signalOn(group.SHA)
 		w.say(pull.Issue, "/wiggum suspend claude it guesses")
-		if after := w.signalOn(group.SHA); before != signalSuccess || after != signalFailure {
+		if after := w.signalOn(group.SHA); before != state.Green || after != state.Red {
 			w.Fatalf("the group's commit went from %q to %q", before, after)
 		}
 	})
@@ -199,7 +201,7 @@ func TestTheLastRequestsAreKeptForWithdrawingGreens(t *testing.T) {
 		t.Errorf("got %v, want the rate limit", err)
 	}
 	for _, pull := range w.pulls {
-		w.expect(pull, signalPending)
+		w.expect(pull, state.Pending)
 	}
 }
 
@@ -216,7 +218,7 @@ func TestASweepThatRunsShortPublishesWhatItJudged(t *testing.T) {
 	w.hub.SetQuota(w.token, 1000, time.Hour)
 	w.sweep()
 	for _, pull := range w.pulls {
-		w.expect(pull, signalSuccess)
+		w.expect(pull, state.Green)
 	}
 }
 
@@ -232,14 +234,14 @@ func TestARedGateCostsLittleMoreThanTheWithdrawals(t *testing.T) {
 	if w.send(w.smoke(sandbox.Fail("smoke")).Event("completed")); w.paid() > 160 {
 		t.Errorf("%d requests", w.paid())
 	}
-	w.expect(w.pulls[29], signalPending)
+	w.expect(w.pulls[29], state.Pending)
 	w.hub.ResetRequests()
 	if w.sweep(); w.paid() > 20+len(w.pulls) {
 		t.Errorf("the sweep after it took %d requests", w.paid())
 	}
 	w.send(w.smoke(sandbox.Pass("smoke")).Event("completed"))
 	for _, pull := range w.pulls {
-		w.expect(pull, signalSuccess)
+		w.expect(pull, state.Green)
 	}
 }
 
@@ -275,7 +277,7 @@ func (w *world) busyPull() *sandbox.Pull {
 }
 
 func TestRequestBudgets(t *testing.T) {
-	bothGuises(t, gated, func(w *world) {
+	asActionAndApp(t, gated, func(w *world) {
 		pull := w.busyPull()
 		w.hub.ResetRequests()
 		if w.blockedBy(w.judge(pull)); w.paid() > 30 {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/wiggum/wiggum/internal/sandbox"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
 
 func (w *world) lastReply(issue *sandbox.Issue, want string) {
@@ -20,14 +21,14 @@ func TestAWaiverCoversOnlyWhatWasPublishedBeforeIt(t *testing.T) {
 	pull := w.held()
 	pull.Comment(sandbox.Maintainer, "/wiggum waive file-list whatever it finds")
 	id := w.judge(pull).Findings[0].ID
-	w.expect(pull, signalFailure)
+	w.expect(pull, state.Red)
 	w.lastReply(pull.Issue, "had been published")
 	w.say(pull.Issue, "/wiggum explain `"+id+"`")
 	w.lastReply(pull.Issue, "notes/plan.md")
 	if comment := w.say(pull.Issue, "/wiggum waive "+id+" it was asked for"); len(comment.Reactions()) != 1 {
 		t.Error("an accepted command gets a reaction")
 	}
-	w.expect(pull, signalSuccess)
+	w.expect(pull, state.Green)
 }
 
 func TestWhoMayGiveWhichCommand(t *testing.T) {
@@ -48,7 +49,7 @@ func TestWhoMayGiveWhichCommand(t *testing.T) {
 		w.send(pull.Comment(c[0], c[1]).Event("created"))
 		w.lastReply(pull.Issue, c[2])
 	}
-	w.expect(pull, signalSuccess)
+	w.expect(pull, state.Green)
 }
 
 func TestCommandsThatAreNeverObeyed(t *testing.T) {
@@ -56,12 +57,12 @@ func TestCommandsThatAreNeverObeyed(t *testing.T) {
 	pull := w.clean("")
 	const order = "/wiggum suspend claude it guesses"
 	pull.Comment(sandbox.Maintainer, order)
-	w.hub.Advance(commandLife + time.Minute)
+	w.hub.Advance(state.CommandLife + time.Minute)
 	pull.Comment(sandbox.Maintainer, "Fine.").Edit("writer", order)
 	pull.Comment(sandbox.Maintainer, "> "+order+"\n\n```\n"+order+"\n```\n<!--\n"+order+"\n-->\nsay "+order)
 	pull.Comment(sandbox.ActionsLogin, order)
 	w.sweep()
-	w.expect(pull, signalSuccess)
+	w.expect(pull, state.Green)
 	if replies := ownComments(pull.Issue); len(replies) != 1 {
 		t.Errorf("it said %q", replies)
 	}
@@ -97,7 +98,7 @@ func TestAnIssueWaitsForItsFixToReachTheDefaultBranch(t *testing.T) {
 	pull := w.open(sandbox.PullSpec{Body: "Fixes #1", Base: "release"})
 	pull.Merge(sandbox.Maintainer)
 	w.send(pull.Event("closed"))
-	w.hub.Advance(3 * day)
+	w.hub.Advance(72 * time.Hour)
 	w.sweep()
 	w.sweep()
 	waited := issue.IsOpen()
@@ -120,8 +121,8 @@ func TestObservingNeverBlocksMergesOrCloses(t *testing.T) {
 		t.Error("an unread policy is no error")
 	}
 	w.hub.ClearFaults()
-	w.expect(pull, signalSuccess)
-	w.expect(held, signalSuccess)
+	w.expect(pull, state.Green)
+	w.expect(held, state.Green)
 	pull.Merge(sandbox.Maintainer)
 	if w.sweep(); !issue.IsOpen() {
 		t.Error("it closed the issue")

@@ -1,164 +1,205 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/ledger"
+	"github.com/wiggum/wiggum/internal/supervisor/collect"
+	"github.com/wiggum/wiggum/internal/supervisor/decide"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
+	"github.com/wiggum/wiggum/internal/supervisor/publish"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
 
-// pass is one round of collecting, judging, committing and publishing. It holds what has been read
-// from GitHub, which stays good when the commit must be made again on newer state.
+// errWriteFirst ends an attempt at the commit, so that writes are made outside it.
+var errWriteFirst = errors.New("some writes come before the commit")
+
+// pass is one round of collecting, deciding, committing and publishing.
 type pass struct {
-	*Supervisor
-	targets  []Target
-	amend    Amendment
-	readOnly bool
-	now      time.Time
+	repo    *github.Repo
+	store   ledger.Store
+	reads   *collect.Collector
+	writes  *publish.Publisher
+	self    collect.Self
+	now     time.Time
+	targets []event.Target
+	amend   state.Amendment
 
 	requests *atomic.Int64 // made so far
-	policy   policy
-	dossiers map[int]*dossier
-	broken   map[int]error // pull requests whose facts could not be collected
-	// committed is the last attempt at the state, once it has gone through.
-	committed *draft
+	policy   collect.Policy
+	// seen is what has been read for the revision of the state that was last opened.
+	seen     *collect.Snapshot
+	revision string
+	// inherited holds the keys of the messages that were in the outbox when the pass began.
+	inherited map[string]bool
 
-	open       func() ([]github.Pull, error)
-	pulls      memo[int, github.Pull]
-	comments   memo[int, []github.Comment]
-	jobs       memo[int64, []github.Job]
-	paths      memo[int, []string]
-	tracking   memo[string, github.Issue]
-	inherited  map[string]bool // the letters that were in the outbox when the pass began
-	writers    memo[string, bool]
-	withdrawn  map[string]bool // commits whose green is gone
-	dispatched map[int64]bool  // workflows
+	// These are of the latest attempt, as far as it came.
+	files *state.Files
+	index *state.Index
+	asked []int
+	plan  decide.Plan
 
-	again  []Target // what moved, merged or was reverted meanwhile
-	failed map[Target]bool
+	failed []event.Target
 	errs   []error
-	notes  []string
 }
 
-func (s *Supervisor) newPass(targets []Target, readOnly bool) *pass {
+func (s *Supervisor) newPass(targets []event.Target, readOnly bool) *pass {
+	self := s.self(readOnly)
+	reads := collect.New(s.repo, self)
 	return &pass{
-		Supervisor: s, targets: targets, readOnly: readOnly, now: s.now(),
-		dossiers: map[int]*dossier{}, broken: map[int]error{},
-		withdrawn: map[string]bool{}, dispatched: map[int64]bool{}, failed: map[Target]bool{},
+		repo: s.repo, store: s.store, reads: reads, writes: publish.New(s.repo, reads, s.store, self, s.options.DetailsURL),
+		self: self, now: s.options.Now().UTC().Truncate(time.Second), targets: targets,
 	}
 }
 
 func (p *pass) run(ctx context.Context) {
 	ctx, p.requests = github.Counting(ctx)
-	p.open = sync.OnceValues(func() ([]github.Pull, error) { return p.repo.OpenPulls(ctx) })
-	loadPolicy := sync.OnceValue(func() (err error) {
-		p.policy, err = p.readPolicy(ctx)
-		return err
-	})
-	go loadPolicy() //nolint:errcheck // The draft asks again, and gets the error.
-
-	var latest *draft
-	attempt := func(book *ledger.Book) error {
-		latest = &draft{pass: p, book: book}
-		return latest.fill(ctx, loadPolicy)
-	}
-	err := p.transact(ctx, attempt)
-	if policyErr := loadPolicy(); err == nil {
-		err = policyErr
-	}
-	if err != nil {
+	var commitErr error
+	policyErr := parallel.Together(
+		func() (err error) { p.policy, err = p.reads.Policy(ctx); return err },
+		func() error { commitErr = p.commit(ctx); return nil },
+	)
+	if err := cmp.Or(commitErr, policyErr); err != nil {
+		p.plan = decide.Plan{}
 		p.fail(err, p.targets...)
-		p.retreat(ctx, latest, p.affected(latest))
+		p.withdrawUnjudged(ctx, p.affected())
 		return
 	}
-	p.committed = latest
-	p.notes = slices.Concat(p.policy.Notes, latest.notes)
-	p.errs = append(p.errs, latest.problems...)
-	for number, err := range latest.undone {
-		p.failPull(number, err)
+	p.errs = append(p.errs, p.plan.Problems...)
+	for _, number := range slices.Sorted(maps.Keys(p.plan.Unjudged)) {
+		p.failPull(number, p.plan.Unjudged[number])
 	}
-	for target, err := range latest.setbacks {
+	for target, err := range p.plan.Failed {
 		p.fail(err, target)
 	}
-	if !p.readOnly {
-		p.retreat(ctx, latest, keep(p.affected(latest), func(number int) bool { return latest.undone[number] != nil }))
+	p.writes.Basis = p.plan.Basis
+	p.writes.Basis.Revision = p.files.Revision()
+	if !p.self.ReadOnly {
+		p.withdrawUnjudged(ctx, lists.Keep(p.affected(), func(number int) bool { return p.plan.Unjudged[number] != nil }))
 		p.publish(ctx)
-		p.deliver(ctx)
 	}
 }
 
-func (p *pass) transact(ctx context.Context, attempt func(*ledger.Book) error) error {
-	if !p.readOnly {
-		return p.store.Update(ctx, attempt)
+// commit decides, and commits the decision. The ledger repeats an attempt that another writer has
+// overtaken, so an attempt only reads: the writes that must come first are made between two transactions.
+func (p *pass) commit(ctx context.Context) error {
+	attempt := func(book *ledger.Book) error { return p.decide(ctx, book) }
+	if p.self.ReadOnly {
+		book, err := p.store.View(ctx)
+		if err != nil {
+			return err
+		}
+		return attempt(book)
 	}
-	book, err := p.store.View(ctx)
+	for { // No write is asked for twice, so this ends.
+		if err := p.store.Update(ctx, attempt); !errors.Is(err, errWriteFirst) {
+			return err
+		}
+		for _, write := range p.plan.First {
+			_ = p.writes.Make(ctx, write) // The next decision is told of a failure, and reports it.
+		}
+	}
+}
+
+// decide reads what a decision needs until it has a plan.
+func (p *pass) decide(ctx context.Context, book *ledger.Book) error {
+	input, err := p.prepare(ctx, book)
 	if err != nil {
 		return err
 	}
-	return attempt(book)
-}
-
-// affected lists the pull requests that something is known to have happened to.
-func (p *pass) affected(d *draft) []int {
-	var numbers []int
-	for _, target := range p.targets {
-		if target.Kind == kindPull || target.Kind == kindGroup {
-			numbers = appendNew(numbers, target.Number)
+	decision := decide.New(input, p.files, p.index)
+	for {
+		p.seen.Budget = p.reads.Budget(int(p.requests.Load()))
+		p.plan, err = decision.Next(p.seen)
+		p.asked = decision.Asked()
+		switch {
+		case len(p.plan.First) > 0:
+			return errWriteFirst
+		case len(p.plan.Needs) == 0:
+			return err
+		}
+		if err := p.reads.Read(ctx, p.seen, p.plan.Needs); err != nil {
+			return err
 		}
 	}
-	if d != nil {
-		for _, number := range d.asked {
-			numbers = appendNew(numbers, number)
-		}
-	}
-	return numbers
 }
 
-// judged returns the pull requests whose judgement was committed, in the order of their turn.
-func (p *pass) judged() []*dossier {
-	if p.committed == nil {
-		return nil
+// prepare reads what every decision starts from, and beside it what this one will surely ask for.
+func (p *pass) prepare(ctx context.Context, book *ledger.Book) (decide.Input, error) {
+	if p.seen == nil || book.Revision() != p.revision {
+		p.seen, p.revision = p.reads.Begin(book), book.Revision()
 	}
-	var dossiers []*dossier
-	for _, number := range p.committed.order {
-		if p.committed.undone[number] == nil {
-			dossiers = append(dossiers, p.dossiers[number])
-		}
+	p.files = state.Open(ctx, book)
+	input := decide.Input{Targets: p.targets, Amend: p.amend, Self: p.self, Now: p.now, Made: p.writes.Made}
+	err := parallel.Together(
+		func() (err error) { _, p.index, err = p.files.Load(); return err },
+		func() error { p.readAhead(ctx); return nil },
+		func() (err error) {
+			if input.Policy, err = p.reads.Policy(ctx); err == nil && len(input.Policy.Policy.Gate.Checks) > 0 {
+				_, err = collect.Mainline().Fetch(ctx, p.reads, p.seen)
+			}
+			return err
+		},
+	)
+	if err != nil {
+		return input, err
 	}
-	return dossiers
+	err = parallel.Together(
+		func() error {
+			_, err := collect.Gate(input.Policy.Policy.Gate.Checks, p.index.Gate).Fetch(ctx, p.reads, p.seen)
+			return err
+		},
+		func() (err error) { input.Arrived, err = p.checkOutbox(ctx); return err },
+	)
+	return input, err
 }
 
-func (p *pass) fail(err error, targets ...Target) {
-	p.errs = append(p.errs, err)
-	for _, target := range targets {
-		p.failed[target] = true
+// readAhead has the source start on the first targets. Each error comes back where it is used.
+func (p *pass) readAhead(ctx context.Context) {
+	_, _ = parallel.Each(p.targets[:min(len(p.targets), decide.Batch)], decide.Batch, func(target event.Target) (none struct{}, err error) {
+		switch target.Kind {
+		case event.KindPull:
+			_, err = p.reads.Source().Header(ctx, target.Number)
+		case event.KindCommit:
+			_, err = p.reads.Source().OpenPulls(ctx)
+		}
+		return none, err
+	})
+}
+
+// again lists what moved or merged meanwhile.
+func (p *pass) again() []event.Target {
+	var targets []event.Target
+	for _, number := range p.writes.Again {
+		targets = append(targets, event.Pull(number))
 	}
+	return targets
+}
+
+func (p *pass) fail(err error, targets ...event.Target) {
+	p.errs, p.failed = append(p.errs, err), append(p.failed, targets...)
 }
 
 func (p *pass) failPull(number int, err error) {
-	err = fmt.Errorf("%s#%d: %w", p.repo.FullName(), number, err)
-	if errors.Is(err, errNoSuchPull) {
+	if _, lasting := errors.AsType[publish.Lasting](err); lasting {
 		p.fail(err)
 		return
 	}
-	own := keep(p.targets, func(t Target) bool { return t.Kind == kindGroup && t.Number == number })
-	p.fail(err, append(own, Pull(number))...)
-}
-
-func (p *pass) has(kind Kind) bool {
-	return slices.ContainsFunc(p.targets, func(t Target) bool { return t.Kind == kind })
-}
-
-func (p *pass) commentsOn(ctx context.Context, number int) ([]github.Comment, error) {
-	return p.comments.get(number, func() ([]github.Comment, error) { return p.repo.Comments(ctx, number) })
-}
-
-func (p *pass) jobsOf(ctx context.Context, run int64) ([]github.Job, error) {
-	return p.jobs.get(run, func() ([]github.Job, error) { return p.repo.Jobs(ctx, run) })
+	err = fmt.Errorf("%s#%d: %w", p.repo.FullName(), number, err)
+	if errors.Is(err, collect.ErrNoSuchPull) {
+		p.fail(err)
+		return
+	}
+	own := lists.Keep(p.targets, func(t event.Target) bool { return t.Kind == event.KindGroup && t.Number == number })
+	p.fail(err, append(own, event.Pull(number))...)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/sandbox"
+	"github.com/wiggum/wiggum/internal/status"
 )
 
 var keepState = flag.String("keep-state", "", "write the state branch of TestReleasedStateOpensWhole to this new folder")
@@ -61,9 +62,9 @@ func TestReleasedStateOpensWhole(t *testing.T) {
 		failure.Delete()
 		rerun.Run(sandbox.Pass("test"))
 
-		view, err := w.supervisor().Overview(t.Context())
+		view, err := status.ReadOverview(t.Context(), w.supervisor().repo)
 		w.must(err)
-		judged := !slices.ContainsFunc(view.Pulls, func(p OpenPull) bool { return p.Verdict == "" })
+		judged := !slices.ContainsFunc(view.Pulls, func(p status.OpenPull) bool { return p.Verdict == "" })
 		if view.State.Amygdala.Breaker("claude").Status != health.Suspended || view.LastSweep.IsZero() || !judged {
 			t.Errorf("%s: %+v", folder, view)
 		}

@@ -1,31 +1,30 @@
-// Package supervisor is the one path that the App, the Action and the CLI share: it collects the
-// facts, has health judge them, commits the changes to the ledger, and publishes the verdict.
+// Package supervisor is the one path that the App, the Action and the CLI share: it has collect read
+// what decide asks for, commits the changes to the ledger, and has publish make the writes.
 package supervisor
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/ledger"
+	"github.com/wiggum/wiggum/internal/supervisor/collect"
+	"github.com/wiggum/wiggum/internal/supervisor/decide"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
 	"github.com/wiggum/wiggum/rules"
 )
 
-const (
-	// checkName is the status or check run that users make required.
-	checkName = "wiggum"
-	// actionsLogin is who GITHUB_TOKEN writes as.
-	actionsLogin = "github-actions[bot]"
-	// maxPasses bounds how often one call follows a pull request that keeps moving.
-	maxPasses = 4
-)
+// maxPasses bounds how often one call follows a pull request that keeps moving.
+const maxPasses = 4
 
-// Options says in which guise the supervisor runs.
+// Options says whether the supervisor runs as the App, the Action or the CLI.
 type Options struct {
 	// AppID is set for the App, which publishes check runs, and observes where there is no policy.
 	AppID int64
@@ -34,18 +33,10 @@ type Options struct {
 	// ReadOnly judges without writing anything.
 	ReadOnly bool
 	// Job is the workflow job that this runs in, which is no check of the pull request.
-	Job Job
+	Job state.Job
 	// DetailsURL is where a status links to.
 	DetailsURL string
 	Now        func() time.Time
-}
-
-// Job names a workflow job.
-type Job struct {
-	RunID    int64  `json:"-"`
-	Workflow string `json:"workflow"` // its path
-	Name     string `json:"name"`
-	Runner   string `json:"-"` // tells it from other jobs that run beside it
 }
 
 // Supervisor looks after one repository.
@@ -68,9 +59,9 @@ type Report struct {
 	// Judged holds the last verdict on each pull request, those that were asked for first.
 	Judged []Judgement
 	// Failed holds the targets that are worth trying again. An error with none here will not pass by itself.
-	Failed []Target
+	Failed []event.Target
 	// Due says when a wait ends by the clock alone.
-	Due   map[Target]time.Time
+	Due   map[event.Target]time.Time
 	Notes []string
 }
 
@@ -83,22 +74,19 @@ type Judgement struct {
 
 // Handle brings GitHub and the state in line with the facts, for some targets. It can be repeated
 // at any time: what is already true is not written again.
-func (s *Supervisor) Handle(ctx context.Context, targets ...Target) (Report, error) {
+func (s *Supervisor) Handle(ctx context.Context, targets ...event.Target) (Report, error) {
 	return s.handle(ctx, targets, nil)
 }
 
-// Amendment changes the amygdala, and returns the transitions that it logged.
-type Amendment = func(*ledger.Book, health.Policy) ([]health.Transition, error)
-
 // Amend commits a change to the amygdala, and then does what follows from it: it notifies,
 // withdraws greens, and judges what was held.
-func (s *Supervisor) Amend(ctx context.Context, amend Amendment) error {
+func (s *Supervisor) Amend(ctx context.Context, amend state.Amendment) error {
 	_, err := s.handle(ctx, nil, amend)
 	return err
 }
 
-func (s *Supervisor) handle(ctx context.Context, targets []Target, amend Amendment) (Report, error) {
-	report := Report{Due: map[Target]time.Time{}}
+func (s *Supervisor) handle(ctx context.Context, targets []event.Target, amend state.Amendment) (Report, error) {
+	report := Report{Due: map[event.Target]time.Time{}}
 	var errs []error
 	for passes := 0; len(targets) > 0 || amend != nil; passes++ {
 		if passes == maxPasses {
@@ -111,41 +99,51 @@ func (s *Supervisor) handle(ctx context.Context, targets []Target, amend Amendme
 		p.run(ctx)
 		report.absorb(p)
 		errs = append(errs, p.errs...)
-		targets, amend = p.again, nil
+		targets, amend = p.again(), nil
 	}
 	return report, errors.Join(errs...)
 }
 
 func (r *Report) absorb(p *pass) {
-	for _, d := range p.judged() {
-		judgement := Judgement{Number: d.pull.Number, Result: d.result, Merged: d.merged || d.pull.IsMerged()}
-		i := slices.IndexFunc(r.Judged, func(j Judgement) bool { return j.Number == d.pull.Number })
+	for _, judged := range p.plan.Judged {
+		number := judged.Header.Number
+		judgement := Judgement{Number: number, Result: judged.Result, Merged: judged.Header.IsMerged() || slices.Contains(p.writes.Merged, number)}
+		i := slices.IndexFunc(r.Judged, func(j Judgement) bool { return j.Number == number })
 		switch {
 		case i < 0:
 			r.Judged = append(r.Judged, judgement)
 		case !r.Judged[i].Merged: // The verdict that it merged on stands.
 			r.Judged[i] = judgement
 		}
-		delete(r.Due, Pull(d.pull.Number))
-		if due := dueTime(d.result); !due.IsZero() && d.pull.IsOpen() {
-			r.Due[Pull(d.pull.Number)] = due
+		delete(r.Due, event.Pull(number))
+		if due := dueTime(judged.Result); !due.IsZero() && judged.Header.IsOpen() {
+			r.Due[event.Pull(number)] = due
 		}
 	}
-	for _, target := range slices.SortedFunc(maps.Keys(p.failed), func(a, b Target) int { return a.Number - b.Number }) {
-		r.Failed = appendNew(r.Failed, target)
+	slices.SortStableFunc(p.failed, func(a, b event.Target) int { return a.Number - b.Number })
+	for _, target := range p.failed {
+		r.Failed = lists.AppendNew(r.Failed, target)
 	}
-	for _, note := range p.notes {
-		r.Notes = appendNew(r.Notes, note)
+	for _, note := range slices.Concat(p.policy.Notes, p.writes.Notes) {
+		r.Notes = lists.AppendNew(r.Notes, note)
 	}
+}
+
+// dueTime returns when the first of a result's waits ends by the clock, or zero.
+func dueTime(result health.Result) time.Time {
+	var due time.Time
+	for _, finding := range result.Findings {
+		if finding.Level == rules.Block && !finding.Until.IsZero() && (due.IsZero() || finding.Until.Before(due)) {
+			due = finding.Until
+		}
+	}
+	return due
 }
 
 // Check judges one pull request, and writes nothing.
 func (s *Supervisor) Check(ctx context.Context, number int) (health.Result, error) {
-	_, d, err := s.look(ctx, number)
-	if err != nil {
-		return health.Result{}, err
-	}
-	return d.result, nil
+	_, judged, err := s.look(ctx, number)
+	return judged.Result, err
 }
 
 // Await checks a pull request until it is no longer waiting, or the time is up.
@@ -167,19 +165,38 @@ func (s *Supervisor) Await(ctx context.Context, number int, patience time.Durati
 
 // look judges one pull request in a pass that writes nothing. A broken policy is an error here,
 // except for its repair.
-func (s *Supervisor) look(ctx context.Context, number int) (*pass, *dossier, error) {
-	p := s.newPass([]Target{Pull(number)}, true)
+func (s *Supervisor) look(ctx context.Context, number int) (*pass, decide.Judged, error) {
+	p := s.newPass([]event.Target{event.Pull(number)}, true)
 	p.run(ctx)
 	if err := errors.Join(p.errs...); err != nil {
-		return nil, nil, err
+		return nil, decide.Judged{}, err
 	}
-	d := p.dossiers[number]
-	if p.policy.invalid != nil && !health.RepairsPolicy(d.facts) {
-		return nil, nil, fmt.Errorf("the policy of %s is broken; mend it in a pull request of its own:\n%w", s.repo.FullName(), p.policy.invalid)
+	judged := p.plan.Judged[0]
+	if p.policy.Invalid != nil && !health.RepairsPolicy(judged.Facts) {
+		return nil, decide.Judged{}, fmt.Errorf("the policy of %s is broken; mend it in a pull request of its own:\n%w", s.repo.FullName(), p.policy.Invalid)
 	}
-	return p, d, nil
+	return p, judged, nil
 }
 
-func (s *Supervisor) now() time.Time { return s.options.Now().UTC().Truncate(time.Second) }
+// Policy reads the policy from the default branch. The error is *config.Invalid if it has faults.
+func (s *Supervisor) Policy(ctx context.Context) (config.Loaded, error) {
+	read, err := collect.New(s.repo, s.self(true)).Policy(ctx)
+	return read.Loaded, errors.Join(err, read.Invalid)
+}
 
-func (s *Supervisor) isApp() bool { return s.options.AppID != 0 }
+// Gate returns the latest finished result of each named check on the default branch.
+func (s *Supervisor) Gate(ctx context.Context, names []string) ([]rules.GateCheck, error) {
+	book, err := s.store.View(ctx)
+	if err != nil {
+		return nil, err
+	}
+	index, err := state.Open(ctx, book).Index()
+	if err != nil {
+		return nil, err
+	}
+	return collect.New(s.repo, s.self(true)).GateNow(ctx, names, index.Gate)
+}
+
+func (s *Supervisor) self(readOnly bool) collect.Self {
+	return collect.Self{AppID: s.options.AppID, Login: s.options.Login, Job: s.options.Job, ReadOnly: readOnly}
+}

@@ -13,6 +13,9 @@ import (
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/sandbox"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
 
 const (
@@ -78,8 +81,8 @@ func (w *world) must(err error) {
 	}
 }
 
-func (w *world) try(event sandbox.Event) (Report, error) {
-	read, err := ReadEvent(event.Name, event.Payload, w.options.AppID)
+func (w *world) try(heard sandbox.Event) (Report, error) {
+	read, err := event.Read(heard.Name, heard.Payload, w.options.AppID)
 	w.must(err)
 	w.hub.Advance(time.Second)
 	defer w.hub.Advance(time.Second)
@@ -141,10 +144,10 @@ func (w *world) smoke(job sandbox.Job) *sandbox.Run {
 
 func (w *world) signalOn(sha string) string {
 	if w.options.AppID == 0 {
-		return w.repo.Status(sha, checkName).State
+		return w.repo.Status(sha, state.CheckName).State
 	}
-	if check := w.repo.Check(sha, checkName); check.Name != "" {
-		return cmp.Or(check.Conclusion, signalPending)
+	if check := w.repo.Check(sha, state.CheckName); check.Name != "" {
+		return cmp.Or(check.Conclusion, state.Pending)
 	}
 	return ""
 }
@@ -178,7 +181,7 @@ func (w *world) logged(want ...string) {
 func ownComments(issue *sandbox.Issue) []string {
 	var bodies []string
 	for _, comment := range issue.Comments() {
-		if hasOwnMarker(comment.Body()) {
+		if state.HasOwnMarker(comment.Body()) {
 			bodies = append(bodies, comment.Body())
 		}
 	}
@@ -214,7 +217,7 @@ func (w *world) summary() string {
 
 // paid counts the requests since the last reset that GitHub charges for.
 func (w *world) paid() int {
-	return len(keep(w.hub.Requests(), func(r sandbox.Request) bool { return r.Status != http.StatusNotModified && !r.Storage }))
+	return len(lists.Keep(w.hub.Requests(), func(r sandbox.Request) bool { return r.Status != http.StatusNotModified && !r.Storage }))
 }
 
 func junit(passed int, failed ...string) sandbox.Files {

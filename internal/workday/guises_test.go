@@ -13,6 +13,8 @@ import (
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/sandbox"
 	"github.com/wiggum/wiggum/internal/supervisor"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
 
 // guise is the Action or the App. Each call returns when wiggum has done all that follows from it.
@@ -31,23 +33,23 @@ type action struct{ *day }
 
 func newAction(d *day) guise { return action{d} }
 
-func (a action) hear(event sandbox.Event, pull *sandbox.Pull) {
+func (a action) hear(heard sandbox.Event, pull *sandbox.Pull) {
 	const workflow, job = ".github/workflows/wiggum.yml", "judge"
 	a.events++
-	spec := sandbox.RunSpec{Workflow: "wiggum", Path: workflow, Event: event.Name, Jobs: []sandbox.Job{sandbox.Running(job)}}
+	spec := sandbox.RunSpec{Workflow: "wiggum", Path: workflow, Event: heard.Name, Jobs: []sandbox.Job{sandbox.Running(job)}}
 	var run *sandbox.Run
 	if pull != nil {
 		run = pull.RunWorkflow(spec)
 	} else {
 		run = a.repo.RunWorkflow(sandbox.DefaultBranch, spec)
 	}
-	read, err := supervisor.ReadEvent(event.Name, event.Payload, 0)
+	read, err := event.Read(heard.Name, heard.Payload, 0)
 	a.must(err)
 	client, err := github.New(github.Config{BaseURL: a.hub.URL, Token: a.repo.ActionsToken(), Unpaced: true})
 	a.must(err)
 	repo, err := client.Repo(a.repo.Name)
 	a.must(err)
-	options := supervisor.Options{Now: a.hub.Now, Job: supervisor.Job{RunID: run.ID, Workflow: workflow, Name: job}}
+	options := supervisor.Options{Now: a.hub.Now, Job: state.Job{RunID: run.ID, Workflow: workflow, Name: job}}
 	_, err = supervisor.New(repo, options).Handle(a.Context(), read.Targets...)
 	if a.limited && errors.As(err, new(*github.RateLimited)) {
 		a.refused++

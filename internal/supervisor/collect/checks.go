@@ -1,0 +1,77 @@
+package collect
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
+	"github.com/wiggum/wiggum/rules"
+)
+
+// actionsApp is the app that workflow jobs are check runs of.
+const actionsApp = "github-actions"
+
+// Checks is what GitHub shows of CI on one commit, newest first, wiggum's own part included.
+type Checks struct {
+	Runs      []github.Run
+	CheckRuns []github.CheckRun
+	Statuses  []github.Status
+}
+
+// CheckRunsDigest changes when a check run does, other than one of wiggum's.
+func (h Checks) CheckRunsDigest(own []state.Job) string {
+	var parts []string
+	for _, run := range h.CheckRuns {
+		if run.Name != state.CheckName && !slices.ContainsFunc(own, func(job state.Job) bool { return job.Name == run.Name }) {
+			parts = append(parts, fmt.Sprint(run.ID, " ", conclusionOf(run.Status, run.Conclusion)))
+		}
+	}
+	slices.Sort(parts)
+	return state.Digest(parts...)
+}
+
+// StatusesDigest changes when a status is posted, other than wiggum's.
+func (h Checks) StatusesDigest() string {
+	var parts []string
+	for _, status := range h.Statuses {
+		if status.Context != state.CheckName {
+			parts = append(parts, fmt.Sprint(status.ID))
+		}
+	}
+	return state.Digest(parts...)
+}
+
+// digest changes when anything does that a verdict rests on.
+func (h Checks) digest(own ownJobs) string {
+	parts := []string{h.CheckRunsDigest(own), h.StatusesDigest()}
+	for _, run := range h.Runs {
+		if !own.inWorkflow(run.Path) {
+			parts = append(parts, fmt.Sprint(run.ID, " ", run.Attempt, " ", conclusionOf(run.Status, run.Conclusion)))
+		}
+	}
+	return state.Digest(parts...)
+}
+
+func conclusionOf(status, conclusion string) rules.Conclusion {
+	if status != "completed" {
+		return rules.Unfinished
+	}
+	return rules.Conclusion(conclusion)
+}
+
+func statusConclusion(state string) rules.Conclusion {
+	switch state {
+	case "pending":
+		return rules.Unfinished
+	case "success":
+		return rules.Success
+	}
+	return rules.Failure
+}
+
+// SameCI reports whether two readings of a head agree on all that a verdict rests on.
+func SameCI(then, now Checks, own []state.Job) bool {
+	own = slices.Concat(own, now.jobsNamedWiggum())
+	return then.digest(own) == now.digest(own)
+}

@@ -1,0 +1,89 @@
+package collect
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
+	"github.com/wiggum/wiggum/rules"
+)
+
+const (
+	olderPulls    = 5
+	maxReferences = 50
+)
+
+// readIssues looks up what each closing reference in a body points at.
+func (co *Collector) readIssues(ctx context.Context, body string) (map[rules.Reference]rules.Fact[rules.Issue], error) {
+	references := rules.ClosingReferences(body)
+	facts, err := parallel.Each(references[:min(len(references), maxReferences)], parallel.Wide, func(reference rules.Reference) (rules.Fact[rules.Issue], error) {
+		home, elsewhere := co.repo, reference.Repo != "" && !strings.EqualFold(reference.Repo, co.repo.FullName())
+		if elsewhere {
+			other, misnamed := co.repo.Repo(reference.Repo)
+			if misnamed != nil {
+				return rules.Known(rules.Issue{}), nil //nolint:nilerr // No repository has that name, so no issue does.
+			}
+			home = other
+		}
+		issue, err := home.Issue(ctx, reference.Number)
+		if github.HasStatus(err, http.StatusNotFound, http.StatusGone) || (elsewhere && isLastingRefusal(err)) {
+			return rules.Known(rules.Issue{}), nil
+		}
+		return rules.Known(rules.Issue{Exists: true, IsPull: issue.Pull != nil, Closed: !issue.IsOpen()}), err
+	})
+	issues := map[rules.Reference]rules.Fact[rules.Issue]{}
+	for i, reference := range references {
+		issues[reference] = rules.Fact[rules.Issue]{Sight: rules.Unknowable, Why: fmt.Sprintf("The description closes more than %d issues.", maxReferences)}
+		if i < len(facts) {
+			issues[reference] = facts[i]
+		}
+	}
+	return issues, err
+}
+
+// readOlder takes the paths of older pull requests from the index where it can.
+func (co *Collector) readOlder(ctx context.Context, pull github.Pull, index *state.Index) (rules.Fact[[]rules.OpenPull], error) {
+	if !pull.IsOpen() {
+		return rules.Absent[[]rules.OpenPull]("the pull request is closed"), nil
+	}
+	open, err := co.source.OpenPulls(ctx)
+	if err != nil || co.policy.Rules.Levels["serial-branches"] == rules.Off {
+		return rules.Fact[[]rules.OpenPull]{}, err
+	}
+	older := lists.Keep(open, func(other github.Pull) bool { return other.Number < pull.Number })
+	slices.SortFunc(older, func(a, b github.Pull) int { return b.Number - a.Number })
+	pulls, err := parallel.Each(older[:min(len(older), olderPulls)], parallel.Wide, func(other github.Pull) (rules.OpenPull, error) {
+		if e := index.Pulls[other.Number]; e.Head == other.Head.SHA && len(e.Paths) < state.KeptPaths {
+			return rules.OpenPull{Number: other.Number, Paths: e.Paths}, nil
+		}
+		paths, err := co.paths.Get(other.Number, func() ([]string, error) {
+			files, err := co.repo.PullFiles(ctx, other.Number)
+			var paths []string
+			for _, file := range files {
+				paths = append(paths, file.Path)
+			}
+			return paths, err
+		})
+		return rules.OpenPull{Number: other.Number, Paths: paths}, err
+	})
+	return rules.Known(pulls), err
+}
+
+func (co *Collector) readClosing(ctx context.Context, pull github.Pull) (*rules.Closing, error) {
+	if pull.IsOpen() {
+		return nil, nil
+	}
+	closing := &rules.Closing{At: pull.ClosedAt, Merged: pull.IsMerged()}
+	if !closing.Merged || pull.MergedBy.Login == "" || co.self.ReadOnly {
+		return closing, nil
+	}
+	var err error
+	closing.ByMaintainer, err = IsMaintainer(co.policy, pull.MergedBy, func() (bool, error) { return co.canWrite(ctx, pull.MergedBy.Login) })
+	return closing, err
+}

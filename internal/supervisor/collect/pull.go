@@ -1,0 +1,146 @@
+package collect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
+	"github.com/wiggum/wiggum/internal/supervisor/local"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
+	"github.com/wiggum/wiggum/rules"
+)
+
+// ErrNoSuchPull is a pull request that GitHub does not show.
+var ErrNoSuchPull = errors.New("there is no such pull request, or the token may not see it")
+
+// Pull is all that has been read of one pull request.
+type Pull struct {
+	Header   github.Pull
+	Facts    rules.Facts // but for the gate
+	Comments []github.Comment
+	Head     Checks
+	OwnJobs  []state.Job // the job that this process runs in, if that is news
+	Reports  *state.ReportMemory
+
+	mergeBase string
+}
+
+// Header is what a pull request says of itself. Its record is fetched beside it, if it may have one.
+func Header(number int, recorded bool) Need[github.Pull] {
+	return Need[github.Pull]{fmt.Sprint("the header of #", number), func(ctx context.Context, co *Collector) (header github.Pull, err error) {
+		var record []byte
+		readHeader := func() (err error) {
+			if header, err = co.source.Header(ctx, number); github.IsNotFound(err) {
+				return ErrNoSuchPull
+			}
+			return err
+		}
+		err = parallel.Together(readHeader, func() (err error) {
+			if recorded {
+				record, err = co.book.Read(ctx, state.RecordFile(number))
+			}
+			return err
+		})
+		if err == nil && co.forgetIfJudgedSince(number, record) {
+			err = readHeader()
+		}
+		return header, err
+	}}
+}
+
+// forgetIfJudgedSince drops what was read of a pull request if another run has since written its
+// record, on facts that may be newer.
+func (co *Collector) forgetIfJudgedSince(number int, record []byte) bool {
+	co.mu.Lock()
+	defer co.mu.Unlock()
+	earlier := co.records[number]
+	if co.records[number] = state.Digest(string(record)); !co.collected[number] || earlier == co.records[number] {
+		return false
+	}
+	co.source.Forget()
+	co.pulls.Drop(number)
+	delete(co.collected, number)
+	return true
+}
+
+// Facts is all that judging a pull request takes. What the record and the index remember is not read again.
+func Facts(header github.Pull, record *state.Record, index *state.Index) Need[Pull] {
+	return Need[Pull]{fmt.Sprint("the facts of #", header.Number), func(ctx context.Context, co *Collector) (Pull, error) {
+		return co.pulls.Get(header.Number, func() (Pull, error) {
+			pull := Pull{Header: header}
+			err := co.fill(ctx, &pull, record, index)
+			co.mu.Lock()
+			defer co.mu.Unlock()
+			co.collected[header.Number] = err == nil
+			return pull, err
+		})
+	}}
+}
+
+func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record, index *state.Index) error {
+	header := pull.Header
+	pull.Facts = rules.Facts{
+		Repo: header.Base.Repo.FullName, Number: header.Number, Title: header.Title, Body: header.Body, Author: header.User.Login,
+		Labels: header.LabelNames(), Draft: header.Draft, Fork: header.IsFork(),
+		Branch: header.Head.Ref, Base: header.Base.Ref, DefaultBranch: header.Base.Repo.DefaultBranch, HeadSHA: header.Head.SHA,
+	}
+	var parts PullParts
+	err := parallel.Together(
+		func() (err error) { parts, err = co.source.Pull(ctx, header); return err },
+		func() (err error) { pull.Facts.Issues, err = co.readIssues(ctx, header.Body); return err },
+		func() (err error) { pull.Facts.Older, err = co.readOlder(ctx, header, index); return err },
+		func() (err error) { pull.Facts.Closed, err = co.readClosing(ctx, header); return err },
+	)
+	if err != nil {
+		return err
+	}
+	pull.Comments, pull.Head = parts.Comments, parts.Head
+	pull.addCommits(parts.Commits)
+	var runs ciRuns
+	err = parallel.Together(
+		func() (err error) { pull.Facts.Files, err = co.readFiles(ctx, pull, parts.Files); return err },
+		func() (err error) { runs, err = co.readCI(ctx, pull, parts, index.OwnJobs); return err },
+	)
+	if err != nil {
+		return err
+	}
+	reports := &reportReader{co: co, pull: pull}
+	defer reports.close()
+	if err := reports.readHead(ctx, runs.onHead, record.Reports); err != nil {
+		return err
+	}
+	if pull.Facts.Iterations, err = co.readIterations(ctx, reports, runs, record.Iterations); err != nil {
+		return err
+	}
+	return co.readTexts(ctx, pull)
+}
+
+// addCommits takes in the commits, and finds the merge base: the parent from outside that the
+// latest of them builds on.
+func (pull *Pull) addCommits(commits []github.Commit) {
+	header, facts := pull.Header, &pull.Facts
+	own := map[string]bool{}
+	for _, commit := range commits {
+		own[commit.SHA] = true
+	}
+	pull.mergeBase, facts.TreeSHA = header.Base.SHA, header.Head.SHA
+	for _, commit := range commits {
+		facts.Commits.Value = append(facts.Commits.Value, rules.Commit{SHA: commit.SHA, Tree: commit.Git.Tree.SHA, Message: commit.Git.Message})
+		if commit.SHA == header.Head.SHA {
+			facts.TreeSHA = commit.Git.Tree.SHA
+		}
+		for _, parent := range commit.Parents {
+			if !own[parent.SHA] {
+				pull.mergeBase = parent.SHA
+			}
+		}
+	}
+	if len(commits) == header.Commits && (len(commits) == 0 || own[header.Head.SHA]) {
+		facts.Commits.Sight = rules.Seen
+	} else {
+		facts.Commits.Why = fmt.Sprintf("GitHub listed %d of %d commits, or not those of this head.", len(commits), header.Commits)
+	}
+	local.DescribeByCommits(facts)
+}

@@ -1,0 +1,217 @@
+package decide
+
+import (
+	"slices"
+
+	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/render"
+	"github.com/wiggum/wiggum/internal/supervisor/collect"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/publish"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
+	"github.com/wiggum/wiggum/rules"
+)
+
+// Judged is a pull request with its verdict.
+type Judged struct {
+	collect.Pull
+	Result health.Result
+
+	record *state.Record
+	// published holds the findings that stood before this pass.
+	published map[string]health.Sighting
+	// sameHead are the other open pull requests with its head, which share its check.
+	sameHead []int
+	// unfinished marks work that a later sweep must take up again.
+	unfinished bool
+	// mergeOrdered is set by a maintainer's command.
+	mergeOrdered bool
+}
+
+// takeTurn obeys a pull request's commands, judges it, and does what follows from its verdict. It may
+// have several turns in one decision.
+func (d *Decision) takeTurn(pull collect.Pull) {
+	header := pull.Header
+	j := d.turns.judged[header.Number]
+	if j == nil {
+		record := d.records[header.Number]
+		if d.isPast(header, record) { // A command is answered, and nothing more.
+			record.Ended, record.Merge = header.ClosedAt, &state.MergeMemory{Closed: true}
+		}
+		j = &Judged{Pull: pull, record: record, published: record.Published}
+		d.turns.judged[header.Number] = j
+	}
+	steps := []func(*Judged) error{d.begin, d.obeyOnPull, d.judge}
+	switch {
+	case d.Self.ReadOnly:
+	case header.IsOpen():
+		steps = append(steps, d.queueSameHead, d.save)
+	default:
+		steps = append(steps, d.settle, d.save)
+	}
+	for _, next := range steps {
+		d.then(func() error { return next(j) })
+	}
+}
+
+func (d *Decision) begin(j *Judged) error {
+	d.turns.order = lists.AppendNew(d.turns.order, j.Header.Number)
+	if j.Header.IsOpen() {
+		for _, job := range j.OwnJobs {
+			d.index.OwnJobs = lists.AppendNew(d.index.OwnJobs, job)
+		}
+	}
+	return nil
+}
+
+// judge gives the verdict on the state as it stands, and applies what follows from it.
+func (d *Decision) judge(j *Judged) error {
+	before, err := d.files.Breakers()
+	if err != nil {
+		return err
+	}
+	before.Memory, before.Counted = j.record.Memory, d.index.Counted
+	j.Facts.Gate = d.gate
+	result, changes := health.Judge(j.Facts, d.policy, before, d.Now)
+	j.Result, j.record.Memory = result, changes.Memory
+	if d.Self.ReadOnly {
+		return nil
+	}
+	if result.Component != "" && before.Unreadable == "" && d.Policy.Invalid == nil {
+		if err := d.files.SetThreat(d.policy, result.Component, changes.Threat); err != nil {
+			return err
+		}
+	}
+	if changes.Outcome == nil {
+		return nil
+	}
+	if err := d.files.Log(*changes.Outcome); err != nil {
+		// Forgetting the outcome has it logged once the log is mended.
+		j.record.Grade, j.record.Ended, j.unfinished = before.Memory.Grade, before.Memory.Ended, true
+		return d.tolerateCorrupt(err)
+	}
+	if changes.Counted != "" {
+		d.index.Counted[changes.Counted] = j.Header.Number
+	}
+	if err := d.tick(); err != nil {
+		return err
+	}
+	// The tick may have changed what holds this very pull request.
+	return d.judge(j)
+}
+
+// queueSameHead has pull requests that share a head judged together, since a status belongs to a commit.
+func (d *Decision) queueSameHead(j *Judged) error {
+	open, err := collect.OpenPulls().In(d.seen)
+	for _, other := range open {
+		if other.Head.SHA != j.Header.Head.SHA || other.Number == j.Header.Number {
+			continue
+		}
+		j.sameHead = lists.AppendNew(j.sameHead, other.Number)
+		if !d.turns.had(other.Number) && d.plan.Unjudged[other.Number] == nil {
+			d.turns.add(other.Number)
+		}
+	}
+	return err
+}
+
+// save writes the pull request's record, and its entry in the index.
+func (d *Decision) save(j *Judged) error {
+	if err := d.countRecords(); err != nil {
+		return err
+	}
+	header, record := j.Header, j.record
+	record.Reports, record.Settled = j.Reports, ""
+	if header.IsOpen() {
+		record.Promised, record.Merge = &state.Promise{Issues: closes(j.Pull)}, nil
+	} else if !j.unfinished {
+		record.Settled = state.ClaimOf(header)
+	}
+	if err := d.files.WriteRecord(d.index, header.Number, record); err != nil {
+		return err
+	}
+	d.noteFlakes(j)
+	if !header.IsOpen() {
+		d.index.Pulls[header.Number] = closedEntry(j)
+		return nil
+	}
+	breakers, err := d.files.Breakers()
+	if err == nil {
+		d.index.Pulls[header.Number] = d.openEntry(j, breakers)
+	}
+	return err
+}
+
+func closedEntry(j *Judged) state.Entry {
+	e := state.Entry{Claim: state.ClaimOf(j.Header), Closed: j.Header.ClosedAt}
+	if j.record.Merge != nil && !j.record.Merge.Closed {
+		e.Todo = state.AwaitLanding
+	}
+	if j.unfinished {
+		e.MakeDue()
+	}
+	return e
+}
+
+func (d *Decision) openEntry(j *Judged, breakers health.State) state.Entry {
+	header, result, old := j.Header, j.Result, d.index.Pulls[j.Header.Number]
+	e := state.Entry{
+		Head: header.Head.SHA, Component: result.Component, Verdict: result.Verdict, Next: result.Next, Reason: result.Reason,
+		Repair: state.IsRepair(header), Since: d.Now, Todo: d.todo(j),
+		Paths: result.FilesChecked[:min(len(result.FilesChecked), state.KeptPaths)],
+		Claim: state.ClaimOf(header), Policy: d.Policy.Digest,
+		Signal: publish.SignalFor(d.Self, result), Observing: result.Observing,
+	}
+	if !e.IsDue() { // Otherwise it is judged again anyway, and each job that finishes would cost a commit.
+		e.CheckRuns, e.Statuses = j.Head.CheckRunsDigest(d.index.OwnJobs), j.Head.StatusesDigest()
+	}
+	e.Hold = state.HoldDigest(d.holds(breakers, e))
+	if old.Head == e.Head {
+		e.Group = old.Group
+		if old.Next == e.Next {
+			e.Since = old.Since
+		}
+	}
+	for _, target := range d.Targets {
+		if target.Kind == event.KindGroup && target.Number == header.Number {
+			e.Group = target.SHA
+		}
+	}
+	current := d.Self.PostedOn(j.Head)
+	ours := d.Self.VerdictComments(j.Comments, current.Login)
+	if result.Next != rules.Wait || len(ours) > 0 {
+		e.Comment = state.CommentDigest(render.Comment(result))
+	}
+	switch {
+	case d.owed[header.Number]:
+		e.Publication = state.WithdrawalOwed
+	case old.Publication == state.Confirmed && old.SaysTheSame(e):
+		e.Publication = state.Confirmed
+	case current.Signal == e.Signal && (e.Comment == "" || (len(ours) > 0 && state.CommentDigest(ours[0].Body) == e.Comment)):
+		d.confirmLater(header.Number, e)
+	}
+	return e
+}
+
+func (d *Decision) todo(j *Judged) state.Todo {
+	waits := slices.ContainsFunc(j.Result.Findings, func(f rules.Finding) bool {
+		return f.Level == rules.Block && f.Next == rules.Wait && f.Rule != "gate"
+	})
+	switch {
+	case j.unfinished, waits && j.Result.Next == rules.Wait:
+		return state.Judge
+	case d.mergesItself(j):
+		return state.AutoMerge
+	}
+	return state.Nothing
+}
+
+func (d *Decision) noteFlakes(j *Judged) {
+	for _, finding := range j.Result.Findings {
+		known := func(f state.Flake) bool { return f.Pull == j.Header.Number && f.Finding == finding.ID }
+		if finding.Flaked != "" && !slices.ContainsFunc(d.index.Flakes, known) {
+			d.index.Flakes = append(d.index.Flakes, state.Flake{Job: finding.Flaked, Pull: j.Header.Number, Finding: finding.ID, Time: d.Now})
+		}
+	}
+}

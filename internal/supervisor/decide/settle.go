@@ -1,0 +1,155 @@
+package decide
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor/collect"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/publish"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
+	"github.com/wiggum/wiggum/rules"
+)
+
+// settle does what follows a merge. If that fails the outcome is kept, and the next sweep does the rest.
+func (d *Decision) settle(j *Judged) error {
+	if !j.Header.IsMerged() {
+		return nil
+	}
+	err := d.noteMerge(j)
+	if err == nil {
+		err = d.settleIssues(j)
+	}
+	if isFailure(err) {
+		d.plan.Unjudged[j.Header.Number], j.unfinished = err, true
+		return nil
+	}
+	return err
+}
+
+// noteMerge does what is due once, when a merge is first seen.
+func (d *Decision) noteMerge(j *Judged) error {
+	header, record := j.Header, j.record
+	if record.Merge != nil {
+		return nil
+	}
+	if header.Base.Ref == header.Base.Repo.DefaultBranch {
+		if err := d.followMerge(j); err != nil {
+			return err
+		}
+	}
+	docsOnly := j.Facts.Files.Sight == rules.Seen && d.policy.Rules.Paths.DocsOnly(j.Facts.Files.Value)
+	d.index.Merges = append(d.index.Merges, state.Merge{Pull: header.Number, DocsOnly: docsOnly, Time: header.MergedAt})
+	slices.SortStableFunc(d.index.Merges, func(a, b state.Merge) int { return a.Time.Compare(b.Time) })
+	record.Merge = &state.MergeMemory{Issues: closes(j.Pull)}
+	// A reference that may have been added after the merge closes nothing.
+	if record.Promised != nil && header.UpdatedAt.After(header.MergedAt) {
+		record.Merge.Issues = lists.Keep(record.Merge.Issues, func(issue string) bool { return slices.Contains(record.Promised.Issues, issue) })
+	}
+	return nil
+}
+
+// followMerge is for a merge into the default branch.
+func (d *Decision) followMerge(j *Judged) error {
+	header := j.Header
+	claims := []string{rules.Prose(header.Body)}
+	for _, commit := range j.Facts.Commits.Value {
+		claims = append(claims, commit.Message)
+	}
+	if err := d.chargeReverts(collect.RevertedByPull(header.Number, strings.Join(claims, "\n")), header.MergeCommitSHA); err != nil {
+		return err
+	}
+	// It may have carried a fix that was waiting on another branch.
+	for _, number := range slices.Sorted(maps.Keys(d.index.Pulls)) {
+		if d.index.Pulls[number].AwaitsLanding() && !d.turns.had(number) {
+			d.turns.add(number)
+		}
+	}
+	// A merge by GITHUB_TOKEN starts no workflow, so the gate would never see it.
+	if header.MergedBy.Login == collect.ActionsLogin && d.Now.Sub(header.MergedAt) < day {
+		return d.dispatchGate(header.Base.Ref)
+	}
+	return nil
+}
+
+// dispatchGate starts the workflows that last reported the gate's checks.
+func (d *Decision) dispatchGate(branch string) error {
+	for _, name := range d.policy.Gate.Checks {
+		found := d.gateFound[name]
+		if found.Suite == 0 {
+			continue // It is a status, or has never run.
+		}
+		checks, err := collect.ChecksOn(found.SHA, collect.Wanted{Runs: true}).In(d.seen)
+		if i := slices.IndexFunc(checks.Runs, func(run github.Run) bool { return run.SuiteID == found.Suite }); i >= 0 && err == nil {
+			err = d.first(publish.DispatchGate{Workflow: checks.Runs[i].WorkflowID, Path: checks.Runs[i].Path, Branch: branch})
+		}
+		if _, lasting := errors.AsType[publish.Lasting](err); lasting { // The issues must still be closed.
+			d.problem(err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settleIssues closes a merge's linked issues once it is on the default branch, and reopens them if it is reverted.
+func (d *Decision) settleIssues(j *Judged) error {
+	merge, revert := j.record.Merge, j.record.RevertedBy
+	issues, err := readReferences(merge.Issues)
+	if err != nil {
+		return state.Unreadable(state.RecordFile(j.Header.Number), err)
+	}
+	switch {
+	case len(issues) == 0 || d.policy.Observe:
+		merge.Closed = true
+	case revert != "" && !merge.Reopened:
+		for _, issue := range issues {
+			err = errors.Join(err, d.first(publish.ReopenIssue{Issue: issue, Fix: j.Header, Revert: revert}))
+		}
+		merge.Closed, merge.Reopened = true, err == nil
+	case !merge.Closed:
+		var commit string
+		if commit, err = collect.Landing(j.Header).In(d.seen); commit == "" || err != nil {
+			return err
+		}
+		for _, issue := range issues {
+			err = errors.Join(err, d.first(publish.CloseIssue{Issue: issue, Fix: j.Header, Commit: commit}))
+		}
+		merge.Closed = err == nil
+	}
+	return err
+}
+
+// closes lists the issues that the body says it closes, and that no commit message denies.
+func closes(pull collect.Pull) []string {
+	var issues []string
+	for _, reference := range rules.ClosingReferences(pull.Header.Body) {
+		// Said beside a denial, a reference does not count.
+		claim := fmt.Sprintf("%s#%d", reference.Repo, reference.Number)
+		denies := func(c rules.Commit) bool {
+			return !slices.Contains(rules.ClosingReferences("Fixes "+claim+".\n\n"+c.Message), reference)
+		}
+		if !slices.ContainsFunc(pull.Facts.Commits.Value, denies) {
+			issues = append(issues, claim)
+		}
+	}
+	return issues
+}
+
+func readReferences(texts []string) ([]rules.Reference, error) {
+	var references []rules.Reference
+	for _, text := range texts {
+		repo, digits, _ := strings.Cut(text, "#")
+		number, err := strconv.Atoi(digits)
+		if err != nil {
+			return nil, errors.New(strconv.Quote(text) + " is no issue")
+		}
+		references = append(references, rules.Reference{Repo: repo, Number: number})
+	}
+	return references, nil
+}

@@ -1,0 +1,152 @@
+package decide
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor/collect"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
+)
+
+const (
+	// sweepAllowance is what an idle sweep may spend beside one request for each open pull request.
+	sweepAllowance = 20
+	commitCost     = 3
+)
+
+func (d *Decision) recentComments() ([]github.Comment, error) {
+	// On the hour, so that the request stays the same and can be conditional.
+	return collect.CommentsSince(d.Now.Add(-state.CommandLife).Truncate(time.Hour)).In(d.seen)
+}
+
+// sweepCommands takes up the last day's unanswered commands.
+func (d *Decision) sweepCommands() error {
+	comments, err := d.recentComments()
+	if err != nil {
+		return err
+	}
+	var issues []int
+	onIssue := map[int][]github.Comment{}
+	for _, comment := range comments {
+		number, err := comment.Issue()
+		if err != nil {
+			return fmt.Errorf("comment %d names no issue: %w", comment.ID, err)
+		}
+		onIssue[number] = append(onIssue[number], comment)
+		switch {
+		case !d.awaitsAnswer(comment):
+		case comment.OnPull():
+			d.turns.add(number)
+		default:
+			issues = lists.AppendNew(issues, number)
+		}
+	}
+	for _, number := range issues {
+		d.then(func() error { return d.obey(number, onIssue[number], nil) })
+	}
+	return nil
+}
+
+// sweepPulls queues the open pull requests that are new, changed or due, and spot-checks the rest.
+func (d *Decision) sweepPulls() error {
+	open, err := collect.OpenPulls().In(d.seen)
+	if err != nil {
+		return err
+	}
+	var quiet []int
+	for _, pull := range slices.Backward(open) {
+		switch e, known := d.index.Pulls[pull.Number]; {
+		case !known || e.Claim != state.ClaimOf(pull):
+			d.turns.ask(pull.Number)
+		case e.IsDue():
+			d.turns.add(pull.Number)
+		case !slices.Contains(d.turns.queue, pull.Number):
+			quiet = append(quiet, pull.Number)
+		}
+	}
+	if len(quiet) > 0 {
+		d.then(func() error { return d.spotCheck(quiet) })
+	}
+	return nil
+}
+
+// spotCheck finds the pull requests whose checks moved with no event, or whose verdict was never published.
+func (d *Decision) spotCheck(numbers []int) error {
+	recent, err := d.recentComments()
+	if err != nil {
+		return err
+	}
+	checks, err := collect.SpotChecks(d.chooseSpotChecks(numbers)).In(d.seen)
+	if budget := d.seen.Budget; collect.Unread(err) != nil && budget.Limited && budget.Remaining < 2*len(numbers) {
+		return &github.RateLimited{Reset: budget.Reset}
+	}
+	if err != nil {
+		return err
+	}
+	for _, check := range checks {
+		e := d.index.Pulls[check.Number]
+		commented := e.Publication == state.Confirmed || e.Comment == "" || slices.ContainsFunc(recent, func(c github.Comment) bool {
+			on, err := c.Issue()
+			return err == nil && on == check.Number && state.CommentDigest(c.Body) == e.Comment
+		})
+		if d.differs(check, e) || !commented {
+			d.turns.ask(check.Number)
+		} else if d.seesOwnCheck(check.Wanted) {
+			d.confirmLater(check.Number, e)
+		}
+	}
+	return nil
+}
+
+// chooseSpotChecks gives each pull request one request, for the kind of check that its CI makes. What
+// is left of the allowance pays for the other kind too, first where that may tell most.
+func (d *Decision) chooseSpotChecks(numbers []int) []collect.SpotCheck {
+	const stride = 7 // so that each sweep starts somewhere else
+	none := state.Digest()
+	var telling, rest []collect.SpotCheck
+	for i := range numbers {
+		number := numbers[(i+int(d.Now.Unix()/60)*stride)%len(numbers)]
+		e := d.index.Pulls[number]
+		onlyStatuses := e.CheckRuns == none && (e.Statuses != none || !d.Self.IsApp())
+		check := collect.SpotCheck{
+			Number: number, Head: e.Head, Merging: e.Todo == state.AutoMerge,
+			Wanted: collect.Wanted{CheckRuns: !onlyStatuses, Statuses: onlyStatuses},
+		}
+		if (e.Publication != state.Confirmed && !d.seesOwnCheck(check.Wanted)) || (e.Statuses != none && !onlyStatuses) {
+			telling = append(telling, check)
+		} else {
+			rest = append(rest, check)
+		}
+	}
+	checks := slices.Concat(telling, rest)
+	spare := max(sweepAllowance-commitCost-d.seen.Budget.Spent, 1)
+	for i := range checks[:min(spare, len(checks))] {
+		checks[i].Wanted = collect.Wanted{CheckRuns: true, Statuses: true}
+	}
+	return checks
+}
+
+func (d *Decision) seesOwnCheck(wanted collect.Wanted) bool {
+	return (d.Self.IsApp() && wanted.CheckRuns) || (!d.Self.IsApp() && wanted.Statuses)
+}
+
+// differs reports whether a pull request's checks, our own included, are not as its entry has them.
+func (d *Decision) differs(check collect.SpotCheck, e state.Entry) bool {
+	return check.Mergeable ||
+		(check.Wanted.CheckRuns && check.Found.CheckRunsDigest(d.index.OwnJobs) != e.CheckRuns) ||
+		(check.Wanted.Statuses && check.Found.StatusesDigest() != e.Statuses) ||
+		(d.seesOwnCheck(check.Wanted) && d.Self.PostedOn(check.Found).Signal != e.Signal)
+}
+
+// confirmLater notes with the next commit that an entry's verdict has been seen on GitHub.
+func (d *Decision) confirmLater(number int, seen state.Entry) {
+	d.ifCommitting(func() {
+		if e := d.index.Pulls[number]; e.SaysTheSame(seen) && e.Publication == state.Intended {
+			e.Publication = state.Confirmed
+			d.index.Pulls[number] = e
+		}
+	})
+}

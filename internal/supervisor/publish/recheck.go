@@ -1,0 +1,83 @@
+package publish
+
+import (
+	"context"
+	"slices"
+
+	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor/collect"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
+	"github.com/wiggum/wiggum/rules"
+)
+
+// Moment is when a verdict's facts are read again.
+type Moment int
+
+const (
+	beforeGreen Moment = iota
+	afterGreen
+	// BeforeMerge reads the gate again too.
+	BeforeMerge
+)
+
+// Recheck is what reading a verdict's facts again showed. The zero value is no reading.
+type Recheck struct {
+	Moved    bool
+	comments *int
+}
+
+func (r Recheck) counted(comments int) bool { return r.comments != nil && *r.comments == comments }
+
+// Recheck reads the header, CI and the state again. If any has changed, the pull request is put in Again.
+func (p *Publisher) Recheck(ctx context.Context, v Verdict, when Moment) (Recheck, error) {
+	var header github.Pull
+	var head collect.Checks
+	var held bool
+	judged, gate := v.Pull.Header, p.Basis.Gate.Value
+	err := parallel.Together(
+		func() (err error) { header, head, err = p.Reads.Source().Again(ctx, judged); return err },
+		func() (err error) {
+			if when != beforeGreen || !p.Basis.Fresh {
+				held, err = p.holdMoved(ctx, v)
+			}
+			return err
+		},
+		func() (err error) {
+			if when == BeforeMerge {
+				gate, err = p.Reads.GateNow(ctx, p.Basis.Policy.Gate.Checks, p.Basis.GateFound)
+			}
+			return err
+		},
+	)
+	if err != nil {
+		return Recheck{}, err
+	}
+	sameGate := slices.EqualFunc(gate, p.Basis.Gate.Value, func(a, b rules.GateCheck) bool { return a.State == b.State })
+	sameCI := collect.SameCI(v.Pull.Head, head, slices.Concat(p.Basis.Index.OwnJobs, v.Pull.OwnJobs))
+	moved := held || !sameGate || !sameCI || state.ClaimOf(header) != state.ClaimOf(judged)
+	if moved {
+		p.Again = lists.AppendNew(p.Again, judged.Number)
+		p.notMerged[judged.Number] = "The pull request changed while it was being judged."
+	}
+	return Recheck{Moved: moved, comments: &header.Comments}, nil
+}
+
+// holdMoved reports whether another writer has changed what the gate or the amygdala holds a pull request for.
+func (p *Publisher) holdMoved(ctx context.Context, v Verdict) (bool, error) {
+	book, err := p.Store.View(ctx)
+	if err != nil || book.Revision() == p.Basis.Revision {
+		return false, err
+	}
+	breakers, index, err := state.Open(ctx, book).Load()
+	if err != nil {
+		return false, err
+	}
+	policy := p.Basis.Policy
+	holds := func(gate rules.Fact[[]rules.GateCheck], breakers health.State) string {
+		return state.HoldDigest(health.Holds(gate, policy, breakers, v.Result.Component, state.IsRepair(v.Pull.Header)))
+	}
+	return holds(rules.Known(collect.GateChecks(policy.Gate.Checks, index.Gate)), breakers) != holds(p.Basis.Gate, p.Basis.Breakers), nil
+}

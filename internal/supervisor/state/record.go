@@ -1,0 +1,38 @@
+package state
+
+import (
+	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/rules"
+)
+
+// Record is pulls/N.json.
+type Record struct {
+	Version int `json:"version"`
+	health.Memory
+	Reports *ReportMemory `json:"reports,omitempty"`
+	// Settled is the digest of the pull request's claim when its end was dealt with.
+	Settled string `json:"settled,omitempty"`
+	// Promised is what it said it would close when it was last seen open.
+	Promised *Promise `json:"promised,omitempty"`
+	// Merge is set once the merge has been seen.
+	Merge *MergeMemory `json:"merge,omitempty"`
+}
+
+// Promise is the issues that a pull request says it closes.
+type Promise struct {
+	Issues []string `json:"issues,omitempty"`
+}
+
+// MergeMemory is how far the work that follows a merge has come.
+type MergeMemory struct {
+	// Issues holds those that it closed as of the merge, so that a later edit adds none.
+	Issues   []string `json:"issues,omitempty"`
+	Closed   bool     `json:"closed,omitempty"`
+	Reopened bool     `json:"reopened,omitempty"`
+}
+
+// ReportMemory is what the head's reports added up to, so that they are read once for each attempt.
+type ReportMemory struct {
+	Attempts string                     `json:"attempts"` // a digest of what was read
+	Evidence rules.Fact[rules.Evidence] `json:"evidence"`
+}
