@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	gh "github.com/google/go-github/v88/github"
@@ -114,6 +115,11 @@ func (r *Repo) RunsOnBranch(ctx context.Context, branch, event string, since tim
 	return r.runs(ctx, gh.ListWorkflowRunsOptions{Branch: branch, Event: event, Created: ">=" + since.UTC().Format(time.RFC3339)})
 }
 
+// RunsOfSuite returns the run of a check suite, if it has one, however many have come after it.
+func (r *Repo) RunsOfSuite(ctx context.Context, suite int64) ([]Run, error) {
+	return r.runs(ctx, gh.ListWorkflowRunsOptions{CheckSuiteID: suite})
+}
+
 // LatestRuns returns up to a hundred of a branch's runs that one event started, newest first.
 func (r *Repo) LatestRuns(ctx context.Context, branch, event string) ([]Run, error) {
 	filter := &gh.ListWorkflowRunsOptions{Branch: branch, Event: event, ListOptions: firstPage}
@@ -137,10 +143,17 @@ func (r *Repo) Artifacts(ctx context.Context, run int64) ([]Artifact, error) {
 	})
 }
 
-// RecentArtifacts is every artifact of a repository that was made after Since.
+// RecentArtifacts is what a repository lists of the artifacts made after Since. That list can lag.
 type RecentArtifacts struct {
 	Artifacts []Artifact
 	Since     time.Time
+}
+
+// Of returns the wanted artifacts of a run that the list covers. None proves nothing: ask Repo.Artifacts then.
+func (a RecentArtifacts) Of(run Run, wanted func(Artifact) bool) []Artifact {
+	return slices.DeleteFunc(slices.Clone(a.Artifacts), func(artifact Artifact) bool {
+		return artifact.Run.ID != run.ID || !run.CreatedAt.After(a.Since) || !wanted(artifact)
+	})
 }
 
 // LatestArtifacts returns as many of the repository's newest artifacts as one request can.
@@ -149,11 +162,10 @@ func (r *Repo) LatestArtifacts(ctx context.Context) (RecentArtifacts, error) {
 	recent := RecentArtifacts{Artifacts: each(found.GetArtifacts(), artifactFrom)}
 	if len(recent.Artifacts) == pageSize {
 		recent.Since = recent.Artifacts[pageSize-1].CreatedAt
+		// GitHub promises no order, and a page that is not the newest covers no run.
+		if !slices.IsSortedFunc(recent.Artifacts, func(a, b Artifact) int { return b.CreatedAt.Compare(a.CreatedAt) }) {
+			recent.Since = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+		}
 	}
 	return recent, err
-}
-
-// Dispatch starts a workflow on a branch. GitHub answers 422 if it has no workflow_dispatch trigger.
-func (r *Repo) Dispatch(ctx context.Context, workflow int64, branch string) error {
-	return done(r.api.Actions.CreateWorkflowDispatchEventByID(ctx, r.owner, r.name, workflow, gh.CreateWorkflowDispatchEventRequest{Ref: branch}))
 }

@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"time"
 
@@ -35,7 +36,7 @@ func (c *Client) Installations(ctx context.Context) ([]Installation, error) {
 	})
 }
 
-// Installed is a repository that an installation reaches.
+// Installed is a repository that an installation reaches, or an organisation owns.
 type Installed struct {
 	ID       int64  `json:"id"`
 	FullName string `json:"full_name"`
@@ -55,6 +56,16 @@ func (c *Client) InstalledRepos(ctx context.Context) ([]Installed, error) {
 	return list(ctx, installedFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.Repository, *gh.Response, error) {
 		found, response, err := c.api.Apps.ListRepos(ctx, &page)
 		return found.GetRepositories(), response, err
+	})
+}
+
+// OrgRepos lists the repositories of an organisation that the token can see.
+func (c *Client) OrgRepos(ctx context.Context, org string) ([]Installed, error) {
+	if !isName(org) {
+		return nil, fmt.Errorf("%q is no organisation's name", org)
+	}
+	return list(ctx, installedFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.Repository, *gh.Response, error) {
+		return c.api.Repositories.ListByOrg(ctx, org, &gh.RepositoryListByOrgOptions{ListOptions: page})
 	})
 }
 

@@ -60,6 +60,14 @@ func (r *Repo) CheckRuns(ctx context.Context, sha, name string) ([]CheckRun, err
 	})
 }
 
+// SuiteCheckRuns returns every attempt of a suite's check runs. CheckRuns sees only a commit's newest MaxRuns suites.
+func (r *Repo) SuiteCheckRuns(ctx context.Context, suite int64) ([]CheckRun, error) {
+	return list(ctx, checkRunFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
+		found, response, err := r.api.Checks.ListCheckRunsCheckSuite(ctx, r.owner, r.name, suite, &gh.ListCheckRunsOptions{Filter: new("all"), ListOptions: page})
+		return found.GetCheckRuns(), response, err
+	})
+}
+
 // Statuses returns the history of a commit's statuses, newest first.
 func (r *Repo) Statuses(ctx context.Context, sha string) ([]Status, error) {
 	return list(ctx, statusFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {

@@ -65,8 +65,25 @@ func (r *Repo) CommitsSince(ctx context.Context, since time.Time) ([]Commit, err
 	})
 }
 
+// Comparison is how a head stands to a base.
+type Comparison struct {
+	MergeBase     string
+	Ahead, Behind int           // the commits that only the head has, and only the base
+	Files         []ChangedFile // what the head changed since the merge base
+	Cut           bool          // Files reached GitHub's cap, so there may be more
+}
+
+// Compare compares two commits or branches.
+func (r *Repo) Compare(ctx context.Context, base, head string) (Comparison, error) {
+	const maxFiles = 300
+	// The page's size limits only the commits, which are not needed.
+	found, err := answer(r.api.Repositories.CompareCommits(ctx, r.owner, r.name, base, head, &gh.ListOptions{PerPage: 1}))
+	files := each(found.GetFiles(), changedFileFrom)
+	return Comparison{found.GetMergeBaseCommit().GetSHA(), found.GetAheadBy(), found.GetBehindBy(), files, len(files) >= maxFiles}, err
+}
+
 // Contains reports whether a commit is in the history of a branch or of another commit.
 func (r *Repo) Contains(ctx context.Context, ref, sha string) (bool, error) {
-	compared, err := answer(r.api.Repositories.CompareCommits(ctx, r.owner, r.name, ref, sha, &gh.ListOptions{PerPage: 1}))
-	return err == nil && compared.GetAheadBy() == 0, err
+	compared, err := r.Compare(ctx, ref, sha)
+	return err == nil && compared.Ahead == 0, err
 }

@@ -41,7 +41,7 @@ func (c *Client) download(ctx context.Context, what string, limit int64, locate 
 		if err != nil {
 			return never, err
 		}
-		if file, err = c.save(ctx, location.String(), limit); err == nil || errors.Is(err, ErrTooLarge) {
+		if file, err = c.save(ctx, location.String(), limit); err == nil || errors.Is(err, ErrTooLarge) || IsNotFound(err) {
 			return never, err
 		}
 		return c.transport.config.Backoff << retries, err
@@ -66,6 +66,9 @@ func (c *Client) save(ctx context.Context, location string, limit int64) (Downlo
 		return Download{}, withoutURL(err)
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusNotFound { // A runner that died left no log.
+		return Download{}, &Error{Method: http.MethodGet, Path: "from storage", Status: response.StatusCode, Message: "There is no such file"}
+	}
 	if response.StatusCode != http.StatusOK {
 		return Download{}, fmt.Errorf("the storage host answered %s", response.Status)
 	}

@@ -16,6 +16,8 @@ import (
 // ErrTooLarge is an answer that is longer than its reader accepts.
 var ErrTooLarge = errors.New("the answer is too large")
 
+var errUnknownCommit = errors.New(`GitHub answered 404 "No commit found for the ref"; check the ref, or try again later`)
+
 // Error is a request that GitHub answered with a refusal or a fault.
 type Error struct {
 	Method  string
@@ -30,6 +32,8 @@ func (e *Error) Error() string {
 	switch {
 	case e.Status == http.StatusUnauthorized:
 		return said + "; set GITHUB_TOKEN to a valid token"
+	case NeedsPaidPlan(e):
+		return said + "; a private repository on the free plan has no branch rules"
 	case e.Status == http.StatusForbidden:
 		return said + "; check the token's permissions"
 	case e.Status == http.StatusNotFound:
@@ -57,6 +61,11 @@ func HasStatus(err error, statuses ...int) bool {
 
 // IsNotFound reports whether GitHub answered 404.
 func IsNotFound(err error) bool { return HasStatus(err, http.StatusNotFound) }
+
+// NeedsPaidPlan reports whether GitHub refused because the owner's plan lacks the feature.
+func NeedsPaidPlan(err error) bool {
+	return HasStatus(err, http.StatusForbidden) && says(err, "upgrade to github")
+}
 
 // mayHaveHappened reports whether a write that failed might have been applied all the same.
 func mayHaveHappened(err error) bool {

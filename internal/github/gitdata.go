@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -41,6 +42,32 @@ func (r *Repo) CreateCommit(ctx context.Context, parent Commit, message string, 
 		entries = append(entries, entry)
 	}
 	return r.commitEntries(ctx, parent, message, entries)
+}
+
+// TreeFile is a file, a link or a submodule as a tree holds it. The zero value is none.
+type TreeFile struct{ Mode, Type, SHA string }
+
+// Tree returns all that a commit holds, by path. Past GitHub's cap of 100,000 entries it gives ErrTooLarge.
+func (r *Repo) Tree(ctx context.Context, ref string) (map[string]TreeFile, error) {
+	tree, err := answer(r.api.Git.GetTree(ctx, r.owner, r.name, escape(ref), true))
+	if tree.GetTruncated() {
+		return nil, fmt.Errorf("the tree of %s: %w", ref, ErrTooLarge)
+	}
+	files := map[string]TreeFile{}
+	for _, entry := range tree.GetEntries() {
+		if entry.GetType() != "tree" {
+			files[entry.GetPath()] = TreeFile{entry.GetMode(), entry.GetType(), entry.GetSHA()}
+		}
+	}
+	return files, err
+}
+
+// CommitTree is CreateCommit for files that the repository has already, as in a revert. A zero TreeFile deletes.
+func (r *Repo) CommitTree(ctx context.Context, parent Commit, message string, files map[string]TreeFile) (Commit, error) {
+	return r.commitEntries(ctx, parent, message, each(slices.Sorted(maps.Keys(files)), func(path string) *gh.TreeEntry {
+		file := files[path]
+		return &gh.TreeEntry{Path: &path, Mode: new(cmp.Or(file.Mode, "100644")), Type: new(cmp.Or(file.Type, "blob")), SHA: unlessEmpty(file.SHA)}
+	}))
 }
 
 func (r *Repo) commitEntries(ctx context.Context, parent Commit, message string, entries []*gh.TreeEntry) (Commit, error) {

@@ -19,6 +19,14 @@ type Issue struct {
 	Body   string    `json:"body"`
 	User   User      `json:"user"`
 	Pull   *struct{} `json:"pull_request"`
+	// MovedTo is set if the issue was transferred, or its repository renamed. Write to it there.
+	MovedTo IssueAddress `json:"-"`
+}
+
+// IssueAddress names an issue in any repository.
+type IssueAddress struct {
+	Repo   string // as OWNER/REPO
+	Number int
 }
 
 func issueFrom(i *gh.Issue) Issue {
@@ -37,10 +45,17 @@ type IssueEvent struct {
 	Event     string    `json:"event"`
 	Actor     User      `json:"actor"`
 	CreatedAt time.Time `json:"created_at"`
+	Label     string    // of "labeled" and "unlabeled"
+	// Of "review_dismissed": the review, and its State before.
+	ReviewID    int64
+	ReviewState string
 }
 
 func issueEventFrom(e *gh.IssueEvent) IssueEvent {
-	return IssueEvent{Event: e.GetEvent(), Actor: userFrom(e.GetActor()), CreatedAt: e.GetCreatedAt().Time}
+	return IssueEvent{
+		Event: e.GetEvent(), Actor: userFrom(e.GetActor()), CreatedAt: e.GetCreatedAt().Time, Label: e.GetLabel().GetName(),
+		ReviewID: e.GetDismissedReview().GetReviewID(), ReviewState: strings.ToUpper(e.GetDismissedReview().GetState()),
+	}
 }
 
 // Comment is a comment on an issue or a pull request.
@@ -75,7 +90,13 @@ func (c Comment) OnPull() bool { return path.Base(path.Dir(c.HTMLURL)) == "pull"
 // Issue returns one issue. GitHub answers 404 for one that never was, and 410 for a deleted one.
 func (r *Repo) Issue(ctx context.Context, number int) (Issue, error) {
 	found, err := answer(r.api.Issues.Get(ctx, r.owner, r.name, number))
-	return issueFrom(found), err
+	issue := issueFrom(found)
+	_, home, named := strings.Cut(found.GetRepositoryURL(), "/repos/")
+	if named && (issue.Number != number || !strings.EqualFold(home, r.FullName())) {
+		issue.MovedTo = IssueAddress{home, issue.Number}
+	}
+	issue.Number = number // Here, the number that it has there is a stranger's.
+	return issue, err
 }
 
 // IssueEvents returns what has happened to an issue, oldest first.
@@ -116,6 +137,11 @@ func (r *Repo) CreateIssue(ctx context.Context, title, body, label string) (Issu
 		return ours, err
 	}
 	return first, r.setIssueState(ctx, ours.Number, "closed", "not_planned")
+}
+
+// EditIssue replaces an issue's body.
+func (r *Repo) EditIssue(ctx context.Context, number int, body string) error {
+	return done(r.api.Issues.Edit(ctx, r.owner, r.name, number, &gh.IssueRequest{Body: &body}))
 }
 
 // CloseIssue closes an issue as completed.

@@ -1,9 +1,8 @@
 package github
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -82,6 +81,9 @@ func (p Pull) IsStuck() bool {
 	return p.MergeableState == "blocked" || p.MergeableState == "dirty" || p.MergeableState == "behind"
 }
 
+// HasConflicts reports whether GitHub has found that it conflicts with its base. While it looks, MergeableState is "unknown".
+func (p Pull) HasConflicts() bool { return p.MergeableState == "dirty" }
+
 // IsFork reports whether the branch lives in another repository.
 func (p Pull) IsFork() bool { return p.Head.Repo.FullName != p.Base.Repo.FullName }
 
@@ -158,18 +160,21 @@ func (r *Repo) FirstPullFiles(ctx context.Context, number int) ([]ChangedFile, e
 	return each(files, changedFileFrom), err
 }
 
-// Merge merges exactly one head commit. GitHub answers 409 if the head has moved, and 405 if it cannot merge.
-func (r *Repo) Merge(ctx context.Context, number int, head, method string) error {
-	result, err := answer(r.api.PullRequests.Merge(ctx, r.owner, r.name, number, "", &gh.PullRequestOptions{SHA: head, MergeMethod: method}))
-	if err == nil && result.GetMerged() {
-		return nil
+// CreatePull opens a pull request from a branch of the repository, or returns the one that is open.
+func (r *Repo) CreatePull(ctx context.Context, branch, base, title, body string) (Pull, error) {
+	// GitHub refuses a second one, so a retry doubles nothing.
+	created, err := answer(r.api.PullRequests.Create(ctx, r.owner, r.name, &gh.NewPullRequest{Head: &branch, Base: &base, Title: &title, Body: &body}))
+	if !says(err, "already exists") {
+		return pullFrom(created), err
 	}
-	// An attempt whose answer was lost may have merged it.
-	if pull, readErr := r.Pull(ctx, number); readErr == nil && pull.IsMerged() && pull.Head.SHA == head {
-		return nil
+	open, readErr := r.pullPage(ctx, gh.PullRequestListOptions{State: "open", Head: r.owner + ":" + branch, Base: base})
+	if len(open) == 0 {
+		return Pull{}, cmp.Or(readErr, err)
 	}
-	if err == nil {
-		err = &Error{Method: http.MethodPut, Path: fmt.Sprintf("/repos/%s/pulls/%d/merge", r.FullName(), number), Status: http.StatusMethodNotAllowed, Message: result.GetMessage()}
-	}
-	return err
+	return open[0], nil
+}
+
+// ClosePull closes a pull request without merging it.
+func (r *Repo) ClosePull(ctx context.Context, number int) error {
+	return done(r.api.PullRequests.Edit(ctx, r.owner, r.name, number, &gh.PullRequest{State: new("closed")}))
 }

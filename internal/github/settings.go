@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"slices"
+	"strings"
 
 	gh "github.com/google/go-github/v88/github"
 )
@@ -21,7 +22,8 @@ type Permissions struct{ Push bool }
 func (r *Repo) Access(ctx context.Context) (Access, error) {
 	found, err := answer(r.api.Repositories.Get(ctx, r.owner, r.name))
 	access := Access{Repository: repositoryFrom(found)}
-	if rights := found.GetPermissions(); rights != nil {
+	// An installation's token, which starts with ghs_, is told that it may do nothing, often not even read.
+	if rights := found.GetPermissions(); rights.GetPull() && !strings.HasPrefix(r.transport.config.Token, "ghs_") {
 		access.Permissions = &Permissions{rights.GetPush()}
 	}
 	return access, err

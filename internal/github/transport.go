@@ -97,6 +97,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		case err == nil && isSecondaryLimit(response, body):
 			wait = retryAfter(response.Header, time.Minute<<retries)
 			return wait, &RateLimited{Reset: time.Now().Add(wait)}
+		case err == nil && isUnknownCommit(response, body):
+			return backoff, errUnknownCommit
 		case err == nil && response.StatusCode < http.StatusInternalServerError, optionsOf(ctx).once:
 			return never, err
 		case err == nil:
@@ -140,7 +142,10 @@ func (t *transport) attempt(original *http.Request) (*http.Response, []byte, err
 	if t.config.Observe != nil {
 		t.config.Observe(response)
 	}
-	limit := cmp.Or(optionsOf(ctx).limit, maxAnswer)
+	limit := int64(maxAnswer)
+	if response.StatusCode == http.StatusOK { // A refusal may be longer than the file that was asked for.
+		limit = cmp.Or(optionsOf(ctx).limit, limit)
+	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
 	if err != nil {
 		return nil, nil, err
@@ -165,4 +170,9 @@ func isPrimaryLimit(response *http.Response) bool {
 func isSecondaryLimit(response *http.Response, body []byte) bool {
 	return isLimitStatus(response) && (response.StatusCode == http.StatusTooManyRequests ||
 		response.Header.Get("Retry-After") != "" || bytes.Contains(body, []byte("secondary rate limit")))
+}
+
+// isUnknownCommit tells the 404 of a replica that lags behind a write from that of an absent file.
+func isUnknownCommit(response *http.Response, body []byte) bool {
+	return response.StatusCode == http.StatusNotFound && bytes.Contains(body, []byte("No commit found for the ref"))
 }

@@ -52,6 +52,7 @@ func (g *GitHub) handler(answer func(*call) reply) http.HandlerFunc {
 
 func (g *GitHub) handle(c *call, entry Request, answer func(*call) reply) (result reply, fault *Fault) {
 	defer g.lock()()
+	c.header.Set("Date", g.now().Format(http.TimeFormat))
 	fault = g.faultFor(entry)
 	if fault == nil || fault.Applied || fault.CutOff {
 		result = answer(c)
