@@ -15,7 +15,7 @@ import (
 )
 
 // CLI runs one wiggum command line, less the program's name, and returns its exit status.
-// An error means that the command could not run.
+// An error means that the command could not run. Run also asks it which commands there are.
 type CLI func(ctx context.Context, args []string, stdout, stderr io.Writer) (status int, err error)
 
 // Run performs the step that the runner's environment describes, and returns its exit status.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/offer"
 	"github.com/wiggum/wiggum/internal/sandbox"
 	"github.com/wiggum/wiggum/internal/supervisor"
 	"github.com/wiggum/wiggum/internal/supervisor/event"
@@ -70,6 +71,18 @@ func (w *workflow) propose(fork bool, riders ...string) (*sandbox.Pull, *sandbox
 	return pull, pull.Run(sandbox.Pass("test"))
 }
 
+// listingCLI lists a few commands, and leaves running them to the test's own.
+func (w *workflow) listingCLI(ctx context.Context, args []string, stdout, stderr io.Writer) (int, error) {
+	if args[0] != "action" {
+		return w.cli(ctx, args, stdout, stderr)
+	}
+	repo := offer.Command{Flag: "--repo", Instead: []string{"--dir"}}
+	pull := offer.Command{Flag: "--pr", Instead: []string{"--base"}}
+	return 0, json.NewEncoder(stdout).Encode(map[string]offer.Command{
+		"tick": repo, "record": repo, "brief": repo, "gate": repo, "check": pull, "merge": pull, "validate": {},
+	})
+}
+
 type outcome struct {
 	status       int
 	log, summary string
@@ -93,7 +106,7 @@ func (w *workflow) run(event sandbox.Event, variables ...string) outcome {
 		t.Setenv(name, value)
 	}
 	var log strings.Builder
-	got := outcome{status: Run(t.Context(), &log, w.cli), outputs: map[string]string{}}
+	got := outcome{status: Run(t.Context(), &log, w.listingCLI), outputs: map[string]string{}}
 	got.log, got.summary = log.String(), read(t, filepath.Join(dir, "STEP_SUMMARY"))
 	for rest := read(t, filepath.Join(dir, "OUTPUT")); rest != ""; {
 		opening, value, _ := strings.Cut(rest, "\n")

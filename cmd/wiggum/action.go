@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 
@@ -9,10 +10,12 @@ import (
 
 	"github.com/wiggum/wiggum/action"
 	"github.com/wiggum/wiggum/internal/exit"
+	"github.com/wiggum/wiggum/internal/offer"
 )
 
 func actionCommand() *cobra.Command {
-	return &cobra.Command{
+	var list bool
+	command := &cobra.Command{
 		Use:   "action",
 		Short: "Run as a step of a GitHub Actions workflow",
 		Long: "Handle the event that started the workflow, or run the command in INPUT_COMMAND with INPUT_ARGS.\n" +
@@ -22,9 +25,15 @@ func actionCommand() *cobra.Command {
 			"  INPUT_COMMAND=record INPUT_ARGS='summariser failure' wiggum action",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if list {
+				return json.NewEncoder(cmd.OutOrStdout()).Encode(offers(cmd.Root()))
+			}
 			return exit.Status(action.Run(cmd.Context(), cmd.OutOrStdout(), runCommandLine))
 		},
 	}
+	command.Flags().BoolVar(&list, offer.Flag, false, "print the commands that INPUT_COMMAND may name")
+	command.Flag(offer.Flag).Hidden = true
+	return command
 }
 
 func runCommandLine(ctx context.Context, args []string, stdout, stderr io.Writer) (int, error) {

@@ -31,13 +31,13 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	group("Judge", checkCommand(), mergeCommand(), replayCommand(), verdictCommand())
+	group("Judge", inAction(checkCommand()), inAction(mergeCommand()), inAction(replayCommand()), inAction(verdictCommand()))
 
-	group("Inspect", evidenceCommand(), proveCommand(), reflexCommand())
+	group("Inspect", inAction(evidenceCommand()), proveCommand(), inAction(reflexCommand()))
 
-	group("Supervise", tickCommand(), recordCommand(), statusCommand(), gateCommand(), briefCommand())
+	group("Supervise", inAction(tickCommand()), inAction(recordCommand()), askedInAction(statusCommand()), inAction(gateCommand()), inAction(briefCommand()))
 
-	group("Set up", demoCommand(), initCommand(), validateCommand(), doctorCommand(), appCommand())
+	group("Set up", demoCommand(), initCommand(), inAction(validateCommand()), inAction(doctorCommand()), appCommand())
 
 	group("Run", actionCommand(), serveCommand())
 	return root
