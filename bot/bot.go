@@ -25,6 +25,8 @@ type Config struct {
 	Sweep time.Duration
 	// APIURL is the root of GitHub's API. Empty means that of github.com.
 	APIURL string
+	// GraphQLURL is the address of GitHub's GraphQL API. Empty means the one beside APIURL.
+	GraphQLURL string
 	// Logger is given no secret. With none, nothing is logged.
 	Logger *slog.Logger
 }
@@ -34,7 +36,8 @@ type Config struct {
 func Run(ctx context.Context, listener net.Listener, config Config) error {
 	server, err := app.Open(ctx, app.Config{
 		AppID: config.AppID, PrivateKey: config.PrivateKey, WebhookSecret: config.WebhookSecret,
-		Database: config.Database, Sweep: config.Sweep, Logger: config.Logger, GitHub: github.Config{BaseURL: config.APIURL},
+		Database: config.Database, Sweep: config.Sweep, Logger: config.Logger,
+		GitHub: github.Config{BaseURL: config.APIURL, GraphQLURL: config.GraphQLURL},
 	})
 	switch {
 	case err == nil:

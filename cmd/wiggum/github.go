@@ -43,7 +43,7 @@ func newClient(ctx context.Context) (*github.Client, error) {
 	if token == "" {
 		return nil, errNoToken
 	}
-	return github.New(github.Config{BaseURL: os.Getenv("GITHUB_API_URL"), Token: token})
+	return github.New(github.Config{BaseURL: os.Getenv("GITHUB_API_URL"), GraphQLURL: os.Getenv("GITHUB_GRAPHQL_URL"), Token: token})
 }
 
 // remotePolicies reads what `extends` names. It looks for a token only when that is needed.

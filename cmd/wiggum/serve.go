@@ -70,6 +70,7 @@ func serveConfig() (bot.Config, error) {
 		WebhookSecret: setting("WIGGUM_WEBHOOK_SECRET", ""),
 		Database:      setting("WIGGUM_DATABASE", "wiggum.db"),
 		APIURL:        setting("GITHUB_API_URL", ""),
+		GraphQLURL:    setting("GITHUB_GRAPHQL_URL", ""),
 	}
 	var faults []error
 	var err error

@@ -23,7 +23,9 @@ const DefaultURL = "https://api.github.com"
 // Config says where GitHub is and how to speak to it.
 type Config struct {
 	BaseURL string // used as given; DefaultURL when empty
-	Token   string
+	// GraphQLURL is derived from BaseURL when empty.
+	GraphQLURL string
+	Token      string
 	// Transport authenticates requests in place of Token.
 	Transport http.RoundTripper
 	// Cache makes repeated reads conditional. With none, the client has a small one of its own.
@@ -40,6 +42,7 @@ type Config struct {
 type Client struct {
 	api       *gh.Client
 	transport *transport
+	graphQL   string
 }
 
 // New returns a client. It makes no request.
@@ -49,10 +52,15 @@ func New(config Config) (*Client, error) {
 	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https") {
 		return nil, fmt.Errorf("%q is no API address; set GITHUB_API_URL to one like %s", address, DefaultURL)
 	}
+	// Enterprise Server has REST under /api/v3, and GraphQL beside it.
+	graphQL := cmp.Or(config.GraphQLURL, strings.TrimSuffix(strings.TrimRight(address, "/"), "/v3")+"/graphql")
+	if parsed, err := url.Parse(graphQL); err != nil || parsed.Host == "" {
+		return nil, fmt.Errorf("%q is no API address; set GITHUB_GRAPHQL_URL to one like %s/graphql", graphQL, DefaultURL)
+	}
 	t := newTransport(config)
 	api, err := gh.NewClient(gh.WithHTTPClient(&http.Client{Transport: t, CheckRedirect: followWithinAPI}),
 		gh.WithURLs(new(base.String()), nil), gh.WithUserAgent("wiggum/"+version.String()), gh.WithRateLimitRedirectionalEndpoints())
-	return &Client{api: api, transport: t}, err
+	return &Client{api: api, transport: t, graphQL: graphQL}, err
 }
 
 // followWithinAPI follows the redirect of a renamed repository, but none that would take the token
@@ -81,6 +89,9 @@ func (c *Client) Points() (remaining int, reset time.Time, known bool) {
 // HTTP returns the client under every call, for GraphQL to share its token, retries, pacing and quotas.
 // It sends the token to whatever address it is given.
 func (c *Client) HTTP() *http.Client { return c.api.Client() }
+
+// GraphQLURL returns the address of GraphQL.
+func (c *Client) GraphQLURL() string { return c.graphQL }
 
 // Repo is one repository, as the client's token sees it.
 type Repo struct {

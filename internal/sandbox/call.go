@@ -20,7 +20,8 @@ type call struct {
 	query   url.Values
 	params  map[string]string
 	body    []byte
-	header  http.Header // of the answer
+	header  http.Header     // of the answer
+	graphQL *graphQLRequest // nil for REST
 
 	repo    *Repo
 	issue   *Issue

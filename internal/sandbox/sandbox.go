@@ -55,6 +55,7 @@ type GitHub struct {
 	hooks      []func(Request)
 	faults     []*armedFault
 	requests   []Request
+	graphQL    graphQLSettings
 	problems   []string
 }
 

@@ -27,18 +27,23 @@ func (g *GitHub) handler(answer func(*call) reply) http.HandlerFunc {
 			return
 		}
 		g.mu.Lock()
-		hooks, latency := g.hooks, g.latency
+		hooks, latency, mode := g.hooks, g.latency, g.graphQL.mode
 		entry := Request{
 			Method: r.Method, Path: strings.TrimPrefix(r.URL.Path, enterprisePrefix), Query: r.URL.RawQuery,
 			Time: g.now(), Write: r.Method != http.MethodGet, Storage: "http://"+r.Host == g.storageURL,
 		}
 		g.mu.Unlock()
+		graphQL := readGraphQL(&entry, body)
+		if graphQL != nil && mode == GraphQLAbsent {
+			send(w, notFound(), false)
+			return
+		}
 		for _, hook := range hooks {
 			hook(entry)
 		}
 		time.Sleep(latency)
 
-		c := &call{hub: g, request: r, query: r.URL.Query(), body: body, header: w.Header()}
+		c := &call{hub: g, request: r, query: r.URL.Query(), body: body, header: w.Header(), graphQL: graphQL}
 		result, fault := g.handle(c, entry, answer)
 		if fault != nil && fault.Hang {
 			select {
@@ -68,6 +73,9 @@ func (g *GitHub) handle(c *call, entry Request, answer func(*call) reply) (resul
 		}
 	}
 	entry.Status, entry.Faulted = result.status, fault != nil
+	if c.graphQL != nil {
+		entry.Points = c.graphQL.points
+	}
 	g.requests = append(g.requests, entry)
 	return result, fault
 }
@@ -92,6 +100,9 @@ func send(w http.ResponseWriter, result reply, cutOff bool) {
 }
 
 func (g *GitHub) answerAPI(c *call) reply {
+	if c.graphQL != nil {
+		return g.answerGraphQL(c)
+	}
 	r := c.request
 	path := strings.TrimPrefix(r.URL.EscapedPath(), enterprisePrefix)
 	route, params := findRoute(g.routes, r.Method, path)

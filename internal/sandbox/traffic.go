@@ -18,6 +18,9 @@ type Request struct {
 	Write   bool
 	Storage bool // a download from storage, which costs no quota
 	Faulted bool // an injected fault hit it
+
+	Operation string // the name of a GraphQL query or mutation
+	Points    int    // what GraphQL charged for it
 }
 
 // Requests lists what has been received since the start or ResetRequests, in the order of handling.
@@ -57,8 +60,10 @@ const Always = -1
 type Fault struct {
 	Method string // empty matches all
 	Path   string // any part of the path, such as "/statuses/"; empty matches all
-	Nth    int    // the first match to fail, counted from Inject; 1 by default
-	Times  int    // how many matches in a row fail; 1 by default
+	// Operation names a GraphQL query or mutation; empty matches all requests.
+	Operation string
+	Nth       int // the first match to fail, counted from Inject; 1 by default
+	Times     int // how many matches in a row fail; 1 by default
 
 	Status  int
 	Message string // the error's text; by default the status's name
@@ -83,12 +88,12 @@ func (g *GitHub) Inject(f Fault) {
 // ClearFaults disarms every fault.
 func (g *GitHub) ClearFaults() {
 	defer g.lock()()
-	g.faults = nil
+	g.faults, g.graphQL.faults = nil, nil
 }
 
 func (g *GitHub) faultFor(r Request) (hit *Fault) {
 	for _, f := range g.faults {
-		if f.Method != "" && f.Method != r.Method || !strings.Contains(r.Path, f.Path) {
+		if f.Method != "" && f.Method != r.Method || !strings.Contains(r.Path, f.Path) || f.Operation != "" && f.Operation != r.Operation {
 			continue
 		}
 		f.matched++

@@ -1,0 +1,80 @@
+package graphql
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/github/graphql/typed"
+)
+
+// Checks is CI on one commit. Its lists are newest first, as REST's are.
+type Checks struct {
+	// Whole is false if the commit has more suites or check runs than were read.
+	Whole     bool
+	Runs      []github.Run // with no HeadRepo, and no HeadBranch if that is a fork's or is gone
+	CheckRuns []github.CheckRun
+	// Latest holds the latest status of each context, with no id. GraphQL has no history of them.
+	Latest []github.Status
+}
+
+// Checks reads CI on any commit, for one point. Those of a commit that GitHub does not know yet are not Whole.
+func (r *Repo) Checks(ctx context.Context, sha string) (Checks, error) {
+	answer, err := typed.Checks(ctx, r.optional(), r.owner, r.name, sha)
+	if err != nil {
+		return Checks{}, err
+	}
+	commit, found := answer.Repository.Object.(*typed.CheckedObjectCommit)
+	if !found {
+		return Checks{}, nil
+	}
+	return checksFrom(commit.Statuses, commit.CheckSuites.Suites), nil
+}
+
+func checksFrom(commit typed.Statuses, suites typed.Suites) Checks {
+	checks := Checks{Whole: int64(len(suites.Nodes)) == suites.TotalCount}
+	for _, suite := range suites.Nodes {
+		if run, isRun := runFrom(suite.SuiteRun, commit.Oid, commit.Tree.Oid); isRun {
+			checks.Runs = append(checks.Runs, run)
+			checks.Whole = checks.Whole && run.Path != ""
+		}
+		checks.Whole = checks.Whole && int64(len(suite.CheckRuns.Nodes)) == suite.CheckRuns.TotalCount
+		for _, node := range suite.CheckRuns.Nodes {
+			check := github.CheckRun{
+				ID: node.DatabaseId, Name: node.Name, Status: word(node.Status), Conclusion: word(node.Conclusion), ExternalID: node.ExternalId,
+				StartedAt: node.StartedAt, CompletedAt: node.CompletedAt,
+			}
+			check.Suite.ID, check.App.ID, check.App.Slug = suite.DatabaseId, suite.App.DatabaseId, suite.App.Slug
+			checks.CheckRuns = append(checks.CheckRuns, check)
+		}
+	}
+	for _, node := range commit.Status.Contexts {
+		checks.Latest = append(checks.Latest, github.Status{
+			Context: node.Context, State: word(node.State), Description: node.Description, Creator: userFrom(node.Creator), CreatedAt: node.CreatedAt,
+		})
+	}
+	sortRuns(checks.Runs)
+	slices.SortFunc(checks.CheckRuns, func(a, b github.CheckRun) int { return cmp.Compare(b.ID, a.ID) })
+	return checks
+}
+
+func sortRuns(runs []github.Run) {
+	slices.SortFunc(runs, func(a, b github.Run) int { return cmp.Compare(b.ID, a.ID) })
+}
+
+// runFrom gives a run with no Path if GitHub names no file for it, as for the workflows that it runs by itself.
+func runFrom(suite typed.SuiteRun, sha, tree string) (run github.Run, isRun bool) {
+	node := suite.WorkflowRun
+	run = github.Run{
+		ID: node.DatabaseId, Name: node.Workflow.Name, Path: node.File.Path, WorkflowID: node.Workflow.DatabaseId, SuiteID: suite.DatabaseId,
+		Event: node.Event, Status: word(suite.Status), Conclusion: word(suite.Conclusion), Attempt: int(node.RunAttempt),
+		HeadBranch: suite.Branch.Name, HeadSHA: sha, CreatedAt: node.CreatedAt, UpdatedAt: node.UpdatedAt,
+	}
+	run.HeadCommit.Tree = tree
+	return run, run.ID != 0
+}
+
+// word spells one of GraphQL's enums as REST does.
+func word[Enum ~string](value Enum) string { return strings.ToLower(string(value)) }

@@ -1,0 +1,75 @@
+package graphql
+
+import (
+	"context"
+	"slices"
+
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/github/graphql/typed"
+)
+
+// Glance is enough of a pull request's checks and reviews to tell whether they have moved, and no more.
+type Glance struct {
+	// Whole is false if the head has more checks than were read.
+	Whole bool
+	// CheckRuns and Statuses are the latest of each name, with no times, in GitHub's order.
+	CheckRuns []github.CheckRun
+	Statuses  []github.Status
+	Runs      []github.Run // the latest few
+	// Opinions counts the approvals and requests for changes that stand, and LastOpinion is the id of the latest.
+	Opinions, LastOpinion int64
+}
+
+// OpenPull is an open pull request in a sweep.
+type OpenPull struct {
+	Header github.Pull
+	Glance Glance
+}
+
+// Sweep reads every open pull request, newest first, at two points for each 49. It is not Whole if one has over 100 labels.
+func (r *Repo) Sweep(ctx context.Context) (List[OpenPull], error) {
+	open := List[OpenPull]{Whole: true}
+	for after := ""; ; {
+		answer, err := typed.Sweep(ctx, r.optional(), r.owner, r.name, after)
+		if err != nil {
+			return List[OpenPull]{}, err
+		}
+		repo := github.Repository{FullName: answer.Repository.NameWithOwner, DefaultBranch: answer.Repository.DefaultBranchRef.Name}
+		page := answer.Repository.PullRequests
+		for _, node := range page.Nodes {
+			open.Items = append(open.Items, OpenPull{headerFrom(node.Header, repo), glanceFrom(node.Glance)})
+			open.Whole = open.Whole && hasAllLabels(node.Header)
+		}
+		if !page.PageInfo.HasNextPage {
+			slices.Reverse(open.Items)
+			return open, nil
+		}
+		after = page.PageInfo.EndCursor
+	}
+}
+
+func glanceFrom(node typed.Glance) Glance {
+	contexts := node.StatusCheckRollup.Contexts
+	glance := Glance{Whole: int64(len(contexts.Nodes)) == contexts.TotalCount, Opinions: node.Opinions.TotalCount}
+	for _, review := range node.Opinions.Nodes {
+		glance.LastOpinion = idFrom(review.FullDatabaseId)
+	}
+	for _, context := range contexts.Nodes {
+		switch c := context.(type) {
+		case *typed.RolledUpCheckRun:
+			check := github.CheckRun{ID: c.DatabaseId, Name: c.Name, Status: word(c.Status), Conclusion: word(c.Conclusion), ExternalID: c.ExternalId}
+			check.App.ID = c.CheckSuite.App.DatabaseId
+			glance.CheckRuns = append(glance.CheckRuns, check)
+		case *typed.RolledUpStatusContext:
+			glance.Statuses = append(glance.Statuses, github.Status{Context: c.Context, State: word(c.State), Description: c.Description, CreatedAt: c.CreatedAt})
+		}
+	}
+	for _, head := range node.Glanced.Nodes {
+		for _, suite := range head.Commit.CheckSuites.Nodes {
+			if run, isRun := runFrom(suite.SuiteRun, "", ""); isRun {
+				glance.Runs = append(glance.Runs, run)
+			}
+		}
+	}
+	return glance
+}

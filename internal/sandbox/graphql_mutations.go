@@ -1,0 +1,118 @@
+package sandbox
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wiggum/wiggum/internal/sandbox/gql"
+)
+
+func (c *call) mutationRoot() gql.Object {
+	return gql.Object{Type: "Mutation", Resolve: func(f gql.Field) gql.Value {
+		switch f.Name {
+		case "createCommitOnBranch":
+			return c.commitOnBranch(gql.Argument[commitInput](f, "input"))
+		case "enqueuePullRequest":
+			return c.enqueuePull(gql.Argument[enqueueInput](f, "input"))
+		}
+		return f.Lacking()
+	}}
+}
+
+// refusedWrite is nil if the caller may write to the repository under a permission.
+func (c *call) refusedWrite(r *Repo, permission string) *gql.Error {
+	switch {
+	case !c.canWrite(r) || slices.Contains(c.readsOnly, permission):
+		return gql.Errorf("FORBIDDEN", "Resource not accessible by integration")
+	case r.archived:
+		return gql.Errorf("FORBIDDEN", "Repository was archived so is read-only.")
+	}
+	return nil
+}
+
+type commitInput struct {
+	Branch          struct{ RepositoryNameWithOwner, BranchName string }
+	ExpectedHeadOid string
+	Message         struct{ Headline, Body string }
+	FileChanges     struct {
+		Additions []struct {
+			Path     string
+			Contents []byte
+		}
+		Deletions []struct{ Path string }
+	}
+}
+
+func (c *call) commitOnBranch(input commitInput) gql.Value {
+	r, refusal := c.visibleRepo(input.Branch.RepositoryNameWithOwner)
+	if refusal == nil {
+		refusal = c.refusedWrite(r, "contents")
+	}
+	if refusal != nil {
+		return refusal
+	}
+	tip := r.branches[input.Branch.BranchName]
+	switch {
+	case tip == nil:
+		return gql.Errorf("NOT_FOUND", "Could not resolve to a branch with the name '%s'.", input.Branch.BranchName)
+	case tip.sha != input.ExpectedHeadOid:
+		return gql.Errorf("STALE_DATA", "Expected branch to point to %q but it did not.  Pull and try again.", input.ExpectedHeadOid)
+	}
+	edits := map[string]entry{}
+	for _, deletion := range input.FileChanges.Deletions {
+		if tip.tree.at(deletion.Path).object == nil {
+			return gql.Errorf("UNPROCESSABLE", "A path was requested for deletion which does not exist as of commit oid `%s`", tip.sha)
+		}
+		edits[deletion.Path] = entry{}
+	}
+	for _, addition := range input.FileChanges.Additions {
+		edits[addition.Path] = entry{mode: fileMode, object: r.git.blob(addition.Contents)}
+	}
+	if len(edits) != len(input.FileChanges.Additions)+len(input.FileChanges.Deletions) {
+		return gql.Errorf("UNPROCESSABLE", "Paths must be unique across additions and deletions")
+	}
+	made := r.commitTree(r.git.edit(tip.tree, edits), c.account, strings.TrimSpace(input.Message.Headline+"\n\n"+input.Message.Body), tip)
+	made.signed = true
+	r.move(input.Branch.BranchName, made)
+	return gql.Fields("CreateCommitOnBranchPayload", map[string]gql.Value{"commit": r.commitNode(made)})
+}
+
+type enqueueInput struct{ PullRequestID, ExpectedHeadOid string }
+
+func (c *call) enqueuePull(input enqueueInput) gql.Value {
+	var p *Pull
+	for _, r := range c.hub.repos {
+		if found := find(r.pulls, func(p *Pull) bool { return p.nodeID() == input.PullRequestID }); found != nil {
+			p = found
+		}
+	}
+	if p == nil {
+		return gql.Errorf("NOT_FOUND", "Could not resolve to a node with the global id of '%s'.", input.PullRequestID)
+	}
+	if refusal := c.refusedWrite(p.repo, "contents"); refusal != nil {
+		return refusal
+	}
+	if why := p.whyNotQueued(input.ExpectedHeadOid); why != "" {
+		return gql.Errorf("UNPROCESSABLE", "%s", why)
+	}
+	p.enqueue(c.account)
+	entry := gql.Fields("MergeQueueEntry", map[string]gql.Value{"position": gql.Scalar(len(p.repo.queues[p.baseBranch]))})
+	return gql.Fields("EnqueuePullRequestPayload", map[string]gql.Value{"mergeQueueEntry": entry})
+}
+
+func (p *Pull) whyNotQueued(head string) string {
+	_, clean := p.mergeEdits()
+	switch {
+	case !p.repo.hasQueue(p.baseBranch):
+		return "Merge queues are not enabled for this branch"
+	case head != "" && head != p.head.sha:
+		return "Head branch was modified. Review and try again."
+	case p.isQueued():
+		return "Pull request is already in the queue"
+	case !p.isOpen() || p.draft || !clean:
+		return "Pull request is not mergeable"
+	case p.unmetCheck() != "":
+		return "Pull request Required status check \"" + p.unmetCheck() + "\" is expected."
+	}
+	return ""
+}
