@@ -1,0 +1,45 @@
+package supervisor
+
+import (
+	"context"
+	"testing"
+
+	"github.com/wiggum/wiggum/internal/ledger"
+	"github.com/wiggum/wiggum/internal/sandbox"
+	"github.com/wiggum/wiggum/internal/supervisor/event"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
+)
+
+// watchedStore fails the test if GitHub is written to during an attempt, which a conflict repeats.
+type watchedStore struct {
+	ledger.Store
+	*world
+}
+
+func (s watchedStore) Update(ctx context.Context, change func(*ledger.Book) error) error {
+	return s.Store.Update(ctx, func(book *ledger.Book) error {
+		before := len(s.hub.Writes())
+		err := change(book)
+		if during := s.hub.Writes()[before:]; len(during) > 0 {
+			s.Errorf("written inside the transaction: %v", during)
+		}
+		return err
+	})
+}
+
+func TestNothingIsWrittenInsideTheTransaction(t *testing.T) {
+	w := newWorld(t, gated)
+	w.smoke(sandbox.Pass("smoke"))
+	issue := w.repo.OpenIssue(sandbox.IssueSpec{Title: "Rates"})
+	merged, green := w.clean("Fixes #1"), w.clean("")
+	w.sweep()
+	merged.Merge(sandbox.Maintainer)
+	w.smoke(sandbox.Fail("smoke"))
+	s := w.supervisor()
+	s.store = watchedStore{s.store, w}
+	_, err := s.Handle(t.Context(), event.Sweep())
+	w.must(err)
+	if w.expect(green, state.Pending); issue.IsOpen() {
+		t.Error("the issue stays open")
+	}
+}
