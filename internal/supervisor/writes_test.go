@@ -2,8 +2,12 @@ package supervisor
 
 import (
 	"context"
+	"net/http"
+	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/sandbox"
 	"github.com/wiggum/wiggum/internal/supervisor/event"
@@ -42,4 +46,24 @@ func TestNothingIsWrittenInsideTheTransaction(t *testing.T) {
 	if w.expect(green, state.Pending); issue.IsOpen() {
 		t.Error("the issue stays open")
 	}
+}
+
+func TestAGreenThatCannotBeReadAgainIsWithdrawnThoughAnEarlierOneWas(t *testing.T) {
+	w := newWorld(t, gated)
+	w.smoke(sandbox.Pass("smoke"))
+	pull := w.clean("")
+	w.judge(pull)
+	// The red gate takes its green, and the label brings it back.
+	w.smoke(sandbox.Fail("smoke"))
+	pull.AddLabel(sandbox.Maintainer, health.RepairLabel)
+	var statuses atomic.Int32
+	w.hub.Before(func(r sandbox.Request) {
+		if r.Write && strings.Contains(r.Path, "/statuses/") && statuses.Add(1) == 2 {
+			w.hub.Inject(sandbox.Fault{Path: "/check-runs", Status: http.StatusInternalServerError, Times: sandbox.Always})
+		}
+	})
+	if _, err := w.try(pull.Event("labeled")); err == nil {
+		t.Fatal("the fault never struck")
+	}
+	w.expect(pull, state.Pending)
 }

@@ -57,6 +57,9 @@ func (v Verdict) Apply(ctx context.Context, d Delivery) (string, error) {
 		if latest, err = p.Recheck(ctx, v, beforeGreen); latest.Moved || err != nil {
 			return "", err
 		}
+		// From here on there is a green to take back, even if an earlier one was withdrawn.
+		delete(p.Made, Withdrawal{SHA: v.Pull.Header.Head.SHA}.String())
+		delete(p.Made, Withdrawal{SHA: v.Group}.String())
 	}
 	if onHead, err = p.post(ctx, v.Pull.Header.Head.SHA, onHead, v.Check); err == nil && v.Group != "" {
 		_, err = p.post(ctx, v.Group, onGroup, v.Check)
