@@ -44,9 +44,8 @@ func TestGoldenStatusPage(t *testing.T) {
 		[2]string{"release-notes-summariser", "SSFSFFFS"},
 		[2]string{"jules", ""},
 	)
-	for name, got := range map[string]string{"README.md": StatusPage(state, history), TimelineFile: Timeline(state, history)} {
-		drift.Check(t, filepath.Join("testdata", "statuspage", name), []byte(got))
-	}
+	drift.Check(t, filepath.Join("testdata", "statuspage", "README.md"), []byte(StatusPage(state, history)))
+	drift.Check(t, filepath.Join("..", "..", "docs", TimelineFile), []byte(Timeline(state, history)))
 }
 
 func TestTheTimelineOrdersOutcomesThatHaveNoTime(t *testing.T) {
