@@ -34,6 +34,12 @@ func (r Refused) Error() string {
 // Arrived reports whether GitHub shows all of a message that an earlier run committed.
 func (p *Publisher) Arrived(ctx context.Context, message state.Message) (bool, error) {
 	return p.arrivals.Get(message.Key, func() (bool, error) {
+		if message.Issue == 0 && message.Body != "" {
+			tracking, err := p.trackingIssue(ctx)
+			if message.Issue = tracking.Number; message.Issue == 0 || err != nil {
+				return false, err
+			}
+		}
 		arrived, err := p.arrived(ctx, message)
 		if github.HasStatus(err, http.StatusNotFound, http.StatusGone) {
 			return true, nil // The issue is gone.
@@ -46,12 +52,6 @@ func (p *Publisher) arrived(ctx context.Context, message state.Message) (bool, e
 	writes, err := writesIn(message)
 	if err != nil {
 		return false, err
-	}
-	if message.Issue == 0 && message.Body != "" {
-		tracking, err := p.trackingIssue(ctx)
-		if message.Issue = tracking.Number; message.Issue == 0 || err != nil {
-			return false, err
-		}
 	}
 	if message.Body != "" || message.React != 0 {
 		comments, err := p.Reads.Source().Comments(ctx, message.Issue)
