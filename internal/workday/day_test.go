@@ -15,7 +15,7 @@ var morning = time.Date(2100, time.January, 4, 9, 0, 0, 0, time.UTC)
 // setting is the size of a day, and who looks after it.
 type setting struct {
 	pulls      int
-	guise      func(*day) guise
+	host       func(*day) host
 	sweepEvery time.Duration
 	// limited leaves GitHub's hourly limit in force. Otherwise it is lifted, to measure the demand.
 	limited bool
@@ -29,7 +29,7 @@ type day struct {
 	setting
 	hub    *sandbox.GitHub
 	repo   *sandbox.Repo
-	wiggum guise
+	wiggum host
 	agenda []appointment // in the order of their times
 
 	changes    []*change
@@ -60,7 +60,7 @@ func play(t testing.TB, s setting) *day {
 		hub.LiftQuotas()
 	}
 	d := &day{TB: t, setting: s, hub: hub, repo: hub.NewRepo("acme/shop", startingFiles())}
-	d.wiggum = s.guise(d)
+	d.wiggum = s.host(d)
 	d.plan()
 	for len(d.agenda) > 0 {
 		next := d.agenda[0]
@@ -91,8 +91,8 @@ func (d *day) must(err error) {
 }
 
 func TestASmallDayEndsWithTheRightVerdicts(t *testing.T) {
-	t.Run("action", func(t *testing.T) { play(t, setting{pulls: 10, guise: newAction, sweepEvery: time.Hour}) })
-	t.Run("app", func(t *testing.T) { play(t, setting{pulls: 10, guise: newApp, sweepEvery: 4 * time.Hour, hasty: true}) })
+	t.Run("action", func(t *testing.T) { play(t, setting{pulls: 10, host: newAction, sweepEvery: time.Hour}) })
+	t.Run("app", func(t *testing.T) { play(t, setting{pulls: 10, host: newApp, sweepEvery: 4 * time.Hour, hasty: true}) })
 }
 
 // BenchmarkDay reports peaks of traffic, not time. The smaller days show where the Action's limit lies.
@@ -107,8 +107,8 @@ func BenchmarkDay(b *testing.B) {
 		})
 	}
 	for _, pulls := range []int{15, 20, 30, 55, 110} {
-		run("action", setting{pulls: pulls, guise: newAction, sweepEvery: time.Hour})
+		run("action", setting{pulls: pulls, host: newAction, sweepEvery: time.Hour})
 	}
-	run("limited", setting{pulls: 110, guise: newAction, sweepEvery: time.Hour, limited: true})
-	run("app", setting{pulls: 110, guise: newApp, sweepEvery: 5 * time.Minute})
+	run("limited", setting{pulls: 110, host: newAction, sweepEvery: time.Hour, limited: true})
+	run("app", setting{pulls: 110, host: newApp, sweepEvery: 5 * time.Minute})
 }

@@ -17,8 +17,8 @@ import (
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
 
-// guise is the Action or the App. Each call returns when wiggum has done all that follows from it.
-type guise interface {
+// host is the Action or the App. Each call returns when wiggum has done all that follows from it.
+type host interface {
 	// hear takes an event that both get. pull is set for a pull_request event.
 	hear(event sandbox.Event, pull *sandbox.Pull)
 	// progress takes those of CI under way, and echo those of wiggum's own merge. No workflow runs on either.
@@ -31,7 +31,7 @@ type guise interface {
 // action runs as the workflow of `wiggum init` does: afresh for each event, in a job that GitHub lists with the rest.
 type action struct{ *day }
 
-func newAction(d *day) guise { return action{d} }
+func newAction(d *day) host { return action{d} }
 
 func (a action) hear(heard sandbox.Event, pull *sandbox.Pull) {
 	const workflow, job = ".github/workflows/wiggum.yml", "judge"
@@ -75,7 +75,7 @@ type server struct {
 	webhook, secret string
 }
 
-func newApp(d *day) guise {
+func newApp(d *day) host {
 	registered := d.hub.NewApp("wiggum")
 	registered.Install(d.repo)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
