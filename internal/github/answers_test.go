@@ -38,14 +38,14 @@ func TestACommitNotFoundYetIsNoAbsentFile(t *testing.T) {
 	s := newScene(t)
 	head := s.shop.Head("main")
 	s.shop.LagReads(2)
-	if content, err := s.repo.File(t.Context(), head, "cart.py", 100); len(content) == 0 || err != nil {
+	if content, err := s.repo.File(t.Context(), head, "cart.py", 1000); len(content) == 0 || err != nil {
 		t.Errorf("after a short lag: %q, %v", content, err)
 	}
 	if _, err := s.repo.File(t.Context(), head, "absent", 100); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("an absent file: %v", err)
 	}
 	s.shop.LagReads(sandbox.Always)
-	if _, err := s.repo.File(t.Context(), head, "cart.py", 100); err == nil || errors.Is(err, fs.ErrNotExist) || github.IsNotFound(err) {
+	if _, err := s.repo.File(t.Context(), head, "cart.py", 1000); err == nil || errors.Is(err, fs.ErrNotExist) || github.IsNotFound(err) {
 		t.Errorf("during a long lag: %v", err)
 	}
 }
