@@ -99,7 +99,7 @@ func (r *Repo) runs(ctx context.Context, filter gh.ListWorkflowRunsOptions) ([]R
 	return list(ctx, runFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.WorkflowRun, *gh.Response, error) {
 		filter := filter // Pages are read concurrently.
 		filter.ListOptions = page
-		found, response, err := r.api.Actions.ListRepositoryWorkflowRuns(ctx, r.owner, r.name, &filter)
+		found, response, err := r.api().Actions.ListRepositoryWorkflowRuns(ctx, r.owner, r.name, &filter)
 		return found.GetWorkflowRuns(), response, err
 	})
 }
@@ -123,14 +123,14 @@ func (r *Repo) RunsOfSuite(ctx context.Context, suite int64) ([]Run, error) {
 // LatestRuns returns up to a hundred of a branch's runs that one event started, newest first.
 func (r *Repo) LatestRuns(ctx context.Context, branch, event string) ([]Run, error) {
 	filter := &gh.ListWorkflowRunsOptions{Branch: branch, Event: event, ListOptions: firstPage}
-	found, err := answer(r.api.Actions.ListRepositoryWorkflowRuns(ctx, r.owner, r.name, filter))
+	found, err := answer(r.api().Actions.ListRepositoryWorkflowRuns(ctx, r.owner, r.name, filter))
 	return each(found.GetWorkflowRuns(), runFrom), err
 }
 
 // Jobs returns the jobs of every attempt of a run.
 func (r *Repo) Jobs(ctx context.Context, run int64) ([]Job, error) {
 	return list(ctx, jobFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.WorkflowJob, *gh.Response, error) {
-		found, response, err := r.api.Actions.ListWorkflowJobs(ctx, r.owner, r.name, run, &gh.ListWorkflowJobsOptions{Filter: "all", ListOptions: page})
+		found, response, err := r.api().Actions.ListWorkflowJobs(ctx, r.owner, r.name, run, &gh.ListWorkflowJobsOptions{Filter: "all", ListOptions: page})
 		return found.GetJobs(), response, err
 	})
 }
@@ -138,7 +138,7 @@ func (r *Repo) Jobs(ctx context.Context, run int64) ([]Job, error) {
 // Artifacts returns what every attempt of a run uploaded.
 func (r *Repo) Artifacts(ctx context.Context, run int64) ([]Artifact, error) {
 	return list(ctx, artifactFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.Artifact, *gh.Response, error) {
-		found, response, err := r.api.Actions.ListWorkflowRunArtifacts(ctx, r.owner, r.name, run, &page)
+		found, response, err := r.api().Actions.ListWorkflowRunArtifacts(ctx, r.owner, r.name, run, &page)
 		return found.GetArtifacts(), response, err
 	})
 }
@@ -158,7 +158,7 @@ func (a RecentArtifacts) Of(run Run, wanted func(Artifact) bool) []Artifact {
 
 // LatestArtifacts returns as many of the repository's newest artifacts as one request can.
 func (r *Repo) LatestArtifacts(ctx context.Context) (RecentArtifacts, error) {
-	found, err := answer(r.api.Actions.ListArtifacts(ctx, r.owner, r.name, &gh.ListArtifactsOptions{ListOptions: firstPage}))
+	found, err := answer(r.api().Actions.ListArtifacts(ctx, r.owner, r.name, &gh.ListArtifactsOptions{ListOptions: firstPage}))
 	recent := RecentArtifacts{Artifacts: each(found.GetArtifacts(), artifactFrom)}
 	if len(recent.Artifacts) == pageSize {
 		recent.Since = recent.Artifacts[pageSize-1].CreatedAt

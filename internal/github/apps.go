@@ -18,7 +18,7 @@ type App struct {
 
 // App returns the App whose key the client signs with.
 func (c *Client) App(ctx context.Context) (App, error) {
-	app, err := answer(c.api.Apps.Get(ctx, ""))
+	app, err := answer(c.api().Apps.Get(ctx, ""))
 	return App{app.GetID(), app.GetSlug(), app.GetHTMLURL()}, err
 }
 
@@ -32,7 +32,7 @@ type Installation struct {
 func (c *Client) Installations(ctx context.Context) ([]Installation, error) {
 	convert := func(i *gh.Installation) Installation { return Installation{i.GetID(), i.GetSuspendedAt().Time} }
 	return list(ctx, convert, func(ctx context.Context, page gh.ListOptions) ([]*gh.Installation, *gh.Response, error) {
-		return c.api.Apps.ListInstallations(ctx, &page)
+		return c.api().Apps.ListInstallations(ctx, &page)
 	})
 }
 
@@ -54,7 +54,7 @@ func (r Installed) IsFrozen() bool { return r.Archived || r.Disabled }
 // InstalledRepos lists the repositories of the installation whose token the client has.
 func (c *Client) InstalledRepos(ctx context.Context) ([]Installed, error) {
 	return list(ctx, installedFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.Repository, *gh.Response, error) {
-		found, response, err := c.api.Apps.ListRepos(ctx, &page)
+		found, response, err := c.api().Apps.ListRepos(ctx, &page)
 		return found.GetRepositories(), response, err
 	})
 }
@@ -65,13 +65,13 @@ func (c *Client) OrgRepos(ctx context.Context, org string) ([]Installed, error) 
 		return nil, fmt.Errorf("%q is no organisation's name", org)
 	}
 	return list(ctx, installedFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.Repository, *gh.Response, error) {
-		return c.api.Repositories.ListByOrg(ctx, org, &gh.RepositoryListByOrgOptions{ListOptions: page})
+		return c.api().Repositories.ListByOrg(ctx, org, &gh.RepositoryListByOrgOptions{ListOptions: page})
 	})
 }
 
 // Installed returns the repository as its installation sees it.
 func (r *Repo) Installed(ctx context.Context) (Installed, error) {
-	found, err := answer(r.api.Repositories.Get(ctx, r.owner, r.name))
+	found, err := answer(r.api().Repositories.Get(ctx, r.owner, r.name))
 	return installedFrom(found), err
 }
 
@@ -84,6 +84,6 @@ type NewApp struct {
 
 // ConvertManifest exchanges the code that ends the manifest flow. It needs no token.
 func (c *Client) ConvertManifest(ctx context.Context, code string) (NewApp, error) {
-	app, err := answer(c.api.Apps.CompleteAppManifest(ctx, url.PathEscape(code)))
+	app, err := answer(c.api().Apps.CompleteAppManifest(ctx, url.PathEscape(code)))
 	return NewApp{App{app.GetID(), app.GetSlug(), app.GetHTMLURL()}, app.GetPEM(), app.GetWebhookSecret()}, err
 }

@@ -55,7 +55,7 @@ func statusFrom(s *gh.RepoStatus) Status {
 func (r *Repo) CheckRuns(ctx context.Context, sha, name string) ([]CheckRun, error) {
 	return list(ctx, checkRunFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
 		filter := &gh.ListCheckRunsOptions{Filter: new("all"), CheckName: unlessEmpty(name), ListOptions: page}
-		found, response, err := r.api.Checks.ListCheckRunsForRef(ctx, r.owner, r.name, sha, filter)
+		found, response, err := r.api().Checks.ListCheckRunsForRef(ctx, r.owner, r.name, sha, filter)
 		return found.GetCheckRuns(), response, err
 	})
 }
@@ -63,7 +63,7 @@ func (r *Repo) CheckRuns(ctx context.Context, sha, name string) ([]CheckRun, err
 // SuiteCheckRuns returns every attempt of a suite's check runs. CheckRuns sees only a commit's newest MaxRuns suites.
 func (r *Repo) SuiteCheckRuns(ctx context.Context, suite int64) ([]CheckRun, error) {
 	return list(ctx, checkRunFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.CheckRun, *gh.Response, error) {
-		found, response, err := r.api.Checks.ListCheckRunsCheckSuite(ctx, r.owner, r.name, suite, &gh.ListCheckRunsOptions{Filter: new("all"), ListOptions: page})
+		found, response, err := r.api().Checks.ListCheckRunsCheckSuite(ctx, r.owner, r.name, suite, &gh.ListCheckRunsOptions{Filter: new("all"), ListOptions: page})
 		return found.GetCheckRuns(), response, err
 	})
 }
@@ -71,14 +71,14 @@ func (r *Repo) SuiteCheckRuns(ctx context.Context, suite int64) ([]CheckRun, err
 // Statuses returns the history of a commit's statuses, newest first.
 func (r *Repo) Statuses(ctx context.Context, sha string) ([]Status, error) {
 	return list(ctx, statusFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.RepoStatus, *gh.Response, error) {
-		return r.api.Repositories.ListStatuses(ctx, r.owner, r.name, sha, &page)
+		return r.api().Repositories.ListStatuses(ctx, r.owner, r.name, sha, &page)
 	})
 }
 
 // CreateStatus posts a commit status.
 func (r *Repo) CreateStatus(ctx context.Context, sha string, status Status, targetURL string) (Status, error) {
 	request := gh.RepoStatus{Context: &status.Context, State: &status.State, Description: &status.Description, TargetURL: unlessEmpty(targetURL)}
-	created, err := answer(r.api.Repositories.CreateStatus(ctx, r.owner, r.name, sha, request))
+	created, err := answer(r.api().Repositories.CreateStatus(ctx, r.owner, r.name, sha, request))
 	return statusFrom(created), err
 }
 
@@ -115,7 +115,7 @@ func (b CheckButton) wire() *gh.CheckRunAction { return new(gh.CheckRunAction(b)
 
 // CreateCheckRun starts a check run on report.HeadSHA. Of those with one name, the newest counts.
 func (r *Repo) CreateCheckRun(ctx context.Context, report CheckReport) (CheckRun, error) {
-	check, err := answer(r.api.Checks.CreateCheckRun(ctx, r.owner, r.name, gh.CreateCheckRunOptions{
+	check, err := answer(r.api().Checks.CreateCheckRun(ctx, r.owner, r.name, gh.CreateCheckRunOptions{
 		Name: report.Name, HeadSHA: report.HeadSHA, Status: &report.Status, Conclusion: unlessEmpty(report.Conclusion), ExternalID: &report.ExternalID,
 		Output: report.Output.wire(), Actions: each(report.Buttons, CheckButton.wire),
 	}))
@@ -124,7 +124,7 @@ func (r *Repo) CreateCheckRun(ctx context.Context, report CheckReport) (CheckRun
 
 // UpdateCheckRun rewrites a check run. Annotations are added to those that it has.
 func (r *Repo) UpdateCheckRun(ctx context.Context, id int64, report CheckReport) (CheckRun, error) {
-	check, err := answer(r.api.Checks.UpdateCheckRun(ctx, r.owner, r.name, id, gh.UpdateCheckRunOptions{
+	check, err := answer(r.api().Checks.UpdateCheckRun(ctx, r.owner, r.name, id, gh.UpdateCheckRunOptions{
 		Name: report.Name, Status: &report.Status, Conclusion: unlessEmpty(report.Conclusion), ExternalID: &report.ExternalID,
 		Output: report.Output.wire(), Actions: each(report.Buttons, CheckButton.wire),
 	}))

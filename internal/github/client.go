@@ -40,9 +40,9 @@ type Config struct {
 
 // Client is a connection to GitHub under one token. It is safe for concurrent use.
 type Client struct {
-	api       *gh.Client
-	transport *transport
-	graphQL   string
+	base, graphQL, userAgent string
+	http                     *http.Client
+	transport                *transport
 }
 
 // New returns a client. It makes no request.
@@ -58,9 +58,18 @@ func New(config Config) (*Client, error) {
 		return nil, fmt.Errorf("%q is no API address; set GITHUB_GRAPHQL_URL to one like %s/graphql", graphQL, DefaultURL)
 	}
 	t := newTransport(config)
-	api, err := gh.NewClient(gh.WithHTTPClient(&http.Client{Transport: t, CheckRedirect: followWithinAPI}),
-		gh.WithURLs(new(base.String()), nil), gh.WithUserAgent("wiggum/"+version.String()), gh.WithRateLimitRedirectionalEndpoints())
-	return &Client{api: api, transport: t, graphQL: graphQL}, err
+	return &Client{
+		base: base.String(), graphQL: graphQL, userAgent: "wiggum/" + version.String(),
+		http: &http.Client{Transport: t, CheckRedirect: followWithinAPI}, transport: t,
+	}, nil
+}
+
+// api returns go-github's client, which is cheap to make. As a field it would be open to reflection,
+// and the linker would keep every one of its services: some megabytes.
+func (c *Client) api() *gh.Client {
+	// Only a bad address is refused, and New has parsed it.
+	api, _ := gh.NewClient(gh.WithHTTPClient(c.http), gh.WithURLs(&c.base, nil), gh.WithUserAgent(c.userAgent), gh.WithRateLimitRedirectionalEndpoints())
+	return api
 }
 
 // followWithinAPI follows the redirect of a renamed repository, but none that would take the token
@@ -88,7 +97,7 @@ func (c *Client) Points() (remaining int, reset time.Time, known bool) {
 
 // HTTP returns the client under every call, for GraphQL to share its token, retries, pacing and quotas.
 // It sends the token to whatever address it is given.
-func (c *Client) HTTP() *http.Client { return c.api.Client() }
+func (c *Client) HTTP() *http.Client { return c.http }
 
 // GraphQLURL returns the address of GraphQL.
 func (c *Client) GraphQLURL() string { return c.graphQL }
@@ -118,11 +127,11 @@ func (r *Repo) FullName() string { return r.owner + "/" + r.name }
 
 // read fetches a path of the repository, for the few reads of which go-github's services lose too much.
 func (r *Repo) read(ctx context.Context, path string, into any, options ...gh.RequestOption) error {
-	request, err := r.api.NewRequest(ctx, http.MethodGet, "repos/"+r.FullName()+"/"+path, nil, options...)
+	request, err := r.api().NewRequest(ctx, http.MethodGet, "repos/"+r.FullName()+"/"+path, nil, options...)
 	if err != nil {
 		return err
 	}
-	return explain(r.api.Do(request, into))
+	return explain(r.api().Do(request, into))
 }
 
 // escape makes a name with slashes fit for an address.

@@ -39,29 +39,29 @@ func commitFrom(c *gh.RepositoryCommit) Commit {
 func (r *Repo) PullCommits(ctx context.Context, pull Pull) ([]Commit, error) {
 	return list(ctx, commitFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.RepositoryCommit, *gh.Response, error) {
 		if pull.Commits <= maxPullCommits {
-			return r.api.PullRequests.ListCommits(ctx, r.owner, r.name, pull.Number, &page)
+			return r.api().PullRequests.ListCommits(ctx, r.owner, r.name, pull.Number, &page)
 		}
-		compared, response, err := r.api.Repositories.CompareCommits(ctx, r.owner, r.name, pull.Base.SHA, pull.Head.SHA, &page)
+		compared, response, err := r.api().Repositories.CompareCommits(ctx, r.owner, r.name, pull.Base.SHA, pull.Head.SHA, &page)
 		return compared.GetCommits(), response, err
 	})
 }
 
 // LatestCommits returns up to a hundred commits of the default branch, newest first.
 func (r *Repo) LatestCommits(ctx context.Context) ([]Commit, error) {
-	commits, err := answer(r.api.Repositories.ListCommits(ctx, r.owner, r.name, &gh.CommitsListOptions{ListOptions: firstPage}))
+	commits, err := answer(r.api().Repositories.ListCommits(ctx, r.owner, r.name, &gh.CommitsListOptions{ListOptions: firstPage}))
 	return each(commits, commitFrom), err
 }
 
 // CommitFiles returns the first 300 files that a commit changed against its first parent.
 func (r *Repo) CommitFiles(ctx context.Context, sha string) ([]ChangedFile, error) {
-	commit, err := answer(r.api.Repositories.GetCommit(ctx, r.owner, r.name, escape(sha), nil))
+	commit, err := answer(r.api().Repositories.GetCommit(ctx, r.owner, r.name, escape(sha), nil))
 	return each(commit.GetFiles(), changedFileFrom), err
 }
 
 // CommitsSince returns the commits of the default branch that were made since a moment, newest first.
 func (r *Repo) CommitsSince(ctx context.Context, since time.Time) ([]Commit, error) {
 	return list(ctx, commitFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.RepositoryCommit, *gh.Response, error) {
-		return r.api.Repositories.ListCommits(ctx, r.owner, r.name, &gh.CommitsListOptions{Since: since.UTC(), ListOptions: page})
+		return r.api().Repositories.ListCommits(ctx, r.owner, r.name, &gh.CommitsListOptions{Since: since.UTC(), ListOptions: page})
 	})
 }
 
@@ -77,7 +77,7 @@ type Comparison struct {
 func (r *Repo) Compare(ctx context.Context, base, head string) (Comparison, error) {
 	const maxFiles = 300
 	// The page's size limits only the commits, which are not needed.
-	found, err := answer(r.api.Repositories.CompareCommits(ctx, r.owner, r.name, base, head, &gh.ListOptions{PerPage: 1}))
+	found, err := answer(r.api().Repositories.CompareCommits(ctx, r.owner, r.name, base, head, &gh.ListOptions{PerPage: 1}))
 	files := each(found.GetFiles(), changedFileFrom)
 	return Comparison{found.GetMergeBaseCommit().GetSHA(), found.GetAheadBy(), found.GetBehindBy(), files, len(files) >= maxFiles}, err
 }

@@ -27,7 +27,7 @@ func (r *Repo) DispatchFile(ctx context.Context, file, branch string, inputs map
 		event.Inputs[name] = value
 	}
 	post := func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, done(r.api.Actions.CreateWorkflowDispatchEventByFileName(ctx, r.owner, r.name, workflow, event))
+		return struct{}{}, done(r.api().Actions.CreateWorkflowDispatchEventByFileName(ctx, r.owner, r.name, workflow, event))
 	}
 	_, err := create(ctx, r.Client, post, func() (none struct{}, began bool, err error) {
 		const backoffsUntilListed = 6
@@ -35,7 +35,7 @@ func (r *Repo) DispatchFile(ctx context.Context, file, branch string, inputs map
 			return none, false, err
 		}
 		filter := &gh.ListWorkflowRunsOptions{Branch: branch, Event: "workflow_dispatch", ListOptions: firstPage}
-		runs, response, err := r.api.Actions.ListWorkflowRunsByFileName(ctx, r.owner, r.name, workflow, filter)
+		runs, response, err := r.api().Actions.ListWorkflowRunsByFileName(ctx, r.owner, r.name, workflow, filter)
 		if runs, err = answer(runs, response, err); err != nil {
 			return none, false, err
 		}

@@ -22,14 +22,14 @@ func (d Download) Close() error { return errors.Join(d.File.Close(), os.Remove(d
 // DownloadArtifact fetches an artifact of at most limit bytes. GitHub answers 410 for an expired one.
 func (r *Repo) DownloadArtifact(ctx context.Context, id, limit int64) (Download, error) {
 	return r.download(ctx, fmt.Sprint("artifact ", id), limit, func() (*url.URL, *gh.Response, error) {
-		return r.api.Actions.DownloadArtifact(ctx, r.owner, r.name, id, 1)
+		return r.api().Actions.DownloadArtifact(ctx, r.owner, r.name, id, 1)
 	})
 }
 
 // DownloadLog fetches a job's log of at most limit bytes.
 func (r *Repo) DownloadLog(ctx context.Context, job, limit int64) (Download, error) {
 	return r.download(ctx, fmt.Sprint("the log of job ", job), limit, func() (*url.URL, *gh.Response, error) {
-		return r.api.Actions.GetWorkflowJobLogs(ctx, r.owner, r.name, job, 1)
+		return r.api().Actions.GetWorkflowJobLogs(ctx, r.owner, r.name, job, 1)
 	})
 }
 

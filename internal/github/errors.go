@@ -78,9 +78,6 @@ func mayHaveHappened(err error) bool {
 
 // explain turns go-github's errors into ours.
 func explain(response *gh.Response, err error) error {
-	if limit, ok := errors.AsType[*gh.RateLimitError](err); ok {
-		return &RateLimited{Reset: limit.Rate.Reset.Time}
-	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		if address, unparsed := url.Parse(failed.URL); unparsed == nil {
 			return fmt.Errorf("%s %s: %w", strings.ToUpper(failed.Op), address.Path, failed.Err)

@@ -49,7 +49,7 @@ type TreeFile struct{ Mode, Type, SHA string }
 
 // Tree returns all that a commit holds, by path. Past GitHub's cap of 100,000 entries it gives ErrTooLarge.
 func (r *Repo) Tree(ctx context.Context, ref string) (map[string]TreeFile, error) {
-	tree, err := answer(r.api.Git.GetTree(ctx, r.owner, r.name, escape(ref), true))
+	tree, err := answer(r.api().Git.GetTree(ctx, r.owner, r.name, escape(ref), true))
 	if tree.GetTruncated() {
 		return nil, fmt.Errorf("the tree of %s: %w", ref, ErrTooLarge)
 	}
@@ -71,7 +71,7 @@ func (r *Repo) CommitTree(ctx context.Context, parent Commit, message string, fi
 }
 
 func (r *Repo) commitEntries(ctx context.Context, parent Commit, message string, entries []*gh.TreeEntry) (Commit, error) {
-	tree, err := answer(r.api.Git.CreateTree(ctx, r.owner, r.name, parent.Git.Tree.SHA, entries))
+	tree, err := answer(r.api().Git.CreateTree(ctx, r.owner, r.name, parent.Git.Tree.SHA, entries))
 	if err != nil {
 		return Commit{}, err
 	}
@@ -79,7 +79,7 @@ func (r *Repo) commitEntries(ctx context.Context, parent Commit, message string,
 	if parent.SHA != "" {
 		request.Parents = []*gh.Commit{{SHA: &parent.SHA}}
 	}
-	created, err := answer(r.api.Git.CreateCommit(ctx, r.owner, r.name, request, nil))
+	created, err := answer(r.api().Git.CreateCommit(ctx, r.owner, r.name, request, nil))
 	commit := Commit{SHA: created.GetSHA()}
 	commit.Git.Tree.SHA = tree.GetSHA()
 	return commit, err
@@ -92,19 +92,19 @@ func (r *Repo) treeEntry(ctx context.Context, path string, data []byte) (*gh.Tre
 		entry.Content = new(string(data))
 		return entry, nil
 	}
-	blob, err := answer(r.api.Git.CreateBlob(ctx, r.owner, r.name, gh.Blob{Content: new(base64.StdEncoding.EncodeToString(data)), Encoding: new("base64")}))
+	blob, err := answer(r.api().Git.CreateBlob(ctx, r.owner, r.name, gh.Blob{Content: new(base64.StdEncoding.EncodeToString(data)), Encoding: new("base64")}))
 	entry.SHA = new(blob.GetSHA()) // never nil, which would delete the file
 	return entry, err
 }
 
 // CreateBranch starts a branch at a commit.
 func (r *Repo) CreateBranch(ctx context.Context, branch, sha string) error {
-	return done(r.api.Git.CreateRef(ctx, r.owner, r.name, gh.CreateRef{Ref: "refs/heads/" + branch, SHA: sha}))
+	return done(r.api().Git.CreateRef(ctx, r.owner, r.name, gh.CreateRef{Ref: "refs/heads/" + branch, SHA: sha}))
 }
 
 // FastForward moves a branch to a commit that descends from its head. It never forces.
 func (r *Repo) FastForward(ctx context.Context, branch, sha string) error {
-	return done(r.api.Git.UpdateRef(ctx, r.owner, r.name, "heads/"+branch, gh.UpdateRef{SHA: sha, Force: new(false)}))
+	return done(r.api().Git.UpdateRef(ctx, r.owner, r.name, "heads/"+branch, gh.UpdateRef{SHA: sha, Force: new(false)}))
 }
 
 // IsRefConflict reports whether GitHub's words blame another writer. A ruleset's refusal has the same statuses.

@@ -89,7 +89,7 @@ func (c Comment) OnPull() bool { return path.Base(path.Dir(c.HTMLURL)) == "pull"
 
 // Issue returns one issue. GitHub answers 404 for one that never was, and 410 for a deleted one.
 func (r *Repo) Issue(ctx context.Context, number int) (Issue, error) {
-	found, err := answer(r.api.Issues.Get(ctx, r.owner, r.name, number))
+	found, err := answer(r.api().Issues.Get(ctx, r.owner, r.name, number))
 	issue := issueFrom(found)
 	_, home, named := strings.Cut(found.GetRepositoryURL(), "/repos/")
 	if named && (issue.Number != number || !strings.EqualFold(home, r.FullName())) {
@@ -102,14 +102,14 @@ func (r *Repo) Issue(ctx context.Context, number int) (Issue, error) {
 // IssueEvents returns what has happened to an issue, oldest first.
 func (r *Repo) IssueEvents(ctx context.Context, number int) ([]IssueEvent, error) {
 	return list(ctx, issueEventFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.IssueEvent, *gh.Response, error) {
-		return r.api.Issues.ListIssueEvents(ctx, r.owner, r.name, number, &page)
+		return r.api().Issues.ListIssueEvents(ctx, r.owner, r.name, number, &page)
 	})
 }
 
 // FindIssue returns the oldest issue, open or closed, that has the label and whose body starts with the marker.
 func (r *Repo) FindIssue(ctx context.Context, label, marker string) (Issue, bool, error) {
 	issues, err := list(ctx, issueFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
-		return r.api.Issues.ListByRepo(ctx, r.owner, r.name, &gh.IssueListByRepoOptions{State: "all", Labels: []string{label}, ListOptions: page})
+		return r.api().Issues.ListByRepo(ctx, r.owner, r.name, &gh.IssueListByRepoOptions{State: "all", Labels: []string{label}, ListOptions: page})
 	})
 	for _, issue := range slices.Backward(issues) {
 		if strings.HasPrefix(issue.Body, marker) {
@@ -124,7 +124,7 @@ func (r *Repo) FindIssue(ctx context.Context, label, marker string) (Issue, bool
 func (r *Repo) CreateIssue(ctx context.Context, title, body, label string) (Issue, error) {
 	marker, _, _ := strings.Cut(body, "\n")
 	post := func(ctx context.Context) (Issue, error) {
-		created, err := answer(r.api.Issues.Create(ctx, r.owner, r.name, &gh.IssueRequest{Title: &title, Body: &body, Labels: &[]string{label}}))
+		created, err := answer(r.api().Issues.Create(ctx, r.owner, r.name, &gh.IssueRequest{Title: &title, Body: &body, Labels: &[]string{label}}))
 		return issueFrom(created), err
 	}
 	oldest := func() (Issue, bool, error) { return r.FindIssue(ctx, label, marker) }
@@ -141,7 +141,7 @@ func (r *Repo) CreateIssue(ctx context.Context, title, body, label string) (Issu
 
 // EditIssue replaces an issue's body.
 func (r *Repo) EditIssue(ctx context.Context, number int, body string) error {
-	return done(r.api.Issues.Edit(ctx, r.owner, r.name, number, &gh.IssueRequest{Body: &body}))
+	return done(r.api().Issues.Edit(ctx, r.owner, r.name, number, &gh.IssueRequest{Body: &body}))
 }
 
 // CloseIssue closes an issue as completed.
@@ -155,7 +155,7 @@ func (r *Repo) ReopenIssue(ctx context.Context, number int) error {
 }
 
 func (r *Repo) setIssueState(ctx context.Context, number int, state, reason string) error {
-	return done(r.api.Issues.Edit(ctx, r.owner, r.name, number, &gh.IssueRequest{State: &state, StateReason: &reason}))
+	return done(r.api().Issues.Edit(ctx, r.owner, r.name, number, &gh.IssueRequest{State: &state, StateReason: &reason}))
 }
 
 // Comments returns every comment on an issue or a pull request, oldest first.
@@ -171,14 +171,14 @@ func (r *Repo) CommentsSince(ctx context.Context, since time.Time) ([]Comment, e
 
 func (r *Repo) comments(ctx context.Context, number int, since *time.Time) ([]Comment, error) {
 	return list(ctx, commentFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
-		return r.api.Issues.ListComments(ctx, r.owner, r.name, number, &gh.IssueListCommentsOptions{Since: since, ListOptions: page})
+		return r.api().Issues.ListComments(ctx, r.owner, r.name, number, &gh.IssueListCommentsOptions{Since: since, ListOptions: page})
 	})
 }
 
 // CreateComment posts a comment, once.
 func (r *Repo) CreateComment(ctx context.Context, number int, body string) (Comment, error) {
 	post := func(ctx context.Context) (Comment, error) {
-		created, err := answer(r.api.Issues.CreateComment(ctx, r.owner, r.name, number, &gh.IssueComment{Body: &body}))
+		created, err := answer(r.api().Issues.CreateComment(ctx, r.owner, r.name, number, &gh.IssueComment{Body: &body}))
 		return commentFrom(created), err
 	}
 	return create(ctx, r.Client, post, func() (Comment, bool, error) {
@@ -218,12 +218,12 @@ func (r *Repo) SayOnce(ctx context.Context, number int, marker, text string) (Co
 
 // EditComment replaces a comment's text.
 func (r *Repo) EditComment(ctx context.Context, id int64, body string) error {
-	return done(r.api.Issues.EditComment(ctx, r.owner, r.name, id, &gh.IssueComment{Body: &body}))
+	return done(r.api().Issues.EditComment(ctx, r.owner, r.name, id, &gh.IssueComment{Body: &body}))
 }
 
 // DeleteComment removes a comment. One that is gone already is no error.
 func (r *Repo) DeleteComment(ctx context.Context, id int64) error {
-	if err := explain(r.api.Issues.DeleteComment(ctx, r.owner, r.name, id)); !IsNotFound(err) {
+	if err := explain(r.api().Issues.DeleteComment(ctx, r.owner, r.name, id)); !IsNotFound(err) {
 		return err
 	}
 	return nil
@@ -231,12 +231,12 @@ func (r *Repo) DeleteComment(ctx context.Context, id int64) error {
 
 // ThumbsUp reacts to a comment. Doing so again changes nothing.
 func (r *Repo) ThumbsUp(ctx context.Context, comment int64) error {
-	return done(r.api.Reactions.CreateIssueCommentReaction(ctx, r.owner, r.name, comment, "+1"))
+	return done(r.api().Reactions.CreateIssueCommentReaction(ctx, r.owner, r.name, comment, "+1"))
 }
 
 // CanWrite reports whether an account has write access to the repository.
 func (r *Repo) CanWrite(ctx context.Context, login string) (bool, error) {
-	level, err := answer(r.api.Repositories.GetPermissionLevel(ctx, r.owner, r.name, url.PathEscape(login)))
+	level, err := answer(r.api().Repositories.GetPermissionLevel(ctx, r.owner, r.name, url.PathEscape(login)))
 	if IsNotFound(err) { // Some bots are no users at all.
 		return false, nil
 	}

@@ -109,16 +109,18 @@ type quotas struct {
 type quota struct {
 	remaining int
 	reset     time.Time
+	tookLast  bool // a request that was served took the last of it
 }
 
-func (q *quotas) note(request *http.Request, header http.Header) {
+func (q *quotas) note(request *http.Request, response *http.Response) {
+	header := response.Header
 	remaining, err := strconv.Atoi(header.Get("X-Ratelimit-Remaining"))
 	if err != nil {
 		return // GitHub Enterprise Server may have no limit.
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.left[cmp.Or(header.Get("X-Ratelimit-Resource"), resourceOf(request))] = quota{remaining, resetOf(header)}
+	q.left[cmp.Or(header.Get("X-Ratelimit-Resource"), resourceOf(request))] = quota{remaining, resetOf(header), remaining == 0 && !isLimitStatus(response)}
 }
 
 func (q *quotas) get(resource string) (int, time.Time, bool) {
@@ -126,6 +128,16 @@ func (q *quotas) get(resource string) (int, time.Time, bool) {
 	defer q.mu.Unlock()
 	left := q.left[resource]
 	return left.remaining, left.reset, left.reset.After(time.Now())
+}
+
+// spent returns the refusal that a request would get, if that is known without sending it.
+func (q *quotas) spent(request *http.Request) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if left := q.left[resourceOf(request)]; left.tookLast && left.reset.After(time.Now()) {
+		return &RateLimited{Reset: left.reset}
+	}
+	return nil
 }
 
 func resetOf(header http.Header) time.Time {

@@ -52,7 +52,7 @@ func refusal(err error, after Pull) error {
 
 // Merge merges exactly one head commit. A refusal is a *Refused.
 func (r *Repo) Merge(ctx context.Context, number int, head, method string) error {
-	result, err := answer(r.api.PullRequests.Merge(ctx, r.owner, r.name, number, "", &gh.PullRequestOptions{SHA: head, MergeMethod: method}))
+	result, err := answer(r.api().PullRequests.Merge(ctx, r.owner, r.name, number, "", &gh.PullRequestOptions{SHA: head, MergeMethod: method}))
 	if err == nil && result.GetMerged() {
 		return nil
 	}
@@ -70,7 +70,7 @@ func (r *Repo) Merge(ctx context.Context, number int, head, method string) error
 // UpdateBranch asks GitHub to merge the base into exactly one head commit, which it does a moment later.
 // A head that has the base already is no error. A refusal is a *Refused.
 func (r *Repo) UpdateBranch(ctx context.Context, number int, head string) error {
-	_, response, err := r.api.PullRequests.UpdateBranch(ctx, r.owner, r.name, number, &gh.PullRequestBranchUpdateOptions{ExpectedHeadSHA: &head})
+	_, response, err := r.api().PullRequests.UpdateBranch(ctx, r.owner, r.name, number, &gh.PullRequestBranchUpdateOptions{ExpectedHeadSHA: &head})
 	if _, accepted := errors.AsType[*gh.AcceptedError](err); accepted {
 		return nil
 	}

@@ -109,14 +109,14 @@ func changedFileFrom(f *gh.CommitFile) ChangedFile {
 
 // Pull returns one pull request.
 func (r *Repo) Pull(ctx context.Context, number int) (Pull, error) {
-	found, err := answer(r.api.PullRequests.Get(ctx, r.owner, r.name, number))
+	found, err := answer(r.api().PullRequests.Get(ctx, r.owner, r.name, number))
 	return pullFrom(found), err
 }
 
 // OpenPulls returns every open pull request, newest first.
 func (r *Repo) OpenPulls(ctx context.Context) ([]Pull, error) {
 	return list(ctx, pullFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
-		return r.api.PullRequests.List(ctx, r.owner, r.name, &gh.PullRequestListOptions{State: "open", ListOptions: page})
+		return r.api().PullRequests.List(ctx, r.owner, r.name, &gh.PullRequestListOptions{State: "open", ListOptions: page})
 	})
 }
 
@@ -136,34 +136,34 @@ func (r *Repo) ClosedPulls(ctx context.Context, since time.Time) ([]Pull, error)
 }
 
 func (r *Repo) pullPage(ctx context.Context, filter gh.PullRequestListOptions) ([]Pull, error) {
-	pulls, err := answer(r.api.PullRequests.List(ctx, r.owner, r.name, &filter))
+	pulls, err := answer(r.api().PullRequests.List(ctx, r.owner, r.name, &filter))
 	return each(pulls, pullFrom), err
 }
 
 // PullsWithCommit returns the pull requests that hold a commit or were merged as it.
 func (r *Repo) PullsWithCommit(ctx context.Context, sha string) ([]Pull, error) {
 	return list(ctx, pullFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
-		return r.api.PullRequests.ListPullRequestsWithCommit(ctx, r.owner, r.name, escape(sha), &page)
+		return r.api().PullRequests.ListPullRequestsWithCommit(ctx, r.owner, r.name, escape(sha), &page)
 	})
 }
 
 // PullFiles returns the first 3,000 changed files; compare their number with Pull.ChangedFiles.
 func (r *Repo) PullFiles(ctx context.Context, number int) ([]ChangedFile, error) {
 	return list(ctx, changedFileFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.CommitFile, *gh.Response, error) {
-		return r.api.PullRequests.ListFiles(ctx, r.owner, r.name, number, &page)
+		return r.api().PullRequests.ListFiles(ctx, r.owner, r.name, number, &page)
 	})
 }
 
 // FirstPullFiles returns the first page of the changed files.
 func (r *Repo) FirstPullFiles(ctx context.Context, number int) ([]ChangedFile, error) {
-	files, err := answer(r.api.PullRequests.ListFiles(ctx, r.owner, r.name, number, new(firstPage)))
+	files, err := answer(r.api().PullRequests.ListFiles(ctx, r.owner, r.name, number, new(firstPage)))
 	return each(files, changedFileFrom), err
 }
 
 // CreatePull opens a pull request from a branch of the repository, or returns the one that is open.
 func (r *Repo) CreatePull(ctx context.Context, branch, base, title, body string) (Pull, error) {
 	// GitHub refuses a second one, so a retry doubles nothing.
-	created, err := answer(r.api.PullRequests.Create(ctx, r.owner, r.name, &gh.NewPullRequest{Head: &branch, Base: &base, Title: &title, Body: &body}))
+	created, err := answer(r.api().PullRequests.Create(ctx, r.owner, r.name, &gh.NewPullRequest{Head: &branch, Base: &base, Title: &title, Body: &body}))
 	if !says(err, "already exists") {
 		return pullFrom(created), err
 	}
@@ -176,5 +176,5 @@ func (r *Repo) CreatePull(ctx context.Context, branch, base, title, body string)
 
 // ClosePull closes a pull request without merging it.
 func (r *Repo) ClosePull(ctx context.Context, number int) error {
-	return done(r.api.PullRequests.Edit(ctx, r.owner, r.name, number, &gh.PullRequest{State: new("closed")}))
+	return done(r.api().PullRequests.Edit(ctx, r.owner, r.name, number, &gh.PullRequest{State: new("closed")}))
 }

@@ -20,7 +20,7 @@ type Permissions struct{ Push bool }
 
 // Access returns the repository with the token's rights in it.
 func (r *Repo) Access(ctx context.Context) (Access, error) {
-	found, err := answer(r.api.Repositories.Get(ctx, r.owner, r.name))
+	found, err := answer(r.api().Repositories.Get(ctx, r.owner, r.name))
 	access := Access{Repository: repositoryFrom(found)}
 	// An installation's token, which starts with ghs_, is told that it may do nothing, often not even read.
 	if rights := found.GetPermissions(); rights.GetPull() && !strings.HasPrefix(r.transport.config.Token, "ghs_") {
@@ -58,7 +58,7 @@ func (r *Repo) Protection(ctx context.Context, branch string) (Protection, error
 
 func (r *Repo) rulesets(ctx context.Context, branch string) (protection Protection, err error) {
 	for number := 1; number != 0; {
-		rules, response, err := r.api.Repositories.ListRulesForBranch(ctx, r.owner, r.name, escape(branch), new(pageNumber(number)))
+		rules, response, err := r.api().Repositories.ListRulesForBranch(ctx, r.owner, r.name, escape(branch), new(pageNumber(number)))
 		if rules, err = answer(rules, response, err); err != nil {
 			return protection, err
 		}
@@ -74,7 +74,7 @@ func (r *Repo) rulesets(ctx context.Context, branch string) (protection Protecti
 
 // Folder returns the paths of what a folder of the default branch holds, and none if it is absent.
 func (r *Repo) Folder(ctx context.Context, folder string) ([]string, error) {
-	_, entries, response, err := r.api.Repositories.GetContents(ctx, r.owner, r.name, folder, nil)
+	_, entries, response, err := r.api().Repositories.GetContents(ctx, r.owner, r.name, folder, nil)
 	if err = explain(response, err); IsNotFound(err) {
 		return nil, nil
 	}

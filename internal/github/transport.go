@@ -80,6 +80,9 @@ func newTransport(config Config) *transport {
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
+	if err := t.quotas.spent(request); err != nil {
+		return nil, err
+	}
 	if !t.config.Unpaced && isWrite(request) {
 		if err := sleep(ctx, t.pacer.delay(request.URL.Path, time.Now())); err != nil {
 			return nil, err
@@ -138,7 +141,7 @@ func (t *transport) attempt(original *http.Request) (*http.Response, []byte, err
 		return nil, nil, err
 	}
 	defer response.Body.Close()
-	t.quotas.note(request, response.Header)
+	t.quotas.note(request, response)
 	if t.config.Observe != nil {
 		t.config.Observe(response)
 	}

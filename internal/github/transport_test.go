@@ -148,7 +148,7 @@ func TestGraphQLHasItsOwnQuotaAndOnlyMutationsArePaced(t *testing.T) {
 	writes := repo.transport.pacer.writes
 	writes.SetLimit(0)
 	for i, operation := range []string{"query Look { mutation }", `\nmutation Save { id }`} {
-		response, err := repo.HTTP().Post(fmt.Sprint(repo.api.BaseURL(), "api/graphql"), "application/json", strings.NewReader(`{"query":"`+operation+`"}`))
+		response, err := repo.HTTP().Post(fmt.Sprint(repo.api().BaseURL(), "api/graphql"), "application/json", strings.NewReader(`{"query":"`+operation+`"}`))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -160,6 +160,28 @@ func TestGraphQLHasItsOwnQuotaAndOnlyMutationsArePaced(t *testing.T) {
 	requests, _, _ := repo.Quota()
 	if points, _, _ := repo.Points(); requests != 99 || points != 97 {
 		t.Errorf("%d requests and %d points are left, want 99 and 97", requests, points)
+	}
+}
+
+func TestNothingIsSentOnceTheLastRequestIsTaken(t *testing.T) {
+	repo, count := serve(t, func(_ int, w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-Ratelimit-Remaining", "0")
+		w.Header().Set("X-Ratelimit-Reset", "4000000000")
+		fmt.Fprint(w, "{}")
+	})
+	_, last := repo.Pull(t.Context(), 1)
+	_, err := repo.Pull(t.Context(), 1)
+	if _, limited := errors.AsType[*RateLimited](err); last != nil || !limited || count.Load() != 1 {
+		t.Errorf("%d requests gave %v and %v", count.Load(), last, err)
+	}
+}
+
+func TestAnAnswerThatIsNoJSONIsNoEmptyList(t *testing.T) {
+	for _, body := range []string{"", "<html>"} {
+		repo, _ := serve(t, func(_ int, w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) })
+		if _, err := repo.Reviews(t.Context(), 1); !strings.Contains(fmt.Sprint(err), "not GitHub's JSON") {
+			t.Errorf("%q gave %v", body, err)
+		}
 	}
 }
 
