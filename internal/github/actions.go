@@ -13,23 +13,21 @@ const MaxRuns = 1000
 
 // Run is a workflow run at its latest attempt.
 type Run struct {
-	ID         int64      `json:"id"`
-	Name       string     `json:"name"`
-	Path       string     `json:"path"`
-	WorkflowID int64      `json:"workflow_id"`
-	SuiteID    int64      `json:"check_suite_id"`
-	Event      string     `json:"event"`
-	Status     string     `json:"status"`
-	Conclusion string     `json:"conclusion"`
-	Attempt    int        `json:"run_attempt"`
-	HeadBranch string     `json:"head_branch"`
-	HeadSHA    string     `json:"head_sha"`
-	HeadRepo   Repository `json:"head_repository"`
-	HeadCommit struct {
-		Tree string `json:"tree_id"`
-	} `json:"head_commit"`
-	CreatedAt time.Time `json:"created_at"`
-	UpdatedAt time.Time `json:"updated_at"`
+	ID         int64
+	Name       string
+	Path       string
+	WorkflowID int64
+	SuiteID    int64
+	Event      string
+	Status     string
+	Conclusion string
+	Attempt    int
+	HeadBranch string
+	HeadSHA    string
+	HeadRepo   Repository
+	HeadCommit struct{ Tree string }
+	CreatedAt  time.Time
+	UpdatedAt  time.Time
 }
 
 func runFrom(r *gh.WorkflowRun) Run {
@@ -45,15 +43,15 @@ func runFrom(r *gh.WorkflowRun) Run {
 
 // Job is one job of one attempt of a run.
 type Job struct {
-	ID          int64     `json:"id"`
-	Name        string    `json:"name"`
-	Attempt     int       `json:"run_attempt"`
-	Status      string    `json:"status"`
-	Conclusion  string    `json:"conclusion"`
-	RunnerName  string    `json:"runner_name"`
-	StartedAt   time.Time `json:"started_at"`
-	CompletedAt time.Time `json:"completed_at"`
-	Steps       []Step    `json:"steps"`
+	ID          int64
+	Name        string
+	Attempt     int
+	Status      string
+	Conclusion  string
+	RunnerName  string
+	StartedAt   time.Time
+	CompletedAt time.Time
+	Steps       []Step
 }
 
 // Step is one step of a job.
@@ -79,14 +77,12 @@ func (j Job) FailedStep() string {
 
 // Artifact is something that a run uploaded. Names may repeat across its attempts.
 type Artifact struct {
-	ID      int64  `json:"id"`
-	Name    string `json:"name"`
-	Size    int64  `json:"size_in_bytes"`
-	Expired bool   `json:"expired"`
-	Run     struct {
-		ID int64 `json:"id"`
-	} `json:"workflow_run"`
-	CreatedAt time.Time `json:"created_at"`
+	ID        int64
+	Name      string
+	Size      int64
+	Expired   bool
+	Run       struct{ ID int64 }
+	CreatedAt time.Time
 }
 
 func artifactFrom(a *gh.Artifact) Artifact {

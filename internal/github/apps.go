@@ -11,9 +11,9 @@ import (
 
 // App is a GitHub App.
 type App struct {
-	ID      int64  `json:"id"`
-	Slug    string `json:"slug"`
-	HTMLURL string `json:"html_url"`
+	ID      int64
+	Slug    string
+	HTMLURL string
 }
 
 // App returns the App whose key the client signs with.
@@ -24,8 +24,8 @@ func (c *Client) App(ctx context.Context) (App, error) {
 
 // Installation is an App's access to one account.
 type Installation struct {
-	ID          int64     `json:"id"`
-	SuspendedAt time.Time `json:"suspended_at"`
+	ID          int64
+	SuspendedAt time.Time
 }
 
 // Installations lists where the App is installed.
@@ -38,10 +38,10 @@ func (c *Client) Installations(ctx context.Context) ([]Installation, error) {
 
 // Installed is a repository that an installation reaches, or an organisation owns.
 type Installed struct {
-	ID       int64  `json:"id"`
-	FullName string `json:"full_name"`
-	Archived bool   `json:"archived"`
-	Disabled bool   `json:"disabled"`
+	ID       int64
+	FullName string
+	Archived bool
+	Disabled bool
 }
 
 func installedFrom(r *gh.Repository) Installed {
@@ -78,8 +78,8 @@ func (r *Repo) Installed(ctx context.Context) (Installed, error) {
 // NewApp is an App that has just been registered, with the secrets that GitHub tells only once.
 type NewApp struct {
 	App
-	PrivateKey    string `json:"pem"`
-	WebhookSecret string `json:"webhook_secret"`
+	PrivateKey    string
+	WebhookSecret string
 }
 
 // ConvertManifest exchanges the code that ends the manifest flow. It needs no token.

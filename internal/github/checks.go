@@ -12,20 +12,18 @@ const MaxAnnotations = 50
 
 // CheckRun is a check on a commit. A workflow's job is one too, with the job's id.
 type CheckRun struct {
-	ID          int64     `json:"id"`
-	Name        string    `json:"name"`
-	Status      string    `json:"status"`
-	Conclusion  string    `json:"conclusion"`
-	ExternalID  string    `json:"external_id"`
-	StartedAt   time.Time `json:"started_at"`
-	CompletedAt time.Time `json:"completed_at"`
-	Suite       struct {
-		ID int64 `json:"id"`
-	} `json:"check_suite"`
-	App struct {
-		ID   int64  `json:"id"`
-		Slug string `json:"slug"`
-	} `json:"app"`
+	ID          int64
+	Name        string
+	Status      string
+	Conclusion  string
+	ExternalID  string
+	StartedAt   time.Time
+	CompletedAt time.Time
+	Suite       struct{ ID int64 }
+	App         struct {
+		ID   int64
+		Slug string
+	}
 }
 
 func checkRunFrom(c *gh.CheckRun) CheckRun {
@@ -39,12 +37,12 @@ func checkRunFrom(c *gh.CheckRun) CheckRun {
 
 // Status is one entry in the history of a commit's statuses.
 type Status struct {
-	ID          int64     `json:"id"`
-	Context     string    `json:"context"`
-	State       string    `json:"state"`
-	Description string    `json:"description"`
-	Creator     User      `json:"creator"`
-	CreatedAt   time.Time `json:"created_at"`
+	ID          int64
+	Context     string
+	State       string
+	Description string
+	Creator     User
+	CreatedAt   time.Time
 }
 
 func statusFrom(s *gh.RepoStatus) Status {

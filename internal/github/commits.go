@@ -12,20 +12,18 @@ const maxPullCommits = 250
 
 // Object is a git object as others point at it.
 type Object struct {
-	SHA string `json:"sha"`
+	SHA string
 }
 
 // Commit is a commit as lists give it.
 type Commit struct {
-	SHA     string   `json:"sha"`
-	Parents []Object `json:"parents"`
+	SHA     string
+	Parents []Object
 	Git     struct {
-		Message   string `json:"message"`
-		Tree      Object `json:"tree"`
-		Committer struct {
-			Date time.Time `json:"date"`
-		} `json:"committer"`
-	} `json:"commit"`
+		Message   string
+		Tree      Object
+		Committer struct{ Date time.Time }
+	}
 }
 
 func commitFrom(c *gh.RepositoryCommit) Commit {

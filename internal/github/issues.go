@@ -42,10 +42,10 @@ func (i Issue) IsOpen() bool { return i.State == "open" }
 
 // IssueEvent is something that happened to an issue, such as "closed" or "reopened".
 type IssueEvent struct {
-	Event     string    `json:"event"`
-	Actor     User      `json:"actor"`
-	CreatedAt time.Time `json:"created_at"`
-	Label     string    // of "labeled" and "unlabeled"
+	Event     string
+	Actor     User
+	CreatedAt time.Time
+	Label     string // of "labeled" and "unlabeled"
 	// Of "review_dismissed": the review, and its State before.
 	ReviewID    int64
 	ReviewState string
@@ -60,16 +60,14 @@ func issueEventFrom(e *gh.IssueEvent) IssueEvent {
 
 // Comment is a comment on an issue or a pull request.
 type Comment struct {
-	ID        int64  `json:"id"`
-	Body      string `json:"body"`
-	User      User   `json:"user"`
-	IssueURL  string `json:"issue_url"`
-	HTMLURL   string `json:"html_url"`
-	Reactions struct {
-		ThumbsUp int `json:"+1"`
-	} `json:"reactions"`
-	CreatedAt time.Time `json:"created_at"`
-	UpdatedAt time.Time `json:"updated_at"`
+	ID        int64
+	Body      string
+	User      User
+	IssueURL  string
+	HTMLURL   string
+	Reactions struct{ ThumbsUp int }
+	CreatedAt time.Time
+	UpdatedAt time.Time
 }
 
 func commentFrom(c *gh.IssueComment) Comment {

@@ -33,7 +33,7 @@ type Side struct {
 	Repo Repository `json:"repo"` // zero for a fork that was deleted
 }
 
-// Pull is a pull request.
+// Pull is a pull request. Like the other types with JSON tags, it can also be read from a webhook.
 type Pull struct {
 	Number    int       `json:"number"`
 	Title     string    `json:"title"`
@@ -94,13 +94,13 @@ func (p Pull) LabelNames() []string {
 
 // ChangedFile is one file of a pull request. GitHub leaves out the patch of a binary or large one.
 type ChangedFile struct {
-	Path      string `json:"filename"`
-	OldPath   string `json:"previous_filename"`
-	Status    string `json:"status"`
-	SHA       string `json:"sha"`
-	Additions int    `json:"additions"`
-	Deletions int    `json:"deletions"`
-	Patch     string `json:"patch"`
+	Path      string
+	OldPath   string
+	Status    string
+	SHA       string
+	Additions int
+	Deletions int
+	Patch     string
 }
 
 func changedFileFrom(f *gh.CommitFile) ChangedFile {
