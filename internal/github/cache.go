@@ -9,7 +9,7 @@ import (
 )
 
 // Cache remembers answers by their ETags, since a 304 spends no quota. GitHub confirms each use, so
-// clients with different tokens can share one.
+// clients with different tokens can share one, though GitHub may honour a tag only under the token that got it.
 type Cache struct {
 	mu       sync.Mutex
 	entries  *simplelru.LRU[string, cachedAnswer]
