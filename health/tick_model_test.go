@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/wiggum/wiggum/internal/seeded"
+	"github.com/wiggum/wiggum/internal/testkit"
 )
 
 // model is the breakers as the manual describes them. It has no log and no place in one:
@@ -113,7 +113,7 @@ func drawPolicy(t *rapid.T) (Policy, *model) {
 }
 
 func TestBreakersFollowTheModel(t *testing.T) {
-	seeded.Check(t, 300, func(t *rapid.T) {
+	testkit.Property(t, 300, func(t *rapid.T) {
 		policy, want := drawPolicy(t)
 		got := &breakerRig{t: t, policy: policy, now: breakerEpoch}
 		anyLane := rapid.Custom(func(t *rapid.T) int { return rapid.IntRange(0, len(want.lanes)-1).Draw(t, "lane") })

@@ -17,9 +17,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/wiggum/wiggum/internal/config"
-	"github.com/wiggum/wiggum/internal/drift"
 	"github.com/wiggum/wiggum/internal/exit"
 	"github.com/wiggum/wiggum/internal/sandbox"
+	"github.com/wiggum/wiggum/internal/testkit"
 )
 
 func must[T any](value T, err error) T {
@@ -78,7 +78,7 @@ func TestTheCLIReferenceFollowsTheCommands(t *testing.T) {
 		}
 		page.WriteString("```\n")
 	}
-	drift.Check(t, "../../docs/cli.md", []byte(page.String()))
+	testkit.Golden(t, "../../docs/cli.md", []byte(page.String()))
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wiggum/wiggum/internal/drift"
 	"github.com/wiggum/wiggum/internal/render"
 	"github.com/wiggum/wiggum/internal/supervisor/publish"
+	"github.com/wiggum/wiggum/internal/testkit"
 )
 
 func TestParse(t *testing.T) {
@@ -58,7 +58,7 @@ func TestTheManualListsEveryCommand(t *testing.T) {
 	}
 	before, rest, _ := strings.Cut(string(page), start)
 	_, after, _ := strings.Cut(rest, end)
-	drift.Check(t, path, []byte(before+start+reference()+end+after))
+	testkit.Golden(t, path, []byte(before+start+reference()+end+after))
 	if calls := Parse(reference()); len(calls) > 0 {
 		t.Errorf("the help holds the commands %v", calls)
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/wiggum/wiggum/health"
-	"github.com/wiggum/wiggum/internal/drift"
+	"github.com/wiggum/wiggum/internal/testkit"
 )
 
 // lived plays each component's outcomes through the real breakers, with a tick after each.
@@ -44,8 +44,8 @@ func TestGoldenStatusPage(t *testing.T) {
 		[2]string{"release-notes-summariser", "SSFSFFFS"},
 		[2]string{"jules", ""},
 	)
-	drift.Check(t, filepath.Join("testdata", "statuspage", "README.md"), []byte(StatusPage(state, history)))
-	drift.Check(t, filepath.Join("..", "..", "docs", TimelineFile), []byte(Timeline(state, history)))
+	testkit.Golden(t, filepath.Join("testdata", "statuspage", "README.md"), []byte(StatusPage(state, history)))
+	testkit.Golden(t, filepath.Join("..", "..", "docs", TimelineFile), []byte(Timeline(state, history)))
 }
 
 func TestTheTimelineOrdersOutcomesThatHaveNoTime(t *testing.T) {

@@ -14,9 +14,9 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/wiggum/wiggum/health"
-	"github.com/wiggum/wiggum/internal/drift"
 	"github.com/wiggum/wiggum/internal/gitrepo"
 	"github.com/wiggum/wiggum/internal/supervisor/local"
+	"github.com/wiggum/wiggum/internal/testkit"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -44,7 +44,7 @@ func TestGolden(t *testing.T) {
 				t.Errorf("%s gave %q, but the case's name starts with %q (red blocks, note notes, green passes)", rule, result.Rules[rule], colour)
 			}
 			archive.Files = append(archive.Files, txtar.File{Name: "want", Data: describe(result)})
-			drift.Check(t, path, txtar.Format(archive))
+			testkit.Golden(t, path, txtar.Format(archive))
 		})
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/wiggum/wiggum/health"
-	"github.com/wiggum/wiggum/internal/drift"
+	"github.com/wiggum/wiggum/internal/testkit"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -44,5 +44,5 @@ func TestRuleReference(t *testing.T) {
 		list("Blocks:", rule.Blocks)
 		list("Notes:", rule.Notes)
 	}
-	drift.Check(t, "../../docs/rules.md", page)
+	testkit.Golden(t, "../../docs/rules.md", page)
 }

@@ -1,14 +1,13 @@
 package reflex
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"strings"
 	"testing"
-)
 
-var update = flag.Bool("update", false, "rewrite the pattern list in docs/reflex.md")
+	"github.com/wiggum/wiggum/internal/testkit"
+)
 
 func patternList() string {
 	var out strings.Builder
@@ -38,11 +37,5 @@ func TestDocsListEveryPattern(t *testing.T) {
 	before, rest, _ := strings.Cut(string(data), start)
 	_, after, _ := strings.Cut(rest, end)
 	want := before + start + patternList() + end + after
-	if *update {
-		if err := os.WriteFile(page, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	} else if string(data) != want {
-		t.Error("the pattern list is out of date; run: go test ./rules/reflex -run Docs -update")
-	}
+	testkit.Golden(t, page, []byte(want))
 }

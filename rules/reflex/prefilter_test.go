@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/wiggum/wiggum/internal/seeded"
+	"github.com/wiggum/wiggum/internal/testkit"
 )
 
 // lost names a hit that the unfiltered scanners find and the prefilter would have dropped.
@@ -44,7 +44,7 @@ func TestPrefilterLosesNoHit(t *testing.T) {
 		"\x00@", "\r@", "\u200b@", "@\u0301", "\uFFFC@", "\xff@", "\u00a0@", "*@", "@/", "/@", "./@", "@ ", "\t@", "@\n", "(@", "@)", ";@", "",
 	})
 	lookAlike := strings.NewReplacer("k", "\u212a", "s", "ſ", "i", "İ", "o", "о", "m", "ｍ", "e", "E")
-	seeded.Check(t, 20000, func(t *rapid.T) {
+	testkit.Property(t, 20000, func(t *rapid.T) {
 		text := texts.Draw(t, "text")
 		for range rapid.IntRange(0, 3).Draw(t, "disguises") {
 			runes := []rune(text + " ")

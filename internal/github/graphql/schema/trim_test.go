@@ -14,7 +14,7 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
 
-	"github.com/wiggum/wiggum/internal/drift"
+	"github.com/wiggum/wiggum/internal/testkit"
 )
 
 const heading = `# Cut from schema.graphql of @octokit/graphql-schema 16.0.0 by trim_test.go. Do not edit.
@@ -59,7 +59,7 @@ func TestTheSchemaIsThePartOfGitHubsThatTheOperationsUse(t *testing.T) {
 	if faults := validator.ValidateWithRules(schema, operations, nil); len(faults) > 0 {
 		t.Fatal(faults)
 	}
-	drift.Check(t, "schema.graphql", cut.Bytes())
+	testkit.Golden(t, "schema.graphql", cut.Bytes())
 }
 
 // usage is what some operations use of a schema.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/Khan/genqlient/generate"
 
-	"github.com/wiggum/wiggum/internal/drift"
+	"github.com/wiggum/wiggum/internal/testkit"
 )
 
 func TestTheGeneratedCodeIsCurrent(t *testing.T) {
@@ -17,5 +17,5 @@ func TestTheGeneratedCodeIsCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	drift.Check(t, "generated.go", files[config.Generated])
+	testkit.Golden(t, "generated.go", files[config.Generated])
 }

@@ -1,5 +1,4 @@
-// Package seeded makes property tests repeatable.
-package seeded
+package testkit
 
 import (
 	"flag"
@@ -9,9 +8,9 @@ import (
 	"pgregory.net/rapid"
 )
 
-// Check runs a property a number of times from a fixed seed, with 60 steps to a state machine's run.
+// Property runs a property a number of times from a fixed seed, with 60 steps to a state machine's run.
 // The flags -rapid.seed, -rapid.checks and -rapid.steps still win.
-func Check(t *testing.T, checks int, property func(*rapid.T)) {
+func Property(t *testing.T, checks int, property func(*rapid.T)) {
 	t.Helper()
 	for name, value := range map[string]string{"seed": "1", "checks": strconv.Itoa(checks), "steps": "60", "nofailfile": "true"} {
 		if option := flag.Lookup("rapid." + name); option.Value.String() == option.DefValue {

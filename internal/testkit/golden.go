@@ -1,6 +1,6 @@
-// Package drift lets a test keep a generated file in step with the code that it comes from.
-// Importing it gives the test binary an -update flag.
-package drift
+// Package testkit has what the tests of several packages share. Importing it gives the test binary
+// an -update flag, and those of rapid.
+package testkit
 
 import (
 	"flag"
@@ -12,8 +12,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite generated files instead of comparing them")
 
-// Check fails the test unless the file holds exactly want. Under -update it writes the file instead.
-func Check(t testing.TB, path string, want []byte) {
+// Golden fails the test unless a generated file holds exactly want. Under -update it writes the file.
+func Golden(t testing.TB, path string, want []byte) {
 	t.Helper()
 	if *update {
 		if err := os.WriteFile(path, want, 0o644); err != nil {
