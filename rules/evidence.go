@@ -21,6 +21,10 @@ type Evidence struct {
 	// Vanished holds tests that ran in the base's reports and are skipped or absent in the head's.
 	Vanished      []Test `json:"vanished,omitempty"`
 	VanishedCount int    `json:"vanished_count,omitempty"`
+	// UnrunTests counts the base's tests in packages that did not run at all on the head, and that the
+	// diff leaves alone. They are not among the vanished.
+	UnrunTests    int      `json:"unrun_tests,omitempty"`
+	UnrunPackages []string `json:"unrun_packages,omitempty"` // sorted
 
 	// Lint and security findings count only where they fall on added lines.
 	Warnings       int     `json:"warnings,omitempty"`

@@ -13,6 +13,8 @@ func BenchmarkTally(b *testing.B) {
 		{"gotest", "", `{"Time":"2026-01-02T03:04:05Z","Action":"pass","Package":"shop/cart","Test":"TestTotal/%d"}` + "\n", "%d"},
 		{"cargo", "running 1 test\n", "test cart::tests::total_%d ... ok\n", "test result: ok. %d passed; 0 failed; 0 ignored"},
 		{"tap", "TAP version 14\n", "ok %[1]d - the cart adds up %[1]d items\n", "1..%d"},
+		{"nunit", "<test-run>", `<test-case classname="Shop.Cart" name="Total(%d)" result="Passed"/>` + "\n", "</test-run><!--%d-->"},
+		{"mocha", `{"passes":[`, `{"fullTitle":"the cart adds up %d items","file":"/shop/test/cart.js","err":{}},`, `{"fullTitle":"%d"}]}`},
 		{"sarif", `{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"lint"}},"results":[`, `{"ruleId":"r","message":{"text":"unused"},"locations":[{"physicalLocation":` +
 			`{"artifactLocation":{"uri":"src/cart.js"},"region":{"startLine":%d}}}]},`, `{"ruleIndex":%d}]}]}`},
 	} {

@@ -148,3 +148,15 @@ func (l *caseLog) has(id testID) bool {
 	}
 	return false
 }
+
+// countTests sorts the log, and counts its different tests.
+func (l *caseLog) countTests() (count int) {
+	l.sort()
+	previous := ^testID(0)
+	for rec := range l.all() {
+		if rec.id() != previous {
+			count, previous = count+1, rec.id()
+		}
+	}
+	return count
+}

@@ -22,8 +22,8 @@ const (
 )
 
 // errUnrecognised says that a file is no report.
-var errUnrecognised = errors.New("not a report that wiggum knows; give it JUnit XML, TRX, TAP, the output of " +
-	"`go test -json` or `cargo test`, SARIF, Checkstyle XML, or the JSON of clippy, golangci-lint or ESLint")
+var errUnrecognised = errors.New("not a report that wiggum knows; give it the XML of JUnit, NUnit, xUnit.net or Checkstyle, TRX, TAP, SARIF, " +
+	"the output of `go test -json` or `cargo test`, or the JSON of Mocha, RSpec, Dart, clippy, golangci-lint or ESLint")
 
 var (
 	errEmpty    = errors.New("the report is empty; check the step that writes it")
@@ -50,7 +50,7 @@ type Summary struct {
 // HoldsTests reports whether the format is one of test results.
 func (s Summary) HoldsTests() bool {
 	switch s.Format {
-	case formatJUnit, formatTRX, formatGoTest, formatCargo, formatTAP:
+	case formatJUnit, formatTRX, formatGoTest, formatCargo, formatTAP, formatNUnit, formatXUnit, formatMocha, formatRSpec, formatDart:
 		return true
 	}
 	return false
@@ -62,6 +62,11 @@ const (
 	formatGoTest     = "gotest"
 	formatCargo      = "cargo"
 	formatTAP        = "tap"
+	formatNUnit      = "nunit"
+	formatXUnit      = "xunit"
+	formatMocha      = "mocha"
+	formatRSpec      = "rspec"
+	formatDart       = "dart"
 	formatSARIF      = "sarif"
 	formatClippy     = "clippy"
 	formatGolangci   = "golangci"
@@ -105,6 +110,7 @@ func dispatch(text *bufio.Reader, p purpose) (*report, error) {
 		return nil, errEmpty
 	}
 	kind, offset := sniff(start)
+	start = bytes.Clone(start)  // Reading overwrites it.
 	_, _ = text.Discard(offset) // These bytes were just peeked.
 	rep := &report{purpose: p}
 	var err error
@@ -118,7 +124,7 @@ func dispatch(text *bufio.Reader, p purpose) (*report, error) {
 	case binarySyntax:
 	}
 	if rep.Format == "" && !errors.Is(err, errEmpty) {
-		return nil, errUnrecognised
+		return nil, whyUnread(kind, start)
 	}
 	return rep, err
 }

@@ -91,6 +91,12 @@ func samples() map[string]Summary {
 		goSample:     {Format: "gotest", Passed: 2, Failed: 2, Skipped: 1, Retried: 1},
 		cargoSample:  {Format: "cargo", Passed: 1, Failed: 1, Skipped: 1},
 		tapSample:    {Format: "tap", Passed: 3, Failed: 2, Skipped: 1},
+		nunit3Sample: {Format: "nunit", Passed: 3, Failed: 2, Skipped: 2},
+		nunit2Sample: {Format: "nunit", Passed: 1, Failed: 1, Skipped: 2},
+		xunitSample:  {Format: "xunit", Passed: 1, Failed: 2, Skipped: 1},
+		mochaSample:  {Format: "mocha", Passed: 2, Failed: 2, Skipped: 1, Retried: 1},
+		rspecSample:  {Format: "rspec", Passed: 1, Failed: 2, Skipped: 1},
+		dartSample:   {Format: "dart", Passed: 1, Failed: 1, Skipped: 1, Retried: 1},
 		sarifSample:  {Format: "sarif", Warnings: 1, Critical: 1, High: 1},
 		clippySample: {Format: "clippy", Warnings: 1},
 		`[{"filePath":"/a.js","messages":[{"severity":1,"line":1},{"severity":2,"line":"2"}],"suppressedMessages":[{"severity":2}]}]`: {Format: "eslint", Warnings: 2},
@@ -120,7 +126,7 @@ func TestFormatsHoweverSaved(t *testing.T) {
 }
 
 func TestStreamsInLogs(t *testing.T) {
-	for _, text := range []string{goSample, cargoSample, tapSample, clippySample} {
+	for _, text := range []string{goSample, cargoSample, tapSample, clippySample, dartSample} {
 		for _, prefix := range []string{
 			"2026-01-02T03:04:05.6789012Z ", "test\tRun tests\t2026-01-02T03:04:05.6789012Z ", "[03:04:05] ",
 			"web-1  | ", "#12 3.456 ", "shop:test: ", "\x1b[1;32m", "2026-01-02T03:04:05Z \x1b[36mweb-1  |\x1b[0m ",
@@ -189,6 +195,11 @@ func TestRefusals(t *testing.T) {
 		`{"version":"2.1.0","runs":[}`:          errCorrupt,
 		`{"$schema":"sarif","version":"1.0.0"}`: errNoResults,
 		`{"version":"2.1.0","runs":[{"invocations":[{"executionSuccessful":false}],"results":[]}]}`: errNoResults,
+		`{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"a"}}}]}`:                             errNoResults,
+		`{"version":"2.1.0","runs":[{"results":[]},{"results":null}]}`:                              errNoResults,
+		`{"runs":[{"tool":{"driver":{"name":"a"}}}],"version":"2.1.0"}`:                             errNoResults,
+		`{"version":"2.1.0","runs":null}`:                                                           errNoResults,
+		dartStart + `{"success":null,"type":"done"}`:                                                errCutShort,
 		`<TestRun><ResultSummary outcome="Aborted"/></TestRun>`:                                     errCutShort,
 		strings.Repeat("<testsuite>", maxDepth+1):                                                   errTooDeep,
 		`{"version":"2.1.0","runs":[{"x":` + strings.Repeat("[", maxDepth):                          errTooDeep,
@@ -224,13 +235,14 @@ func FuzzTally(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		tally := NewTally("", nil)
+		tally.BeginArtifact()
 		if tally.AddHead("head", strings.NewReader(text)) != nil {
 			return
 		}
 		if err := tally.AddBase("base", strings.NewReader(text)); err != nil {
 			t.Fatal(err)
 		}
-		if got := tally.Evidence(); got.VanishedCount != 0 || got.Retried > got.Passed {
+		if got := tally.Evidence(); got.VanishedCount+got.UnrunTests != 0 || got.Failed < 0 || got.Retried > got.Passed {
 			t.Errorf("a report against itself: %+v", got)
 		}
 	})

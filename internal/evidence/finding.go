@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"maps"
 	"net/url"
 	"path"
 	"slices"
@@ -70,11 +71,15 @@ func isWarning(severity string) bool {
 	return true
 }
 
-// addedLines holds, for each changed file, the added lines in order. A new file has line 0 too.
-type addedLines map[string][]int
+// addedLines holds what a change adds.
+type addedLines struct {
+	byFile map[string][]int // in order; a new file has line 0 too
+	// byEnding holds the changed paths under each of their shorter endings. It is made when first needed.
+	byEnding map[string][]string
+}
 
-func newAddedLines(files []rules.File) addedLines {
-	diff := addedLines{}
+func newAddedLines(files []rules.File) *addedLines {
+	diff := &addedLines{byFile: map[string][]int{}}
 	for _, file := range files {
 		var lines []int
 		if file.Change == rules.Added {
@@ -87,25 +92,48 @@ func newAddedLines(files []rules.File) addedLines {
 				}
 			}
 		}
-		diff[file.Path] = lines
+		diff.byFile[file.Path] = lines
 	}
 	return diff
 }
 
 // locate turns a tool's place into the repository's, and reports whether the change added it.
-// A path from outside the repository matches the longest changed path that it ends with.
-func (d addedLines) locate(p place) (place, bool) {
+// A path from outside the repository matches the longest changed path that it ends with. A relative
+// one may be from a tool that ran in a subfolder, and so matches the changed paths that end with it.
+func (d *addedLines) locate(p place) (place, bool) {
 	file, outside := normalisePath(p.path)
-	for {
-		if lines, changed := d[file]; changed {
-			_, added := slices.BinarySearch(lines, p.line)
-			return place{file, p.line}, added
+	for ending, more := file, true; more; more = more && outside {
+		if _, changed := d.byFile[ending]; changed {
+			return place{ending, p.line}, d.adds(ending, p.line)
 		}
-		var more bool
-		if _, file, more = strings.Cut(file, "/"); !more || !outside {
-			return place{}, false
+		_, ending, more = strings.Cut(ending, "/")
+	}
+	for strings.HasPrefix(file, "../") {
+		file = file[len("../"):]
+	}
+	for _, changed := range d.endingWith(file) {
+		if d.adds(changed, p.line) {
+			return place{changed, p.line}, true
 		}
 	}
+	return place{}, false
+}
+
+func (d *addedLines) adds(file string, line int) bool {
+	_, added := slices.BinarySearch(d.byFile[file], line)
+	return added
+}
+
+func (d *addedLines) endingWith(ending string) []string {
+	if d.byEnding == nil {
+		d.byEnding = map[string][]string{}
+		for _, file := range slices.Sorted(maps.Keys(d.byFile)) {
+			for _, rest, more := strings.Cut(file, "/"); more; _, rest, more = strings.Cut(rest, "/") {
+				d.byEnding[rest] = append(d.byEnding[rest], file)
+			}
+		}
+	}
+	return d.byEnding[ending]
 }
 
 func normalisePath(file string) (clean string, outside bool) {

@@ -78,8 +78,8 @@ func (g *goTestReader) message(name goTestName) []byte {
 	return output.text
 }
 
-// packageOf names the package whose tests a build is for.
-func packageOf(build string) string {
+// builtPackage names the package whose tests a build is for.
+func builtPackage(build string) string {
 	name, _, _ := strings.Cut(build, " ")
 	return strings.TrimSuffix(strings.TrimSuffix(name, ".test"), "_test")
 }
@@ -129,7 +129,7 @@ func (g *goTestReader) line(text []byte) error {
 	case "build-fail":
 		g.unbuilt[e.ImportPath] = true
 	case "build-output":
-		g.hear(goTestName{pkg: packageOf(e.ImportPath)}, e.Output)
+		g.hear(goTestName{pkg: builtPackage(e.ImportPath)}, e.Output)
 	default:
 		return nil
 	}
@@ -141,6 +141,7 @@ func (g *goTestReader) line(text []byte) error {
 
 func (g *goTestReader) result(e goTestEvent, o outcome) {
 	if e.Test != "" {
+		g.rep.Format = formatGoTest
 		g.rep.addCase(testCase{suite: []byte(e.Package), name: []byte(e.Test), outcome: o, message: g.message(goTestName{e.Package, e.Test})})
 		g.explained[e.Package] = g.explained[e.Package] || o == failed
 		return
@@ -152,7 +153,7 @@ func (g *goTestReader) result(e goTestEvent, o outcome) {
 			g.broken[e.Package] = true
 		}
 	}
-	if build := g.said[goTestName{pkg: packageOf(e.FailedBuild)}]; e.FailedBuild != "" && build != nil {
+	if build := g.said[goTestName{pkg: builtPackage(e.FailedBuild)}]; e.FailedBuild != "" && build != nil {
 		g.said[goTestName{pkg: e.Package}] = build
 	} else if !g.broken[e.Package] {
 		delete(g.said, goTestName{pkg: e.Package})
@@ -172,7 +173,7 @@ func (g *goTestReader) end() error {
 		}
 	}
 	for build := range g.unbuilt {
-		g.broken[packageOf(build)] = true
+		g.broken[builtPackage(build)] = true
 	}
 	g.rep.head = nil // A package is no test, so it cannot vanish.
 	for _, name := range slices.Sorted(maps.Keys(g.broken)) {

@@ -19,6 +19,7 @@ func readJSON(in io.Reader, rep *report) error {
 	for err == nil && rep.Format != "" && rep.Format != formatProof && d.atDocument() {
 		err = readJSONDocument(d, rep)
 	}
+	rep.countCases(separateTests)
 	switch {
 	case err == nil, errors.Is(err, errTooDeep), errors.Is(err, errNoResults):
 		return err
@@ -41,6 +42,7 @@ func readJSONDocument(d jsonStream, rep *report) error {
 
 func readJSONObject(d jsonStream, rep *report) error {
 	sarif := sarifLog{rep: rep}
+	mocha, rspec := mochaLog{rep: rep}, rspecLog{rep: rep}
 	first := rep.Format == ""
 	var proof Proof
 	err := d.members(func(key string) error {
@@ -51,8 +53,15 @@ func readJSONObject(d jsonStream, rep *report) error {
 			return readGolangciIssues(d, rep)
 		case "results": // ESLint's json-with-metadata
 			return d.nested('[', func() error { return readESLintFiles(d, rep) })
+		case "stats", "passes", "failures", "pending":
+			return mocha.member(d, key)
+		case "examples", "summary", "messages":
+			return rspec.member(d, key)
 		case "wiggum_prove":
 			rep.Format, rep.Proof = formatProof, &proof
+		}
+		if rep.Format != "" && rep.Format != formatProof {
+			return d.skip()
 		}
 		return proof.member(d, key)
 	})
@@ -63,6 +72,10 @@ func readJSONObject(d jsonStream, rep *report) error {
 		return sarif.check()
 	case rep.Format == formatProof:
 		return proof.check()
+	case rep.Format == formatMocha:
+		mocha.end()
+	case rep.Format == formatRSpec:
+		rspec.end()
 	}
 	return nil
 }
@@ -133,6 +146,27 @@ func (d jsonStream) skip() error {
 		return d.members(func(string) error { return part() })
 	}
 	return err
+}
+
+// loosely decodes a value, and leaves empty those of its parts that have another type.
+func (d jsonStream) loosely(value any) error {
+	err := d.Decode(value)
+	if _, misfit := errors.AsType[*json.UnmarshalTypeError](err); misfit {
+		return nil
+	}
+	return err
+}
+
+// anyText is a JSON string, or any other value as it is written. Null is empty.
+type anyText []byte
+
+func (t *anyText) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) != nil {
+		text = string(data)
+	}
+	*t = anyText(text)
+	return nil
 }
 
 // number is a JSON number that may be quoted. Anything else reads as absent.

@@ -17,6 +17,8 @@ type junitSuite struct {
 	name  []byte
 	depth int
 	scope uint64 // a hash of its name and those of the suites around it
+	// countsFailure is what its header says, which is believed only if it lists nothing.
+	countsFailure, lists bool
 }
 
 type junitCase struct {
@@ -33,30 +35,50 @@ func readJUnit(s *xmlScanner, rep *report) error {
 			j.closeCase()
 		case s.is("testcase"):
 			j.openCase(s)
-		case s.is("testsuite") && s.closing:
-			j.suites = j.suites[:len(j.suites)-1]
+		case (s.is("testsuite") || s.is("testsuites")) && s.closing:
+			j.closeSuite()
 		case s.is("testsuite"):
-			j.openSuite(s.attribute("name"), s.depth())
+			j.openSuite(s, s.attribute("name"))
+		case s.is("testsuites"):
+			j.openSuite(s, nil)
 		case !s.closing && len(j.cases) > 0:
 			j.cases[len(j.cases)-1].observe(s)
 		case !s.closing && (s.is("error") || s.is("failure")) && s.depth() == j.suites[len(j.suites)-1].depth+1:
-			// A suite that did not load has no case to carry its failure.
-			rep.addCase(testCase{suite: j.suites[len(j.suites)-1].name, name: []byte("(suite)"), outcome: failed, message: junitMessage(s)})
+			suite := &j.suites[len(j.suites)-1]
+			suite.lists = true
+			rep.addBrokenSuite(suite.name, junitMessage(s))
 		}
 	})
 	rep.countCases(attemptsIfFailed)
 	return err
 }
 
-func (j *junitReader) openSuite(name []byte, depth int) {
+func (j *junitReader) openSuite(s *xmlScanner, name []byte) {
 	outer := j.suites[len(j.suites)-1].scope
 	j.suites = j.suites[:len(j.suites)+1]
 	suite := &j.suites[len(j.suites)-1]
-	*suite = junitSuite{name: append(suite.name[:0], name...), depth: depth, scope: outer*31 + xxhash.Sum64(name)}
+	*suite = junitSuite{
+		name: append(suite.name[:0], name...), depth: s.depth(), scope: outer, countsFailure: countsAny(s, "failures", "errors"),
+	}
+	if s.is("testsuite") {
+		suite.scope = outer*31 + xxhash.Sum64(name)
+	}
+}
+
+func (j *junitReader) closeSuite() {
+	suite := j.suites[len(j.suites)-1]
+	j.suites = j.suites[:len(j.suites)-1]
+	if suite.countsFailure && !suite.lists {
+		j.rep.addBrokenSuite(suite.name, nil)
+	}
+	if suite.countsFailure || suite.lists {
+		j.suites[len(j.suites)-1].lists = true
+	}
 }
 
 func (j *junitReader) openCase(s *xmlScanner) {
-	suite := j.suites[len(j.suites)-1]
+	suite := &j.suites[len(j.suites)-1]
+	suite.lists = true
 	name, class := bytes.TrimSpace(s.attribute("name")), bytes.TrimSpace(s.attribute("classname"))
 	switch {
 	case len(class) == 0:
@@ -69,10 +91,13 @@ func (j *junitReader) openCase(s *xmlScanner) {
 	j.cases = j.cases[:len(j.cases)+1]
 	c := &j.cases[len(j.cases)-1]
 	*c = junitCase{
-		testCase: testCase{suite: append(c.suite[:0], class...), name: append(c.name[:0], name...), scope: suite.scope, message: c.message[:0]},
-		depth:    s.depth(),
-		failed:   isAnyOf(status, "fail", "failed", "failure", "error"),
-		skipped:  isAnyOf(status, "notrun", "disabled", "skipped", "pending") || isAnyOf(s.attribute("result"), "skipped"),
+		testCase: testCase{
+			suite: append(c.suite[:0], class...), name: append(c.name[:0], name...), file: append(c.file[:0], s.attribute("file")...),
+			scope: suite.scope, message: c.message[:0],
+		},
+		depth:   s.depth(),
+		failed:  isAnyOf(status, "fail", "failed", "failure", "error"),
+		skipped: isAnyOf(status, "notrun", "disabled", "skipped", "pending") || isAnyOf(s.attribute("result"), "skipped"),
 	}
 }
 

@@ -19,9 +19,10 @@ type lineReader interface {
 
 // readLines offers every line to the reader of each such format, and takes the first that knew its own.
 func readLines(in *bufio.Reader, p purpose) (*report, error) {
-	reports := [...]*report{{purpose: p}, {purpose: p}, {purpose: p}, {purpose: p}}
+	reports := [...]*report{{purpose: p}, {purpose: p}, {purpose: p}, {purpose: p}, {purpose: p}}
 	readers := [...]lineReader{
 		newGoTestReader(reports[0]), &cargoReader{rep: reports[1]}, &tapReader{rep: reports[2]}, &clippyReader{rep: reports[3]},
+		&dartReader{rep: reports[4]},
 	}
 	var failures [len(readers)]error
 	number := 0

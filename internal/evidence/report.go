@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -16,9 +17,9 @@ const (
 
 // purpose says what a report is read for, beyond counting.
 type purpose struct {
-	diff addedLines // when set, findings count only on these lines
-	head *headTests // when set, this is a report of the base, to be compared with the head
-	keep bool       // this is a report of the head
+	diff *addedLines // when set, findings count only on these lines
+	head *headTests  // when set, this is a report of the base, to be compared with the head
+	keep bool        // this is a report of the head
 }
 
 // report is one report as it is being read. A reader sets Format as soon as it is sure of it.
@@ -29,13 +30,16 @@ type report struct {
 	cases    caseLog
 	failures caseLog // the tests that failed in the end
 	names    names   // of tests that failed at least once
-	failed   []rules.Test
 	retried  []rules.Test
+	unnamed  int // cases that give no name
 
-	shapes    map[shape]int // of a head: how many tests ran under each shape of name
-	unstarted []string      // of a head: suites that broke before all of their tests had run
-	nameless  bool          // of a head: some tests are counted but not named
-	missing   missingTests  // of a base
+	shapes     map[shape]int   // of a head: how many tests ran under each shape of name
+	unstarted  []string        // of a head: suites that broke before all of their tests had run
+	nameless   bool            // of a head: some tests are counted but not named
+	packages   map[string]bool // of a head: those that it lists a test of
+	comparison                 // of a base
+
+	lastPlace, lastPackage string
 
 	findings map[finding]int // how often each occurs on an added line
 	scratch  []byte
@@ -56,6 +60,7 @@ type testCase struct {
 	scope       uint64 // tells apart tests of one name that are not attempts of each other
 	outcome     outcome
 	message     []byte // of a failure
+	file        []byte // where it is, if its suite does not say
 }
 
 func (c testCase) test() rules.Test {
@@ -69,16 +74,28 @@ func (r *report) recordOf(c testCase) record {
 
 // addCase returns the test's id, for a message that follows its result.
 func (r *report) addCase(c testCase) testID {
+	if len(c.name) == 0 {
+		r.unnamed++ // Each is a test of its own.
+		c.name, c.scope = []byte(noName), uint64(r.unnamed)<<2|uint64(c.outcome)
+	} else if name, had := withoutAddresses(c.name); had {
+		c.name, c.scope = name, c.scope^xxhash.Sum64(c.name)
+	}
 	rec := r.recordOf(c)
 	r.cases.add(rec)
 	if c.outcome == failed || c.outcome == retried {
 		r.names.remember(rec.id(), c)
 		r.explain(rec.id(), c.message)
 	}
+	if r.keep && len(r.packages) < maxPackages {
+		if r.packages == nil {
+			r.packages = map[string]bool{}
+		}
+		r.packages[r.packageOf(c)] = true
+	}
 	switch {
 	case c.outcome == skipped:
 	case r.head != nil:
-		r.head.look(rec, c, r.shapeOf(c), &r.missing)
+		r.compare(rec, c)
 	case r.keep:
 		if s := r.shapeOf(c); s != fixedName {
 			if r.shapes == nil {
@@ -88,6 +105,33 @@ func (r *report) addCase(c testCase) testID {
 		}
 	}
 	return rec.id()
+}
+
+// The names that stand in for a test's own.
+const (
+	noName     = "(no name)"
+	wholeSuite = "(suite)"
+)
+
+// addBrokenSuite counts a failure that no case carries, as of a suite that did not load.
+func (r *report) addBrokenSuite(suite, message []byte) {
+	if len(bytes.TrimSpace(message)) == 0 {
+		message = []byte("The report tells of a failure, and lists no failed case.")
+	}
+	head := r.head
+	r.head = nil // A suite is no test, so it cannot vanish.
+	r.addCase(testCase{suite: suite, name: []byte(wholeSuite), outcome: failed, message: message})
+	r.head = head
+}
+
+var objectAddress = pattern(`([\w;]@)[0-9a-f]{6,16}($|[^\w.])|((?: at |:)0x)[0-9a-fA-F]{8,16}\b`)
+
+// withoutAddresses leaves out of a name the addresses that Java, Python and Ruby print for an object.
+func withoutAddresses(name []byte) (_ []byte, had bool) {
+	if bytes.IndexByte(name, '@') < 0 && !bytes.Contains(name, []byte("0x")) || !objectAddress().Match(name) {
+		return name, false
+	}
+	return objectAddress().ReplaceAll(name, []byte("${1}${3}…${2}")), true
 }
 
 // repeats says what it means when a name occurs more than once in a report.
@@ -139,7 +183,6 @@ func (r *report) countAttempts(a attempts, mode repeats) {
 	case a.endsFailed:
 		r.Failed++
 		r.failures.add(a.last)
-		r.failed = r.names.appendTo(r.failed, a.last.id())
 	case a.everFailed:
 		r.Passed++
 		r.Retried++

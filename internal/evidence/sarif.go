@@ -16,6 +16,7 @@ type sarifLog struct {
 	rep     *report
 	version string
 	hasRuns bool
+	runs    int
 }
 
 func (l *sarifLog) member(d jsonStream, key string) error {
@@ -24,10 +25,13 @@ func (l *sarifLog) member(d jsonStream, key string) error {
 		if strings.HasPrefix(l.version, "2.1") {
 			l.rep.Format = formatSARIF
 		}
-		if err := l.check(); err != nil {
-			return err
+		if l.rep.Format == formatSARIF && strings.HasPrefix(l.version, "1.") {
+			return l.check()
 		}
-		return d.array(func() error { return readSARIFRun(d, l.rep) })
+		return d.array(func() error {
+			l.runs++
+			return readSARIFRun(d, l.rep)
+		})
 	}
 	var raw json.RawMessage
 	err := d.Decode(&raw)
@@ -46,7 +50,7 @@ func (l *sarifLog) check() error {
 	case l.rep.Format != formatSARIF:
 	case strings.HasPrefix(l.version, "1."):
 		return fmt.Errorf("%w: it is SARIF %s; ask the tool for version 2.1", errNoResults, l.version)
-	case !l.hasRuns:
+	case l.runs == 0:
 		return fmt.Errorf("%w: it has no runs; run the tool again", errNoResults)
 	}
 	return nil
@@ -110,7 +114,7 @@ type sarifRun struct {
 func readSARIFRun(d jsonStream, rep *report) error {
 	run := sarifRun{rules: map[string]sarifRule{}}
 	var invocations []struct{ ExecutionSuccessful json.RawMessage }
-	hasResults := false
+	var hasList, hasResults bool
 	err := d.object(func(key string) error {
 		switch key {
 		case "invocations":
@@ -131,9 +135,12 @@ func readSARIFRun(d jsonStream, rep *report) error {
 		case "artifacts":
 			return d.Decode(&run.artifacts)
 		case "results":
-			return d.array(func() error {
-				hasResults = true
-				return run.readResult(d, rep)
+			return d.nested('[', func() error {
+				hasList = true
+				return d.elements(func() error {
+					hasResults = true
+					return run.readResult(d, rep)
+				})
 			})
 		}
 		return d.skip()
@@ -145,6 +152,9 @@ func readSARIFRun(d jsonStream, rep *report) error {
 		if err == nil && !hasResults && string(invocation.ExecutionSuccessful) == "false" {
 			return fmt.Errorf("%w: the tool says that it failed to run; mend that, and run it again", errNoResults)
 		}
+	}
+	if err == nil && !hasList { // A clean scan has an empty list.
+		return fmt.Errorf("%w: a run has no `results`, which means that the tool did not finish; mend that, and run it again", errNoResults)
 	}
 	return err
 }

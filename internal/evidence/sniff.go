@@ -18,10 +18,10 @@ const (
 const maxPreamble = 20
 
 var (
-	eventStart    = pattern(`^\{[ \t]*"(Time|Action|ImportPath|Package|reason|\$message_type)"`)
+	eventStart    = pattern(`^\{[ \t]*"(Time|Action|ImportPath|Package|reason|protocolVersion|\$message_type)"`)
 	jsonStart     = pattern(`^(\{\s*["}]|\[\s*[{\]])`)
-	documentStart = pattern(`^(<\?xml|<testsuite|<checkstyle|<TestRun|\[\s*\{\s*"filePath"|\{\s*"(Issues|\$schema|version|runs)")`)
-	streamStart   = pattern(`^(TAP version |1\.\.\d|(not )?ok \d|running \d+ test|\{"(Time|Action|reason)")`)
+	documentStart = pattern(`^(<\?xml|<testsuite|<checkstyle|<TestRun|<test-r|<assemblies|\[\s*\{\s*"filePath"|\{\s*"(Issues|\$schema|version|runs|stats|examples)")`)
+	streamStart   = pattern(`^(TAP version |1\.\.\d|(not )?ok \d|running \d+ test|\{"(Time|Action|reason|protocolVersion)")`)
 	reportName    = pattern(`(?i)\.(trx|tap|sarif)$|(junit|test|result|report)[^/\\]*\.xml$`)
 )
 

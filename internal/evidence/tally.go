@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/wiggum/wiggum/rules"
 )
@@ -15,12 +16,14 @@ import (
 // Add all of the head, then the base. It is not safe for concurrent use.
 type Tally struct {
 	headSHA string
-	diff    addedLines
+	diff    *addedLines
 	sum     rules.Evidence
 
+	artifact     artifactTests // the one that is being read
+	inArtifact   bool
 	head         headTests
 	comparing    bool
-	missing      missingTests
+	base         baseTests
 	failures     caseLog
 	baseFailures caseLog
 	findings     map[finding]int
@@ -29,11 +32,35 @@ type Tally struct {
 // NewTally starts a tally for the commit that makes these changes.
 func NewTally(headSHA string, files []rules.File) *Tally {
 	return &Tally{
-		headSHA:  headSHA,
-		diff:     newAddedLines(files),
-		head:     headTests{unstarted: map[string]bool{}, fresh: map[shape]int{}},
-		missing:  missingTests{names: names{}},
+		headSHA: headSHA,
+		diff:    newAddedLines(files),
+		head: headTests{
+			unstarted: map[string]bool{}, fresh: map[shape]int{}, packages: map[string]bool{}, states: map[string]packageState{},
+			changed: sync.OnceValue(func() changedPackages { return newChangedPackages(files) }),
+		},
+		base:     baseTests{missing: missingTests{names: names{}}, wordsOfThoseRun: map[string]bool{}},
 		findings: map[finding]int{},
+	}
+}
+
+// BeginArtifact says that the reports which follow belong together, so that a later one may retry the
+// failed tests of an earlier one. Until it is called, each report stands alone.
+func (t *Tally) BeginArtifact() {
+	t.endArtifact()
+	t.inArtifact = true
+}
+
+func (t *Tally) endArtifact() {
+	if t.comparing {
+		t.artifact.drain(&rules.Evidence{}, &t.baseFailures)
+	} else {
+		t.artifact.drain(&t.sum, &t.failures)
+	}
+}
+
+func (t *Tally) addToArtifact(rep *report) {
+	if t.artifact.add(rep); !t.inArtifact {
+		t.endArtifact()
 	}
 }
 
@@ -64,13 +91,11 @@ func (t *Tally) AddHead(name string, r io.Reader) error {
 
 func (t *Tally) addTests(rep *report) {
 	t.sum.TestReports++
-	t.sum.Passed += rep.Passed
-	t.sum.Failed += rep.Failed
-	t.sum.Skipped += rep.Skipped
-	t.sum.Retried += rep.Retried
-	t.sum.FailedTests = firstTests(append(t.sum.FailedTests, rep.failed...))
 	t.sum.RetriedTests = firstTests(append(t.sum.RetriedTests, rep.retried...))
-	t.failures.absorb(rep.failures)
+	t.addToArtifact(rep)
+	if len(t.head.packages) < maxPackages {
+		maps.Copy(t.head.packages, rep.packages)
+	}
 	t.head.cases.absorb(rep.cases)
 	t.head.nameless = t.head.nameless || rep.nameless
 	for _, suite := range rep.unstarted {
@@ -84,24 +109,23 @@ func (t *Tally) addTests(rep *report) {
 // AddBase adds a report of the base, with the errors of AddHead. Only its tests matter.
 func (t *Tally) AddBase(name string, r io.Reader) error {
 	if !t.comparing {
+		t.endArtifact()
 		t.comparing = true
 		t.head.cases.sort()
 	}
-	rep, err := read(name, r, purpose{diff: addedLines{}, head: &t.head})
+	rep, err := read(name, r, purpose{diff: &addedLines{}, head: &t.head})
 	if err != nil || !rep.HoldsTests() || t.sum.TestReports == 0 {
 		return err
 	}
 	t.sum.Compared = true
-	t.baseFailures.absorb(rep.failures)
-	t.missing.cases.absorb(rep.missing.cases)
-	if len(t.missing.names) < maxNamed {
-		maps.Copy(t.missing.names, rep.missing.names)
-	}
+	t.addToArtifact(rep)
+	t.base.add(name, rep)
 	return nil
 }
 
 // Evidence returns what the reports add up to.
 func (t *Tally) Evidence() rules.Evidence {
+	t.endArtifact()
 	sum := t.sum
 	t.baseFailures.sort()
 	for rec := range t.failures.all() {
@@ -110,8 +134,7 @@ func (t *Tally) Evidence() rules.Evidence {
 		}
 	}
 	sum.FailedTests, sum.RetriedTests = withMessages(sum.FailedTests, maxMessages), withMessages(sum.RetriedTests, 0)
-	sum.Vanished, sum.VanishedCount = t.head.vanished(t.missing)
-	sum.Vanished = firstTests(sum.Vanished)
+	t.base.sumUp(&t.head, &sum)
 
 	for f, times := range t.findings {
 		switch f.class {

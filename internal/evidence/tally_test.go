@@ -102,6 +102,7 @@ func TestFindingsCountOnAddedLines(t *testing.T) {
 	for at, want := range map[place]int{
 		{"src/a.rs", 2}: 1, {"./src/a.rs", 2}: 1, {"/ci/shop/src/a.rs", 2}: 1, {`D:\a\shop\src\a.rs`, 2}: 1,
 		{"file:///D:/a/src/b%20c.js", 2}: 1, {"src/b%20c.js", 2}: 1, {"new.tf", 0}: 1,
+		{"b c.js", 2}: 1, {"./a.rs", 2}: 1, {"../a.rs", 2}: 1, {"a.rs", 1}: 0, {"c.js", 2}: 0, {"/elsewhere/a.rs", 2}: 0,
 		{"src/a.rs", 1}: 0, {"src/a.rs", 0}: 0, {"/ci/mysrc/a.rs", 2}: 0, {"lib/src/a.rs", 2}: 0, {"/ci/old/src/a.rs", 2}: 0,
 	} {
 		if got := tallyOf(t, []string{sarifAt(at.path, at.line)}, nil); got.Critical != want || len(got.Security) != want {

@@ -176,6 +176,7 @@ func (t *tapReader) point(rest []byte, indent int, o outcome) error {
 	}
 	if name = bytes.TrimSpace(bytes.TrimPrefix(bytes.TrimSpace(name), []byte("-"))); len(name) == 0 {
 		name = number
+		t.rep.unnamed++
 	}
 	t.afterPoint = true
 	if braced && !t.titled(indent) {

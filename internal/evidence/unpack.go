@@ -3,13 +3,11 @@ package evidence
 import (
 	"archive/zip"
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -64,8 +62,7 @@ func unzip(file io.ReaderAt, size int64, add func(name string, r io.Reader) erro
 			return fmt.Errorf("unpacked, the archive is %w", errTooLarge)
 		}
 	}
-	slices.SortStableFunc(archive.File, func(a, b *zip.File) int { return cmp.Compare(a.Name, b.Name) })
-	for _, f := range archive.File {
+	for _, f := range inReadingOrder(archive.File, func(f *zip.File) string { return f.Name }) {
 		if f.FileInfo().IsDir() || strings.HasPrefix(path.Base(f.Name), "._") { // macOS adds the latter.
 			continue
 		}

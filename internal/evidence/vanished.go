@@ -1,9 +1,8 @@
 package evidence
 
 import (
-	"bytes"
-
-	"github.com/cespare/xxhash/v2"
+	"maps"
+	"slices"
 
 	"github.com/wiggum/wiggum/rules"
 )
@@ -15,6 +14,10 @@ type headTests struct {
 	nameless  bool
 	// fresh counts by shape the head's tests that no test of the base has matched so far.
 	fresh map[shape]int
+
+	packages map[string]bool         // of which it lists a test
+	states   map[string]packageState // of the base's other packages
+	changed  func() changedPackages
 }
 
 // missingTests holds tests that ran on the base and not on the head. A record's detail is its shape.
@@ -23,11 +26,30 @@ type missingTests struct {
 	names names
 }
 
-// look notes a test that ran on the base as missing, unless it ran somewhere on the head.
-func (h *headTests) look(base record, c testCase, s shape, missing *missingTests) {
+// add copies the tests of another, as far as there is room for their names.
+func (m *missingTests) add(other missingTests) {
+	for rec := range other.cases.all() {
+		m.cases.add(rec)
+		if test, named := other.names[rec.id()]; named && len(m.names) < maxNamed {
+			m.names[rec.id()] = test
+		}
+	}
+}
+
+// comparison is how a report of the base differs from the head's.
+type comparison struct {
+	missing missingTests
+	unrun   caseLog // the tests of packages that did not run
+	// expected is set by a test that the head lists, or whose package the diff touches.
+	expected bool
+}
+
+// compare notes a test that ran on the base as missing, unless it ran somewhere on the head.
+func (r *report) compare(base record, c testCase) {
+	h := r.head
 	listed, runs := false, 0
 	for rec := range h.cases.find(base.id()) {
-		if *rec&marked != 0 {
+		if r.expected = true; *rec&marked != 0 {
 			return // Another result of this name was looked up before.
 		}
 		*rec |= marked
@@ -37,7 +59,7 @@ func (h *headTests) look(base record, c testCase, s shape, missing *missingTests
 		}
 	}
 	base &^= outcomeMask
-	switch {
+	switch s := r.shapeOf(c); {
 	case runs > 0:
 		if s != fixedName {
 			h.fresh[s] -= runs
@@ -48,10 +70,76 @@ func (h *headTests) look(base record, c testCase, s shape, missing *missingTests
 	case h.nameless || h.unstarted[string(c.suite)]:
 		return
 	default:
-		base = base.withDetail(uint64(s))
+		state := h.stateOf(r.packageOf(c))
+		if state == packageUnrun {
+			r.unrun.add(base)
+			return
+		}
+		base, r.expected = base.withDetail(uint64(s)), r.expected || state == packageChanged
 	}
-	missing.cases.add(base)
-	missing.names.remember(base.id(), c)
+	r.missing.cases.add(base)
+	r.missing.names.remember(base.id(), c)
+}
+
+// baseTests gathers the comparisons of the base's reports.
+type baseTests struct {
+	missing missingTests
+	unrun   caseLog
+	absent  []absentReport
+	// wordsOfThoseRun holds the words in the paths of the other reports.
+	wordsOfThoseRun map[string]bool
+}
+
+func (b *baseTests) add(name string, rep *report) {
+	b.unrun.absorb(rep.unrun)
+	if !rep.expected && !isOfOneSuite(name, rep.missing.names) {
+		// Enough names to list are kept, of what may be many reports.
+		for _, id := range slices.Sorted(maps.Keys(rep.missing.names))[min(maxListed, len(rep.missing.names)):] {
+			delete(rep.missing.names, id)
+		}
+		rep.missing.names = maps.Collect(maps.All(rep.missing.names))
+		b.absent = append(b.absent, absentReport{name, rep.missing})
+		return
+	}
+	b.missing.add(rep.missing)
+	if rep.expected {
+		for _, word := range append(reportWords(name), "") {
+			b.wordsOfThoseRun[word] = true
+		}
+	}
+}
+
+// sumUp parts the tests that the head lacks into the vanished and those whose package did not run.
+func (b *baseTests) sumUp(h *headTests, sum *rules.Evidence) {
+	missing, unrun := missingTests{names: names{}}, caseLog{}
+	missing.add(b.missing)
+	for rec := range b.unrun.all() {
+		unrun.add(rec)
+	}
+	var packages []string
+	for pkg, state := range h.states {
+		if state == packageUnrun {
+			packages = append(packages, readable([]byte(pkg)))
+		}
+	}
+	for _, report := range b.absent {
+		pkg := h.unrunPackage(report, b.wordsOfThoseRun)
+		if pkg == "" {
+			missing.add(report.missing)
+			continue
+		}
+		packages = append(packages, pkg)
+		for rec := range report.missing.cases.all() {
+			unrun.add(rec)
+		}
+	}
+	sum.Vanished, sum.VanishedCount = h.vanished(missing)
+	sum.Vanished = firstTests(sum.Vanished)
+	if sum.UnrunTests = unrun.countTests(); sum.UnrunTests > 0 {
+		slices.Sort(packages)
+		packages = slices.Compact(packages)
+		sum.UnrunPackages = slices.Clone(packages[:min(len(packages), maxListed)])
+	}
 }
 
 // vanished lists and counts the missing tests, less those whose place a new name of the same shape has taken.
@@ -70,68 +158,4 @@ func (h *headTests) vanished(missing missingTests) (list []rules.Test, count int
 		}
 	}
 	return list, count
-}
-
-// shape stands for a test's name without the parts that may differ from run to run. There are few
-// enough of them to bound a map, and to fit a record's detail.
-type shape uint32
-
-const (
-	fixedName shape = 0
-	maxShapes       = 1 << 18
-)
-
-func (r *report) shapeOf(c testCase) shape {
-	masked, suiteVaries := mask(r.scratch[:0], c.suite)
-	masked, nameVaries := mask(append(masked, 0), c.name)
-	r.scratch = masked
-	if !suiteVaries && !nameVaries {
-		return fixedName
-	}
-	return shape(xxhash.Sum64(masked)%maxShapes + 1)
-}
-
-// mask appends a name less its parameters in brackets, its temporary paths, and its words that hold
-// a digit. The first word is an identifier, so `test_1` and `test_2` stay different tests.
-func mask(out, name []byte) (masked []byte, varies bool) {
-	for i := 0; i < len(name); {
-		rest := name[i:]
-		var size int
-		switch c := rest[0]; {
-		case i > 0 && (c == '[' || c == '(' || c == '{'):
-			if size = bytes.LastIndexAny(rest, "])}") + 1; size == 0 {
-				size = len(rest)
-			}
-		case (c == '/' || c == '\\') && isTemporary(rest[1:]):
-			if size = bytes.IndexByte(rest, ' '); size < 0 {
-				size = len(rest)
-			}
-		case isWord(c):
-			digits := 0
-			for ; size < len(rest) && (isWord(rest[size]) || i > 0 && rest[size] == '-'); size++ {
-				if isDigit(rest[size]) {
-					digits++
-				}
-			}
-			if digits == 0 || i == 0 && !isDigit(c) && digits < generatedDigits {
-				out, i = append(out, rest[:size]...), i+size
-				continue
-			}
-		default:
-			out, i = append(out, c), i+1
-			continue
-		}
-		out, i, varies = append(out, '*'), i+size, true
-	}
-	return out, varies
-}
-
-// generatedDigits is how many digits show that a program, not a person, wrote an identifier.
-const generatedDigits = 5
-
-func isWord(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }
-
-func isTemporary(path []byte) bool {
-	return hasPrefix(path, "tmp") || hasPrefix(path, "Temp\\") || hasPrefix(path, "Temp/") ||
-		hasPrefix(path, "_temp") || hasPrefix(path, "var/folders/")
 }

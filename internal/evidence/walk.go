@@ -61,7 +61,7 @@ func addAll(pattern string, isFolder bool, add func(name string, r io.Reader) er
 			return err
 		}
 	}
-	slices.Sort(files)
+	files = inReadingOrder(files, func(file string) string { return file })
 	for _, file := range slices.Compact(files) { // A glob may match a folder and its files.
 		if err := unlessUnrecognised(addFile(file, false, add)); err != nil {
 			return err

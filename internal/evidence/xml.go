@@ -13,27 +13,27 @@ import (
 func readXML(in *bufio.Reader, rep *report) error {
 	s := &xmlScanner{in: in}
 	err := s.next()
+	var read func(*xmlScanner, *report) error
 	switch {
 	case s.is("testsuites"), s.is("testsuite"):
-		rep.Format = formatJUnit
+		rep.Format, read = formatJUnit, readJUnit
 	case s.is("TestRun"):
-		rep.Format = formatTRX
+		rep.Format, read = formatTRX, readTRX
+	case s.is("test-run"), s.is("test-results"), s.is("test-suite"):
+		rep.Format, read = formatNUnit, readNUnit
+	case s.is("assemblies"), s.is("assembly"):
+		rep.Format, read = formatXUnit, readXUnit
 	case s.is("checkstyle"):
-		rep.Format = formatCheckstyle
-	}
-	switch {
-	case rep.Format == "" && (errors.Is(err, io.EOF) || errors.Is(err, errCutShort)):
+		rep.Format, read = formatCheckstyle, readCheckstyle
+	case errors.Is(err, io.EOF), errors.Is(err, errCutShort):
 		return errEmpty // It ends before its root says what it is.
-	case err != nil:
-		return err
-	case rep.Format == formatJUnit:
-		return readJUnit(s, rep)
-	case rep.Format == formatTRX:
-		return readTRX(s, rep)
-	case rep.Format == formatCheckstyle:
-		return readCheckstyle(s, rep)
+	default:
+		return errUnrecognised
 	}
-	return errUnrecognised
+	if err != nil {
+		return err
+	}
+	return read(s, rep)
 }
 
 // eachTag visits the current tag and all that follow it.
@@ -49,7 +49,7 @@ func eachTag(s *xmlScanner, visit func()) error {
 }
 
 func readTRX(s *xmlScanner, rep *report) error {
-	aborted := false
+	var aborted, countsFailure, lists, isCppUnit bool
 	var open testID // of the failed test whose message may follow
 	err := eachTag(s, func() {
 		switch {
@@ -57,6 +57,7 @@ func readTRX(s *xmlScanner, rep *report) error {
 			open = 0
 		case s.closing:
 		case s.is("UnitTestResult"):
+			lists = true
 			o := trxOutcome(s.attribute("outcome"))
 			if open = rep.addCase(testCase{name: s.attribute("testName"), outcome: o}); o != failed {
 				open = 0
@@ -66,10 +67,19 @@ func readTRX(s *xmlScanner, rep *report) error {
 			open = 0
 		case s.is("ResultSummary"):
 			aborted = isAnyOf(s.attribute("outcome"), "Aborted", "Timeout", "InProgress", "Disconnected")
+		case s.is("Counters"):
+			countsFailure = countsAny(s, "failed", "error", "timeout")
+		case s.is("FailedTests"), s.is("SuccessfulTests"):
+			isCppUnit = true
 		}
 	})
-	if err == nil && aborted {
+	switch {
+	case isCppUnit:
+		return otherFormat("CppUnit's XML")
+	case err == nil && aborted:
 		return fmt.Errorf("its test run did not finish: %w", errCutShort)
+	case countsFailure && !lists:
+		rep.addBrokenSuite(nil, nil)
 	}
 	rep.countCases(separateTests)
 	return err

@@ -106,6 +106,7 @@ func readReports(branch Branch, facts rules.Facts) (rules.Fact[rules.Evidence], 
 		return facts.Evidence, nil
 	}
 	tally := evidence.NewTally(facts.HeadSHA, facts.Files.Value)
+	tally.BeginArtifact()
 	for _, pattern := range branch.Reports {
 		if err := evidence.Walk(pattern, tally.AddHead); err != nil {
 			return facts.Evidence, fmt.Errorf("--report: %w", err)
