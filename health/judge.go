@@ -75,6 +75,7 @@ func Judge(facts rules.Facts, policy Policy, state State, now time.Time) (Result
 	for _, result := range rules.Run(j.facts, options, now) {
 		j.add(result)
 	}
+	j.addFailedCommands()
 	j.holdBrokenPolicy()
 	threat := j.assessThreat()
 	loop := j.measureLoop()

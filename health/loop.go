@@ -18,6 +18,8 @@ type loop struct {
 	// blameless is whether all that is red is red on the base too.
 	blameless bool
 	trends    []string
+	// step is nil on a pull request.
+	step *Step
 }
 
 func (j *judgement) measureLoop() loop {
@@ -32,6 +34,9 @@ func (j *judgement) measureLoop() loop {
 	}}
 	if j.facts.Evidence.Sight == rules.Seen {
 		l.TestPassRate = passRate(evidence.Passed, evidence.Failed)
+	}
+	if j.state.Step != nil {
+		return j.measureStep(l.Metrics)
 	}
 	if len(iterations) == 0 {
 		return l

@@ -43,12 +43,12 @@ func (l loop) rows(t Thresholds, tree string, alerts []rules.Alert) []row {
 	}
 	passing := fmt.Sprintf("Only %s of the tests pass", percent(rate))
 	lowForLong := rate < t.PausePassRate && l.Iterations > t.Iterations
+	advice := l.advice()
 
 	when(rate < t.AbortPassRate, Abort, 0.95, "", rules.Human, passing+".",
 		"Stop. A person should decide whether to go back to the last commit that passed, or to close this.")
 	when(l.stuck && l.ModeSwitches >= t.ModeSwitches, Abort, 0.90, patternOscillation, rules.Human,
-		fmt.Sprintf("Tests that had been fixed broke or were fixed again in %d iterations.", l.ModeSwitches),
-		"Stop. The tests may contradict each other, so a person should decide which behaviour is right.")
+		fmt.Sprintf(advice.oscillating, l.ModeSwitches), advice.stopOscillating)
 	if l.CriticalFindings > 0 {
 		rows = append(rows, row{Pause, 0.95, "", criticalFindings(l.CriticalFindings, tree, alerts)})
 	}
@@ -58,14 +58,41 @@ func (l loop) rows(t Thresholds, tree string, alerts []rules.Alert) []row {
 		fmt.Sprintf("There are %d lint warnings in the new code.", l.LintWarnings),
 		fmt.Sprintf("Run the linter and mend its warnings, without suppressing them, until at most %d are left.", t.LintWarnings))
 	when(l.stuck && l.SameErrorCount >= t.SameError, Reset, 0.85, patternRepeating, rules.Author,
-		fmt.Sprintf("The same error has come back %d times in a row.", l.SameErrorCount),
-		"Drop this approach. Start again from the base with a fresh context, and reproduce the error before changing anything.")
+		fmt.Sprintf("The same error has come back %d times in a row.", l.SameErrorCount), advice.reset)
 	when(l.stuck && l.IterationsSinceCommit >= t.IterationsWithoutCommit, SwitchMode, 0.90, patternNoChanges, rules.Author,
-		fmt.Sprintf("%d iterations have gone by with no change to the code.", l.IterationsSinceCommit),
-		"Switch to debugging: take one failure, reproduce it alone, find its cause, and commit that one fix.")
+		fmt.Sprintf(advice.unchanged, l.IterationsSinceCommit), advice.switchMode)
+	when(l.step != nil && l.StagnationCount >= t.Stagnation, SwitchMode, 0.85, patternNoChanges, rules.Author,
+		fmt.Sprintf("%d iterations have gone by with no fewer failures and no task finished.", l.StagnationCount), advice.switchMode)
 	when(rate < t.PausePassRate && rate >= t.AbortPassRate && !lowForLong, Pause, 0.70, "", rules.Author, passing+".",
 		"Add nothing new until the failing tests pass.")
 	return rows
+}
+
+// advice holds the words of the rows that mean one thing on a pull request and another in a step.
+type advice struct {
+	oscillating, unchanged             string // formats of a count
+	stopOscillating, reset, switchMode string
+}
+
+func (l loop) advice() advice {
+	a := advice{
+		oscillating:     "Tests that had been fixed broke or were fixed again in %d iterations.",
+		unchanged:       "%d iterations have gone by with no change to the code.",
+		stopOscillating: "Stop. The tests may contradict each other, so a person should decide which behaviour is right.",
+		reset:           "Drop this approach. Start again from the base with a fresh context, and reproduce the error before changing anything.",
+		switchMode:      "Switch to debugging: take one failure, reproduce it alone, find its cause, and commit that one fix.",
+	}
+	if l.step == nil {
+		return a
+	}
+	a.oscillating = "The mode has switched %d times, and neither building nor debugging has finished the work."
+	a.unchanged = "%d iterations have gone by with no commit."
+	a.stopOscillating = "Stop, and write down what was tried. A person should narrow the task or take it over."
+	a.reset = "Drop this approach, and keep the work that passes. Reproduce the error alone before changing anything."
+	if l.step.Debugging {
+		a.switchMode = "Switch back to building: take the smallest piece of the work that can be finished, and commit it."
+	}
+	return a
 }
 
 // percent rounds down, so that a rate under a threshold never reads as the threshold.
@@ -130,7 +157,7 @@ func (l loop) result(t Thresholds, facts rules.Facts) (rules.Result, []row) {
 			Fix:     fmt.Sprintf("Mend them now; more than %d would block.", t.LintWarnings),
 		}))
 	}
-	if facts.CI.Sight == rules.Unavailable && facts.Evidence.Sight == rules.Unavailable {
+	if l.step == nil && facts.CI.Sight == rules.Unavailable && facts.Evidence.Sight == rules.Unavailable {
 		result.Skipped = "there is no CI history and no report to judge"
 	}
 	return result, rows

@@ -15,6 +15,8 @@ type State struct {
 	Memory     Memory
 	// Counted gives, by the digest of a diff, the pull request that it was a success for.
 	Counted map[string]int
+	// Step is nil for a pull request or a branch.
+	Step *Step
 }
 
 // Memory is what must be remembered of one pull request between judgements.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -53,7 +54,7 @@ func checkCommand() *cobra.Command {
 					return err
 				}
 				printNotes(cmd, notes)
-				return printHeaded(cmd, result, result, local.Headline(result), asJSON)
+				return printHeaded(cmd, result, local.Headline(result), asJSON)
 			})
 		},
 	}
@@ -108,12 +109,16 @@ func (f *cloneFlags) add(cmd *cobra.Command) {
 }
 
 func (f *cloneFlags) open(cmd *cobra.Command, work func(local.Clone) error) error {
-	repo, err := gitrepo.Open(cmd.Context(), f.dir)
+	return f.openFor(cmd.Context(), work)
+}
+
+func (f *cloneFlags) openFor(ctx context.Context, work func(local.Clone) error) error {
+	repo, err := gitrepo.Open(ctx, f.dir)
 	if err != nil {
 		return err
 	}
 	defer repo.Close()
-	return work(local.Clone{Repo: repo, Config: f.config, Remote: remotePolicies(cmd.Context())})
+	return work(local.Clone{Repo: repo, Config: f.config, Remote: remotePolicies(ctx)})
 }
 
 func readBody(cmd *cobra.Command, file string) (string, error) {
@@ -147,18 +152,21 @@ func printNotes(cmd *cobra.Command, notes []string) {
 
 // printVerdict prints a result, and returns the exit status that it calls for.
 func printVerdict(cmd *cobra.Command, result health.Result, asJSON bool) error {
-	return printHeaded(cmd, result, result, "", asJSON)
+	return printHeaded(cmd, result, "", asJSON)
 }
 
-// printHeaded is printVerdict with JSON that may hold more, and a headline in place of a pull request's.
-func printHeaded[T any](cmd *cobra.Command, result health.Result, whole T, headline string, asJSON bool) (err error) {
-	if asJSON {
-		err = printJSON(cmd, whole)
-	} else {
-		err = render.TerminalHeaded(cmd.OutOrStdout(), result, headline, useColour())
-	}
-	if err != nil {
+// printHeaded is printVerdict with a headline, if it is not empty, in place of a pull request's.
+func printHeaded(cmd *cobra.Command, result health.Result, headline string, asJSON bool) error {
+	if err := writeVerdict(cmd, result, result, headline, asJSON); err != nil {
 		return err
 	}
 	return exit.For(result.Next)
+}
+
+// writeVerdict writes a result as text, or as JSON the whole that it is part of.
+func writeVerdict[T any](cmd *cobra.Command, result health.Result, whole T, headline string, asJSON bool) error {
+	if asJSON {
+		return printJSON(cmd, whole)
+	}
+	return render.TerminalHeaded(cmd.OutOrStdout(), result, headline, useColour())
 }

@@ -155,8 +155,8 @@ func TestTheExamplesRun(t *testing.T) {
 func runExample(t *testing.T, args []string) {
 	root := rootCommand()
 	command, rest, err := root.Find(args)
-	// These serve until they are stopped, or need a runner or npm; their own tests run them.
-	if err == nil && (slices.Contains([]string{"serve", "create", "action"}, command.Name()) || slices.Contains(args, "npm ci && npm test")) {
+	// These serve until they are stopped, or need a runner, npm, a test runner or an agent; their own tests run them.
+	if err == nil && (slices.Contains([]string{"serve", "create", "action", "mcp", "step", "loop"}, command.Name()) || slices.Contains(args, "npm ci && npm test")) {
 		if err := command.ParseFlags(rest); err != nil {
 			t.Errorf("%q: %v", args, err)
 		}

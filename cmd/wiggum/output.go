@@ -21,6 +21,8 @@ func printJSON[T any](cmd *cobra.Command, result T) error {
 }
 
 // useColour reports whether standard output is a terminal whose owner wants colour.
-func useColour() bool {
-	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(os.Stdout.Fd()))
+func useColour() bool { return colourOn(os.Stdout) }
+
+func colourOn(out *os.File) bool {
+	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(out.Fd()))
 }

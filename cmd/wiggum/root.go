@@ -33,6 +33,8 @@ func rootCommand() *cobra.Command {
 	}
 	group("Judge", inAction(checkCommand()), inAction(mergeCommand()), inAction(replayCommand()), inAction(verdictCommand()))
 
+	group("Work with an agent", loopCommand(), stepCommand(), inAction(nextCommand()), inAction(explainCommand()), mcpCommand())
+
 	group("Inspect", inAction(evidenceCommand()), proveCommand(), inAction(reflexCommand()))
 
 	group("Supervise", inAction(tickCommand()), inAction(recordCommand()), askedInAction(statusCommand()), inAction(gateCommand()), inAction(briefCommand()))

@@ -20,9 +20,10 @@ func verdictCommand() *cobra.Command {
 		Use:   "verdict --metrics FILE",
 		Short: "Apply the verdict matrix to the metrics of any agent loop",
 		Long: "verdict reads a JSON object with any of these keys, and exits by who must act:\n\n  " + strings.Join(metrics.Keys(), "\n  ") +
-			"\n\nThe pass rate is a share from 0 to 1, and the rest are counts. Null is absent.\nThe thresholds are those of the amygdala.yml in the current folder, if there is one.",
-		Example: "  echo '{\"test_pass_rate\": 0.82, \"iterations_since_commit\": 18}' | wiggum verdict --metrics -",
-		Args:    cobra.NoArgs,
+			"\n\nThe pass rate is a share from 0 to 1, and the rest are counts. Null is absent.\nIt also reads what `wiggum evidence --json` prints.\nThe thresholds are those of the amygdala.yml in the current folder, if there is one.",
+		Example: "  echo '{\"test_pass_rate\": 0.82, \"iterations_since_commit\": 18}' | wiggum verdict --metrics -\n" +
+			"  wiggum evidence junit.xml --json | wiggum verdict --metrics -",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			input, name := io.NopCloser(cmd.InOrStdin()), "standard input"
 			if file != "-" {
@@ -33,7 +34,7 @@ func verdictCommand() *cobra.Command {
 				name = file
 			}
 			defer input.Close()
-			measured, err := metrics.Read(input)
+			measured, err := metrics.Read(input, func(warning string) { printNotes(cmd, []string{warning}) })
 			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
@@ -41,7 +42,11 @@ func verdictCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printVerdict(cmd, health.Decide(measured, loaded.Policy.Verdicts), asJSON)
+			result, headline := health.Decide(measured, loaded.Policy.Verdicts), ""
+			if result.Verdict == health.Proceed {
+				headline = "go on"
+			}
+			return printHeaded(cmd, result, headline, asJSON)
 		},
 	}
 	cmd.Flags().StringVar(&file, "metrics", "", "a JSON file of metrics, or - for standard input")

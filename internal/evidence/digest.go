@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -35,12 +36,36 @@ const (
 	maxErrorLine  = 2000
 	maxErrorLines = 10_000
 	contextLines  = 3
+	quotedLines   = 20
 )
 
 // ErrorDigest returns a digest of the error lines in a job's log, less times, durations and addresses,
 // and in whatever order they came. It is empty if no line tells one failure from another.
 func ErrorDigest(log io.Reader) (string, error) {
+	found, err := ErrorLines(log)
+	return found.Digest, err
+}
+
+// Errors is what a log says went wrong.
+type Errors struct {
+	Digest string
+	Count  int      // of different lines
+	First  []string // the first few of them
+}
+
+// IsNoReport reports whether an error says only that what was read is no report.
+func IsNoReport(err error) bool { return errors.Is(err, errUnrecognised) }
+
+// ErrorLines finds the lines that ErrorDigest is made of.
+func ErrorLines(log io.Reader) (found Errors, _ error) {
 	lines := map[[sha256.Size]byte]bool{}
+	add := func(text []byte) {
+		addErrorLine(lines, text)
+		if len(lines) > found.Count && len(found.First) < quotedLines {
+			found.First = append(found.First, string(text))
+		}
+		found.Count = len(lines)
+	}
 	inScript := false
 	context := 0
 	err := eachLine(bufio.NewReaderSize(textfile.NewReader(&limitedReader{r: log}), window), func(text []byte) {
@@ -53,25 +78,26 @@ func ErrorDigest(log io.Reader) (string, error) {
 		case inScript || len(text) == 0:
 		case tells(text):
 			context = contextLines
-			addErrorLine(lines, text)
+			add(text)
 		case context > 0 && (text[0] == ' ' || text[0] == '\t') && !harmlessLine().Match(text):
 			context-- // What is indented under an error, such as the values compared, is part of it.
-			addErrorLine(lines, text)
+			add(text)
 		default:
 			context = 0
 		}
 	})
 	if err != nil {
-		return "", fmt.Errorf("the job's log: %w", err)
+		return Errors{}, fmt.Errorf("the job's log: %w", err)
 	}
 	if len(lines) == 0 {
-		return "", nil
+		return found, nil
 	}
 	digest := sha256.New()
 	for _, line := range slices.SortedFunc(maps.Keys(lines), func(a, b [sha256.Size]byte) int { return bytes.Compare(a[:], b[:]) }) {
 		digest.Write(line[:])
 	}
-	return hex.EncodeToString(digest.Sum(nil)[:8]), nil
+	found.Digest = hex.EncodeToString(digest.Sum(nil)[:8])
+	return found, nil
 }
 
 func tells(text []byte) bool {

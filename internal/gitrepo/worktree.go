@@ -11,6 +11,9 @@ import (
 	"strings"
 )
 
+// ErrNoWorkTree refuses a bare clone, or a folder inside .git.
+var ErrNoWorkTree = errors.New("this folder has no working tree; run this in a checkout, or name one with -C")
+
 // undisturbed keeps git from starting a watcher or a hook, and from writing beside the index.
 var undisturbed = []string{"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.splitIndex=false"}
 
@@ -48,7 +51,7 @@ type Snapshot struct {
 // Snapshot takes the work tree as it stands. The caller closes it.
 func (r *Repo) Snapshot(ctx context.Context) (*Snapshot, error) {
 	if r.Root() == "" {
-		return nil, fmt.Errorf("%q has no working tree; run this in a checkout, or name one with -C", r.dir)
+		return nil, ErrNoWorkTree
 	}
 	scratch, err := os.MkdirTemp("", "wiggum-tree-")
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/evidence"
 	"github.com/wiggum/wiggum/internal/textfile"
 )
 
@@ -38,12 +39,15 @@ func counts(m *health.Metrics) map[string]*int {
 	}
 }
 
-// Read reads a JSON object of metrics. Null is absent. Other keys are ignored, unless one looks
-// like a misspelt metric, which would otherwise go unseen.
-func Read(r io.Reader) (health.Metrics, error) {
+// Read reads a JSON object of metrics, or what `wiggum evidence --json` prints. Null is absent. Another
+// key is passed to warn, and refused if it looks like a misspelt metric.
+func Read(r io.Reader, warn func(string)) (health.Metrics, error) {
 	var metrics health.Metrics
 	object, err := readObject(r)
 	if err != nil {
+		return metrics, err
+	}
+	if err := translateSummary(object); err != nil {
 		return metrics, err
 	}
 	given := map[string]bool{}
@@ -53,6 +57,7 @@ func Read(r io.Reader) (health.Metrics, error) {
 			if i := slices.IndexFunc(Keys(), func(known string) bool { return levenshtein.ComputeDistance(known, key) <= 2 }); i >= 0 {
 				return metrics, fmt.Errorf("%q is no metric; did you mean %q?", written, Keys()[i])
 			}
+			warn(ignored(written, key))
 			continue
 		}
 		if text == "null" {
@@ -74,6 +79,53 @@ func Read(r io.Reader) (health.Metrics, error) {
 		metrics.LintWarnings = metrics.ClippyWarnings
 	}
 	return metrics, nil
+}
+
+func ignored(written, key string) string {
+	bare := strings.NewReplacer("_", "", "-", "", " ", "").Replace
+	warning := fmt.Sprintf("%q is no metric, so it was ignored", written)
+	for _, known := range Keys() {
+		if len(key) > 3 && (strings.Contains(bare(known), bare(key)) || strings.Contains(bare(key), bare(known))) {
+			return fmt.Sprintf("%s; did you mean %q?", warning, known)
+		}
+	}
+	return warning + "."
+}
+
+// translateSummary turns the counts of a report into metrics. A metric that is given beside them stands.
+func translateSummary(object map[string]json.RawMessage) error {
+	if object["format"] == nil || object["passed"] == nil || object["failed"] == nil {
+		return nil
+	}
+	var summary evidence.Summary
+	data, err := json.Marshal(object)
+	if err == nil {
+		err = json.Unmarshal(data, &summary)
+	}
+	if err != nil {
+		return fmt.Errorf("it is not what `wiggum evidence --json` prints: %w", err)
+	}
+	for _, key := range []string{"format", "passed", "failed", "skipped", "retried", "warnings", "critical", "high", "proof"} {
+		delete(object, key)
+	}
+	give := func(key string, value float64) {
+		if object[key] == nil {
+			object[key] = strconv.AppendFloat(nil, value, 'f', -1, 64)
+		}
+	}
+	switch ran := summary.Passed + summary.Failed; {
+	case ran > 0:
+		give(passRate, float64(summary.Passed)/float64(ran))
+	case summary.HoldsTests():
+		return errors.New("no test ran in that report, so there is no pass rate to judge; check the test command")
+	case summary.Proof == nil:
+		give("lint_warnings", float64(summary.Warnings))
+		give("critical_findings", float64(summary.Critical))
+	}
+	if summary.Format == "clippy" {
+		give("clippy_warnings", float64(summary.Warnings))
+	}
+	return nil
 }
 
 func readObject(r io.Reader) (map[string]json.RawMessage, error) {

@@ -12,7 +12,7 @@ func TestReadsMetricsAsPeopleSaveThem(t *testing.T) {
 		`{"test_pass_rate": 0.5, "clippy_warnings": 21, "lint_warnings": null, "agent": "any"}`,
 		"\uFEFF{\r\n\"Test_Pass_Rate\": \"0.5\", \"lint_warnings\": 21.0}\r\n",
 	} {
-		got, err := Read(strings.NewReader(text))
+		got, err := Read(strings.NewReader(text), func(string) {})
 		if err != nil || got.TestPassRate == nil || *got.TestPassRate != 0.5 || got.LintWarnings != 21 {
 			t.Errorf("%q gives %+v, %v", text, got, err)
 		}
@@ -32,7 +32,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"{\n\"iterations\": 1,\n}":           "line 3",
 		`[1]`:                                "no JSON object",
 	} {
-		if _, err := Read(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read(strings.NewReader(text), func(string) {}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %q", text, err, want)
 		}
 	}
@@ -41,7 +41,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(`{"test_pass_rate": "0.4", "iterations": 1e1}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		got, err := Read(strings.NewReader(text))
+		got, err := Read(strings.NewReader(text), func(string) {})
 		if rate := got.TestPassRate; err == nil && rate != nil && *rate < 0.8 && health.Decide(got, health.DefaultPolicy().Verdicts).Verdict == health.Proceed {
 			t.Errorf("%q proceeds", text)
 		}

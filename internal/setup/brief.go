@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/render"
+	"github.com/wiggum/wiggum/internal/status"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -16,6 +19,9 @@ type Briefing struct {
 	Repo      string           // OWNER/REPO, if it is known
 	Component health.Component // the zero value for a brief that fits any agent
 	State     rules.Fact[health.Amygdala]
+	InLoop    bool // for an agent under `wiggum loop`, which gets its verdicts unasked
+	// Work holds the component's open pull requests, oldest first.
+	Work rules.Fact[[]status.OwnPull]
 }
 
 // Status returns where the component stands, or "" if that is not known.
@@ -39,28 +45,48 @@ func (b Briefing) Prompt() (string, error) {
 	return fill("brief.md", struct {
 		Briefing
 		Standing  string
+		OpenWork  string
 		GateNames []string
 		Rules     []ruleInForce
-	}{b, b.standing(), gate, rulesInForce(b.Policy.Rules)})
+	}{b, b.standing(), b.openWork(), gate, rulesInForce(b.Policy.Rules)})
 }
 
 func (b Briefing) standing() string {
-	const held = "Your pull requests are still judged, but are held for a person."
-	switch status := b.Status(); status {
-	case "":
+	const trials = "Do not stop: go on working, as a trial. Your pull requests are still judged, and are held for a person. " +
+		"Each that is clean, and more than docs, counts as a success."
+	breaker := b.State.Value.Breaker(b.Component.Name)
+	switch state := b.Status(); {
+	case state == "" && b.InLoop:
+		return ""
+	case state == "":
 		return fmt.Sprintf("Your status is unknown. %s Ask with `wiggum status %s --repo %s`.", b.State.Why, b.Component.Name, b.Repo)
-	case health.SystemPaused:
-		return fmt.Sprintf("The whole system is paused (%s), and you are %s. %s", status, b.State.Value.Breaker(b.Component.Name).Status, held)
-	case health.Active:
+	case state == health.SystemPaused:
+		return fmt.Sprintf("The whole system is paused (%s), and you are %s. Start nothing new: a maintainer must lift the pause.", state, breaker.Status)
+	case state == health.Active:
 		return "You are ACTIVE."
-	case health.Suspended:
-		if until := b.State.Value.Breaker(b.Component.Name).ResumeAfter; !until.IsZero() {
-			status += health.Status(" until at least " + until.UTC().Format(time.RFC3339))
-		}
-		fallthrough
+	case state == health.Suspended && !breaker.ResumeAfter.IsZero():
+		return fmt.Sprintf("You are %s until at least %s. %s", state, breaker.ResumeAfter.UTC().Format(time.RFC3339), trials)
 	default:
-		return fmt.Sprintf("You are %s. %s Those that are clean, and more than docs, count as successes.", status, held)
+		return fmt.Sprintf("You are %s. %s", state, trials)
 	}
+}
+
+// openWork lists the component's pull requests with what each needs, or says why it cannot.
+func (b Briefing) openWork() string {
+	if b.Work.Sight != rules.Seen {
+		return b.Work.Why
+	}
+	if len(b.Work.Value) == 0 {
+		return "You have no open pull request."
+	}
+	lines := []string{"Cure what waits on you before you start anything new.\n"}
+	for _, pull := range b.Work.Value {
+		lines = append(lines, "- "+pull.String())
+		for _, finding := range pull.Findings {
+			lines = append(lines, "  - "+render.Item(finding))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 type ruleInForce struct {

@@ -50,10 +50,17 @@ func TestTheBriefSaysWhereTheLaneStands(t *testing.T) {
 	for words, state := range map[string]rules.Fact[health.Amygdala]{
 		"You are ACTIVE.": rules.Known(health.Amygdala{}),
 		"You are SUSPENDED until at least 2030-03-01T09:00:00Z.": lane(health.Suspended),
-		"You are REQUALIFYING.":                                  lane(health.Requalifying),
+		"You are REQUALIFYING. Do not stop: go on working":       lane(health.Requalifying),
 		"The whole system is paused":                             rules.Known(health.Amygdala{System: health.SystemPaused}),
 		"Your status is unknown. No token.":                      {Why: "No token."},
 	} {
 		expectWords(t, Briefing{Component: health.NewComponent("bot"), State: state}, []string{words}, nil)
 	}
+}
+
+func TestInALoopTheBriefAsksForNoPullRequest(t *testing.T) {
+	policy := health.DefaultPolicy()
+	policy.Seam = "leaked file handles"
+	expectWords(t, Briefing{Policy: policy, Component: policy.Components[0], InLoop: true},
+		[]string{"runs you in rounds", "`no-quarantine`", "leaked file handles"}, []string{"--pr", "wiggum gate", "status is unknown", "\n\n\n"})
 }
