@@ -67,6 +67,7 @@ func (r *Repo) CommitsSince(ctx context.Context, since time.Time) ([]Commit, err
 type Comparison struct {
 	MergeBase     string
 	Ahead, Behind int           // the commits that only the head has, and only the base
+	First         Commit        // the oldest of those that only the head has
 	Files         []ChangedFile // what the head changed since the merge base
 	Cut           bool          // Files reached GitHub's cap, so there may be more
 }
@@ -74,10 +75,14 @@ type Comparison struct {
 // Compare compares two commits or branches.
 func (r *Repo) Compare(ctx context.Context, base, head string) (Comparison, error) {
 	const maxFiles = 300
-	// The page's size limits only the commits, which are not needed.
+	// The page's size limits only the commits, of which one is needed.
 	found, err := answer(r.api().Repositories.CompareCommits(ctx, r.owner, r.name, base, head, &gh.ListOptions{PerPage: 1}))
 	files := each(found.GetFiles(), changedFileFrom)
-	return Comparison{found.GetMergeBaseCommit().GetSHA(), found.GetAheadBy(), found.GetBehindBy(), files, len(files) >= maxFiles}, err
+	var first Commit
+	if commits := found.GetCommits(); len(commits) > 0 {
+		first = commitFrom(commits[0])
+	}
+	return Comparison{found.GetMergeBaseCommit().GetSHA(), found.GetAheadBy(), found.GetBehindBy(), first, files, len(files) >= maxFiles}, err
 }
 
 // Contains reports whether a commit is in the history of a branch or of another commit.

@@ -31,7 +31,7 @@ func (r *Repo) BranchHead(ctx context.Context, branch string) (Commit, error) {
 }
 
 // CreateCommit makes a commit that changes some files of its parent, or an orphan if parent is the zero Commit.
-// No branch moves. It names no author, so that GitHub signs it.
+// A nil file is removed. No branch moves. It names no author, so that GitHub signs it.
 func (r *Repo) CreateCommit(ctx context.Context, parent Commit, message string, files map[string][]byte) (Commit, error) {
 	var entries []*gh.TreeEntry
 	for _, path := range slices.Sorted(maps.Keys(files)) {
@@ -88,6 +88,9 @@ func (r *Repo) commitEntries(ctx context.Context, parent Commit, message string,
 // treeEntry carries a file's text inline, which saves a request. JSON would mangle any other bytes.
 func (r *Repo) treeEntry(ctx context.Context, path string, data []byte) (*gh.TreeEntry, error) {
 	entry := &gh.TreeEntry{Path: &path, Mode: new("100644"), Type: new("blob")}
+	if data == nil {
+		return entry, nil
+	}
 	if utf8.Valid(data) {
 		entry.Content = new(string(data))
 		return entry, nil

@@ -3,6 +3,7 @@ package ledger
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"sync"
 )
 
@@ -17,7 +18,7 @@ type Book struct {
 	revision string
 	subject  string
 	original map[string][]byte // what was read
-	written  map[string][]byte
+	written  map[string][]byte // nil for a file that is removed
 
 	breakers breakers
 }
@@ -61,6 +62,23 @@ func (b *Book) Write(path string, data []byte) {
 		return
 	}
 	b.written[path] = append([]byte{}, data...)
+}
+
+// Remove deletes a file from a branch, if it is there.
+func (b *Book) Remove(ctx context.Context, path string) error {
+	if b.inFolder {
+		return fmt.Errorf("a bug in wiggum: %s cannot be removed from a folder", path)
+	}
+	original, err := b.base.read(ctx, path)
+	if err != nil {
+		return err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.written[path] = nil; original == nil {
+		delete(b.written, path)
+	}
+	return nil
 }
 
 // Changed reports whether there is anything to commit.

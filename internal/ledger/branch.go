@@ -1,9 +1,7 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
-	cryptorand "crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +10,7 @@ import (
 	"time"
 
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/github/graphql"
 )
 
 // BranchName is the orphan branch that holds the state.
@@ -26,47 +25,84 @@ const (
 	longestBackoff = 2 * time.Second
 )
 
-// Branch returns the store whose files are on a repository's state branch. Keep it: it remembers
-// the files of the latest commit.
-func Branch(repo *github.Repo) Store { return &branch{repo: repo} }
-
-type branch struct {
-	repo *github.Repo
-
-	mu     sync.Mutex
-	commit string
-	files  *snapshot // of commit
+// Reader reads the state branch, and may have done so already beside other things.
+type Reader interface {
+	// StateHead returns the zero Commit if there is no such branch. The answer may stand until StateMoved.
+	StateHead(ctx context.Context) (github.Commit, error)
+	StateMoved()
+	// Prefetch says that some files of a commit are about to be read.
+	Prefetch(ctx context.Context, commit string, paths ...string)
+	File(ctx context.Context, commit, path string, limit int64) ([]byte, error)
 }
 
-func (s *branch) View(ctx context.Context) (*Book, error) {
+type restReader struct{ *github.Repo }
+
+func (r restReader) StateHead(ctx context.Context) (github.Commit, error) {
+	return r.BranchHead(ctx, BranchName)
+}
+
+func (restReader) StateMoved() {}
+
+func (restReader) Prefetch(context.Context, string, ...string) {}
+
+// OnBranch is the store whose files are on a repository's state branch.
+type OnBranch struct {
+	repo   *github.Repo
+	graph  *graphql.Repo // nil if it commits by REST alone
+	reader Reader
+	latest *latestFiles
+}
+
+// latestFiles is what has been read or written of one commit.
+type latestFiles struct {
+	sync.Mutex
+	commit  string
+	fetched *sync.Map
+}
+
+// Branch returns the state branch as REST shows it. Keep it: it remembers the files of the latest commit.
+func Branch(repo *github.Repo) *OnBranch {
+	return &OnBranch{repo: repo, reader: restReader{repo}, latest: &latestFiles{}}
+}
+
+// Through returns the same store with another reader. It commits by one mutation where it can.
+func (s *OnBranch) Through(reader Reader, graph *graphql.Repo) *OnBranch {
+	return &OnBranch{repo: s.repo, graph: graph, reader: reader, latest: s.latest}
+}
+
+// View implements Store.
+func (s *OnBranch) View(ctx context.Context) (*Book, error) {
 	book, _, err := s.open(ctx)
 	return book, err
 }
 
-func (s *branch) open(ctx context.Context) (*Book, github.Commit, error) {
-	head, err := s.repo.BranchHead(ctx, BranchName)
+func (s *OnBranch) open(ctx context.Context) (*Book, github.Commit, error) {
+	head, err := s.reader.StateHead(ctx)
 	if err != nil {
 		return nil, head, fmt.Errorf("reading the branch %s: %w", BranchName, err)
 	}
 	return newBook(s.snapshot(head.SHA), head.SHA), head, nil
 }
 
-func (s *branch) snapshot(commit string) *snapshot {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.files == nil || s.commit != commit {
-		s.commit, s.files = commit, &snapshot{fetch: func(ctx context.Context, path string) ([]byte, error) {
-			return s.fetch(ctx, commit, path)
-		}}
+func (s *OnBranch) snapshot(commit string) *snapshot {
+	s.latest.Lock()
+	defer s.latest.Unlock()
+	if s.latest.fetched == nil || s.latest.commit != commit {
+		s.latest.commit, s.latest.fetched = commit, &sync.Map{}
 	}
-	return s.files
+	files := &snapshot{fetched: s.latest.fetched}
+	files.fetch = func(ctx context.Context, path string) ([]byte, error) { return s.fetch(ctx, commit, path) }
+	if commit != "" {
+		files.announce = func(ctx context.Context, paths []string) { s.reader.Prefetch(ctx, commit, paths...) }
+	}
+	return files
 }
 
-func (s *branch) fetch(ctx context.Context, commit, path string) ([]byte, error) {
+func (s *OnBranch) fetch(ctx context.Context, commit, path string) ([]byte, error) {
 	if commit == "" {
 		return nil, nil
 	}
-	data, err := s.repo.File(ctx, commit, path, fileLimit)
+	data, err := s.reader.File(ctx, commit, path, fileLimit)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, nil
@@ -78,7 +114,8 @@ func (s *branch) fetch(ctx context.Context, commit, path string) ([]byte, error)
 	return data, nil
 }
 
-func (s *branch) Update(ctx context.Context, change func(*Book) error) error {
+// Update implements Store.
+func (s *OnBranch) Update(ctx context.Context, change func(*Book) error) error {
 	for attempt, stalls := 0, 0; ; attempt++ {
 		book, parent, err := s.open(ctx)
 		if err != nil {
@@ -88,7 +125,7 @@ func (s *branch) Update(ctx context.Context, change func(*Book) error) error {
 			return err
 		}
 		overtaken, err := s.commitBook(ctx, book, parent)
-		if err == nil {
+		if s.reader.StateMoved(); err == nil {
 			return nil
 		}
 		if !overtaken {
@@ -103,59 +140,4 @@ func (s *branch) Update(ctx context.Context, change func(*Book) error) error {
 		case <-time.After(rand.N(min(firstBackoff<<min(attempt, 10), longestBackoff))):
 		}
 	}
-}
-
-// commitBook puts a book's writes on the branch. On an error, overtaken says that another writer's commit is there instead.
-func (s *branch) commitBook(ctx context.Context, book *Book, parent github.Commit) (overtaken bool, err error) {
-	// Without an id, two writers who record the same outcome in one second would make one commit, and both claim it.
-	message := cmp.Or(book.subject, "Update the state") + "\n\nWrite-Id: " + cryptorand.Text()
-	commit, err := s.repo.CreateCommit(ctx, parent, message, book.written)
-	if err != nil {
-		return false, err
-	}
-	move := s.repo.FastForward
-	if parent.SHA == "" {
-		move = s.repo.CreateBranch
-	}
-	if refusal := move(ctx, BranchName, commit.SHA); refusal != nil {
-		// Even a conflict may be the answer to a retry of a write that got through.
-		head, landed, err := s.landed(ctx, commit, parent)
-		if err != nil {
-			return false, fmt.Errorf("%s; whether commit %.7s got through is unknown: %w", refusal.Error(), commit.SHA, err)
-		}
-		if !landed {
-			return head != parent.SHA, refusal
-		}
-	}
-	book.revision = commit.SHA
-	known := s.snapshot(commit.SHA)
-	for _, files := range []map[string][]byte{book.written, book.original} {
-		for path, data := range files {
-			known.fetched.LoadOrStore(path, data)
-		}
-	}
-	return false, nil
-}
-
-// landed returns the branch's head, and whether a commit is in its history.
-func (s *branch) landed(ctx context.Context, commit, parent github.Commit) (string, bool, error) {
-	head, err := s.repo.BranchHead(ctx, BranchName)
-	if err != nil {
-		return "", false, err
-	}
-	before := ""
-	if len(head.Parents) > 0 {
-		before = head.Parents[0].SHA
-	}
-	switch {
-	case head.SHA == commit.SHA, before == commit.SHA:
-		return head.SHA, true, nil
-	case head.SHA == parent.SHA, len(head.Parents) == 0, len(head.Parents) == 1 && before == parent.SHA:
-		return head.SHA, false, nil
-	}
-	landed, err := s.repo.Contains(ctx, head.SHA, commit.SHA)
-	if github.IsNotFound(err) { // Two orphans have no common ancestor.
-		err = nil
-	}
-	return head.SHA, landed, err
 }

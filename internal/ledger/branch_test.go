@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -11,13 +13,15 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/github/graphql"
 	"github.com/wiggum/wiggum/internal/sandbox"
 )
 
 type hosted struct {
-	t    *testing.T
-	hub  *sandbox.GitHub
-	repo *sandbox.Repo
+	t      *testing.T
+	hub    *sandbox.GitHub
+	repo   *sandbox.Repo
+	byREST bool
 }
 
 func host(t *testing.T) hosted {
@@ -29,7 +33,7 @@ func host(t *testing.T) hosted {
 		hub.Close()
 		check(t, hub.Check())
 	})
-	return hosted{t, hub, hub.NewRepo("acme/shop", sandbox.Files{"main.go": "package main\n"})}
+	return hosted{t, hub, hub.NewRepo("acme/shop", sandbox.Files{"main.go": "package main\n"}), true}
 }
 
 // store is a new process's view of the state branch.
@@ -40,7 +44,10 @@ func (h hosted) storeOf(name string) Store {
 	check(h.t, err)
 	repo, err := client.Repo(name)
 	check(h.t, err)
-	return Branch(repo)
+	if h.byREST {
+		return Branch(repo)
+	}
+	return Branch(repo).Through(restReader{repo}, graphql.For(repo))
 }
 
 func (h hosted) requests(work func()) int {
@@ -49,11 +56,11 @@ func (h hosted) requests(work func()) int {
 	return len(h.hub.Requests())
 }
 
-// beforeRefWrite runs rival ahead of the nth request that writes a ref.
+// beforeRefWrite runs rival ahead of the nth request that moves the branch.
 func (h hosted) beforeRefWrite(nth int32, rival func()) {
 	var seen atomic.Int32
 	h.hub.Before(func(request sandbox.Request) {
-		if request.Write && strings.Contains(request.Path, "/git/refs") && seen.Add(1) == nth {
+		if request.Write && (strings.Contains(request.Path, "/git/refs") || request.Operation == "Save") && seen.Add(1) == nth {
 			rival()
 		}
 	})
@@ -69,11 +76,28 @@ func TestTheFirstWriteMakesASignedOrphanWithAStateAndAPage(t *testing.T) {
 		return nil
 	}))
 	log, files := h.repo.Log(BranchName), h.repo.Files(BranchName)
-	if len(log) != 1 || !log[0].Signed || !strings.HasPrefix(log[0].Message, "Judge 12\n") || written.Revision() != log[0].SHA {
+	if len(log) != 1 || !log[0].Signed || !strings.HasPrefix(log[0].Message, "Judge 12 [skip ci]\n") || written.Revision() != log[0].SHA {
 		t.Errorf("got %+v at revision %q", log, written.Revision())
 	}
 	if files["pulls/12.json"] != "caf\xe9" || files[StateFile] == "" || files["README.md"] == "" || files["main.go"] != "" {
 		t.Errorf("got %q", files)
+	}
+}
+
+func TestAFileIsRemovedOnlyIfItIsThere(t *testing.T) {
+	for _, byREST := range []bool{true, false} {
+		h := host(t)
+		h.byREST = byREST
+		h.repo.Commit(BranchName, "Theirs", sandbox.Files{"pulls/1.json": "1", "pulls/2.json": "2"})
+		check(t, h.store().Update(t.Context(), func(book *Book) error {
+			return errors.Join(book.Remove(t.Context(), "pulls/1.json"), book.Remove(t.Context(), "pulls/3.json"))
+		}))
+		if got, want := h.repo.Files(BranchName), (sandbox.Files{"pulls/2.json": "2", vercelFile: vercelSettings}); !maps.Equal(got, want) {
+			t.Errorf("got %q", got)
+		}
+		if writes := len(h.hub.Writes()); !byREST && writes != 1 {
+			t.Errorf("GraphQL took %d writes", writes)
+		}
 	}
 }
 
@@ -114,9 +138,12 @@ func TestRequestsAreFew(t *testing.T) {
 }
 
 func TestSixteenWritersOnABranchLoseNothing(t *testing.T) {
-	h := host(t)
-	h.hub.SetTime(epoch) // So that writers of one outcome could make the very same commit.
-	race(t, h.store)
+	for _, byREST := range []bool{true, false} {
+		h := host(t)
+		h.byREST = byREST
+		h.hub.SetTime(epoch) // So that writers of one outcome could make the very same commit.
+		race(t, h.store)
+	}
 }
 
 func TestTwoWritersOfTheSameOutcomeBothCount(t *testing.T) {
@@ -149,7 +176,10 @@ func TestAnyRequestOfAWriteMayFail(t *testing.T) {
 				t.Run(fmt.Sprintf("%s %d times after %d outcomes", name, times, earlier), func(t *testing.T) {
 					for nth := 1; nth <= requests; nth++ {
 						fault.Nth, fault.Times = nth, times
-						survive(t, fault, earlier)
+						survive(t, fault, earlier, true)
+					}
+					if fault.Nth = 5; earlier > 0 { // the mutation
+						survive(t, fault, earlier, false)
 					}
 				})
 			}
@@ -158,8 +188,9 @@ func TestAnyRequestOfAWriteMayFail(t *testing.T) {
 }
 
 // survive records the failures that lead to a suspension, the last of them under a fault.
-func survive(t *testing.T, fault sandbox.Fault, earlier int) {
+func survive(t *testing.T, fault sandbox.Fault, earlier int, byREST bool) {
 	h := host(t)
+	h.byREST = byREST
 	streak := []health.Outcome{failure(""), failure(""), failure("")}
 	if earlier > 0 {
 		record(t, h.store(), 0, streak[:earlier]...)
@@ -181,10 +212,14 @@ func survive(t *testing.T, fault sandbox.Fault, earlier int) {
 }
 
 func TestALostAnswerIsNotAppliedTwiceThoughOthersWroteSince(t *testing.T) {
-	for _, rivals := range []int{1, 3} {
+	for i, rivals := range []int{1, 3, 1, 3} {
 		h := host(t)
 		record(t, h.store(), 0)
-		h.hub.Inject(sandbox.Fault{Method: http.MethodPatch, Status: http.StatusBadGateway, Applied: true})
+		lost := sandbox.Fault{Operation: "Save", Status: http.StatusBadGateway, Applied: true}
+		if h.byREST = i < 2; h.byREST {
+			lost.Operation, lost.Method = "", http.MethodPatch
+		}
+		h.hub.Inject(lost)
 		h.beforeRefWrite(2, func() {
 			for n := range rivals {
 				h.repo.Commit(BranchName, "Theirs", sandbox.Files{"index.json": fmt.Sprint(n)})

@@ -16,11 +16,11 @@ import (
 // breakers is what a Book has parsed of the state file and the logs. Each is nil until it is read.
 type breakers struct {
 	sync.Mutex
-	state       *stateFile
-	outcomes    []health.Outcome
-	transitions []health.Transition
-	recorded    int  // how many outcomes this book added
-	redraw      bool // whether the status page is out of date
+	state    *stateFile
+	summary  *summary
+	outcomes []health.Outcome // those of the summary and the live log; read with the summary
+	recorded int              // how many outcomes this book added
+	redraw   bool             // whether the status page is out of date
 }
 
 // Amygdala reads the state file, and no log. The error is *Corrupt if the file makes no sense.
@@ -54,16 +54,6 @@ func (b *Book) SetThreat(ctx context.Context, policy health.Policy, component st
 	return b.saveState(state.With(component, breaker))
 }
 
-// Outcomes returns every line of the calibration log, archives included, oldest first.
-func (b *Book) Outcomes(ctx context.Context) ([]health.Outcome, error) {
-	b.breakers.Lock()
-	defer b.breakers.Unlock()
-	if err := b.loadOutcomes(ctx); err != nil {
-		return nil, err
-	}
-	return slices.Clone(b.breakers.outcomes), nil
-}
-
 // Record logs an outcome, unless it is unchanged or voids nothing. It works though the state file is corrupt.
 func (b *Book) Record(ctx context.Context, outcome health.Outcome) (logged bool, err error) {
 	outcome.Time = inSeconds(outcome.Time)
@@ -77,11 +67,8 @@ func (b *Book) Record(ctx context.Context, outcome health.Outcome) (logged bool,
 	}
 	b.breakers.Lock()
 	defer b.breakers.Unlock()
-	if err := b.loadOutcomes(ctx); err != nil {
+	if known, err := b.knows(ctx, outcome); known || err != nil {
 		return false, err
-	}
-	if (health.History{Outcomes: b.breakers.outcomes}).Knows(outcome) {
-		return false, nil
 	}
 	if err := b.appendLog(ctx, outcomeLog, line); err != nil {
 		return false, err
@@ -112,14 +99,16 @@ type step func(health.Amygdala, health.History) (health.Amygdala, []health.Trans
 func (b *Book) advance(ctx context.Context, policy health.Policy, next step) ([]health.Transition, error) {
 	b.breakers.Lock()
 	defer b.breakers.Unlock()
-	history, err := b.history(ctx)
+	history, left, err := b.history(ctx, policy)
 	if err != nil {
 		return nil, err
 	}
-	state, changes, err := next(b.breakers.state.amygdala, history)
+	before := b.breakers.state.amygdala
+	state, changes, err := next(left.shown(before), history)
 	if err != nil {
 		return nil, err
 	}
+	state, changes = left.stored(state, before), left.moved(changes, 1)
 	lines, err := jsonLines(changes...)
 	if err != nil {
 		return nil, err
@@ -132,7 +121,6 @@ func (b *Book) advance(ctx context.Context, policy health.Policy, next step) ([]
 	if err != nil {
 		return nil, err
 	}
-	b.breakers.transitions = append(b.breakers.transitions, changes...)
 	b.breakers.redraw = b.breakers.redraw || len(changes) > 0
 	return changes, b.saveState(state)
 }

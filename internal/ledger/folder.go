@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/wiggum/wiggum/internal/safefile"
 )
@@ -30,7 +31,7 @@ func (f folder) View(context.Context) (*Book, error) {
 	if err != nil {
 		return nil, err
 	}
-	book := newBook(&snapshot{fetch: func(_ context.Context, path string) ([]byte, error) {
+	book := newBook(&snapshot{fetched: &sync.Map{}, fetch: func(_ context.Context, path string) ([]byte, error) {
 		data, err := f.read(path)
 		if entry, ok := unfinished[path]; ok {
 			data = entry.applyTo(data)

@@ -66,13 +66,17 @@ func text(t *testing.T, store Store, name string) string {
 
 // recording is the change that `wiggum record` makes, or with no outcome `wiggum tick`.
 func recording(ctx context.Context, hours int, outcomes ...health.Outcome) func(*Book) error {
+	return recordingUnder(ctx, testPolicy(), hours, outcomes...)
+}
+
+func recordingUnder(ctx context.Context, policy health.Policy, hours int, outcomes ...health.Outcome) func(*Book) error {
 	return func(book *Book) error {
 		for _, outcome := range outcomes {
 			if _, err := book.Record(ctx, outcome); err != nil {
 				return err
 			}
 		}
-		_, err := book.Tick(ctx, testPolicy(), epoch.Add(time.Duration(hours)*time.Hour))
+		_, err := book.Tick(ctx, policy, epoch.Add(time.Duration(hours)*time.Hour))
 		return err
 	}
 }
@@ -90,7 +94,7 @@ func failure(id string) health.Outcome {
 func wantStory(t *testing.T, store Store, outcomes int, story ...health.Status) {
 	t.Helper()
 	book := view(t, store)
-	history, err := book.history(t.Context())
+	history, _, err := book.history(t.Context(), testPolicy())
 	check(t, err)
 	var logged []health.Status
 	for _, change := range history.Transitions {

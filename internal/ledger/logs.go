@@ -9,47 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/textfile"
 )
 
-// logLimit keeps each file under 1 MB, past which GitHub no longer shows it.
-const logLimit = 1_000_000
-
-// history loads the state file and both logs.
-func (b *Book) history(ctx context.Context) (health.History, error) {
-	// The three reads wait for GitHub together.
-	var reads errgroup.Group
-	for _, name := range []string{StateFile, outcomeLog, supervisorLog} {
-		reads.Go(func() error {
-			_, err := b.Read(ctx, name)
-			return err
-		})
-	}
-	err := reads.Wait()
-	if err == nil {
-		err = b.loadState(ctx)
-	}
-	if err == nil {
-		err = b.loadOutcomes(ctx)
-	}
-	if err == nil && b.breakers.transitions == nil {
-		b.breakers.transitions, err = readLog(ctx, b, supervisorLog, parseTransition)
-	}
-	if err != nil {
-		return health.History{}, err
-	}
-	return health.History{Outcomes: b.breakers.outcomes, Transitions: b.breakers.transitions, Recent: b.breakers.recorded}, nil
-}
-
-func (b *Book) loadOutcomes(ctx context.Context) (err error) {
-	if b.breakers.outcomes == nil {
-		b.breakers.outcomes, err = readLog(ctx, b, outcomeLog, parseOutcome)
-	}
-	return err
-}
+// logLimit keeps each file well under the 512,000 bytes at which GraphQL cuts a text.
+const logLimit = 450_000
 
 // readLog reads a log's archives and its live file as one, so that rolling over changes no meaning.
 func readLog[T any](ctx context.Context, b *Book, name string, parse func([]byte) (T, error)) ([]T, error) {
@@ -57,23 +21,32 @@ func readLog[T any](ctx context.Context, b *Book, name string, parse func([]byte
 	if err != nil {
 		return nil, err
 	}
-	log := []T{}
-	for n := 1; n <= archives+1; n++ {
-		file := name
-		if n <= archives {
-			file = archivePath(name, n)
-		}
-		data, err := b.Read(ctx, file)
-		if err != nil {
-			return nil, err
-		}
-		lines, err := parseLines(file, data, parse)
+	var log []T
+	for _, file := range filesOf(name, archives) {
+		lines, err := readLines(ctx, b, file, parse)
 		if err != nil {
 			return nil, err
 		}
 		log = append(log, lines...)
 	}
 	return log, nil
+}
+
+func readLines[T any](ctx context.Context, b *Book, file string, parse func([]byte) (T, error)) ([]T, error) {
+	data, err := b.Read(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	return parseLines(file, data, parse)
+}
+
+// filesOf lists a log's files, oldest first.
+func filesOf(name string, archives int) []string {
+	var files []string
+	for n := 1; n <= archives; n++ {
+		files = append(files, archivePath(name, n))
+	}
+	return append(files, name)
 }
 
 // archives returns how many archives a log has. The state file knows, which saves asking GitHub for one that is not there.
@@ -151,6 +124,7 @@ func (b *Book) rollOver(ctx context.Context, name string, data []byte) (rest []b
 		b.Write(file, lines)
 	}
 	b.breakers.state.archives[name] = count
+	b.breakers.summary, b.breakers.redraw = nil, true // Drawing the page brings the summary up to date.
 	return data, b.saveState(b.breakers.state.amygdala)
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 
+	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/render"
 )
 
@@ -12,7 +13,7 @@ func (b *Book) drawPage(ctx context.Context) error {
 	if newBranch := !b.inFolder && b.revision == ""; !newBranch && !b.breakers.redraw {
 		return nil
 	}
-	history, err := b.history(ctx)
+	history, _, err := b.history(ctx, health.Policy{})
 	if isCorrupt(err) {
 		return nil // The tick reports it. A picture is no reason to lose the other writes.
 	}

@@ -17,8 +17,9 @@ const (
 	// TimelineFile is where the status page looks for its picture.
 	TimelineFile = "timeline.svg"
 
-	changesShown = 10
-	longestCell  = 200
+	changesShown    = 10
+	outcomesTallied = 100
+	longestCell     = 200
 )
 
 // StatusPage is the README of the state. It reads no clock, so the same state gives the same bytes.
@@ -99,13 +100,16 @@ func tally(outcomes []health.Outcome) string {
 	if len(outcomes) == 0 {
 		return "no outcomes"
 	}
-	successes := 0
+	successes, of := 0, "of"
+	if len(outcomes) > outcomesTallied {
+		outcomes, of = outcomes[len(outcomes)-outcomesTallied:], "of the last"
+	}
 	for _, outcome := range outcomes {
 		if outcome.Grade == health.Success {
 			successes++
 		}
 	}
-	return fmt.Sprintf("%d of %d", successes, len(outcomes))
+	return fmt.Sprintf("%d %s %d", successes, of, len(outcomes))
 }
 
 // cell makes text inert in a table, where a bar ends the cell even inside code.

@@ -77,6 +77,9 @@ func (r *Repo) Failure() error {
 	if time.Now().Before(r.retryAt) {
 		return r.failure
 	}
+	if remaining, reset, known := r.rest.Points(); known && remaining == 0 {
+		return &github.RateLimited{Reset: reset}
+	}
 	return nil
 }
 

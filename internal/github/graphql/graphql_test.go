@@ -189,7 +189,7 @@ func TestASweepReadsEveryPage(t *testing.T) {
 func TestACommitSwapsTheHeadExactly(t *testing.T) {
 	s := newScene(t, "")
 	parent := s.repo.Commit("state", "Start", sandbox.Files{"old": "1"})
-	change := graphql.Change{Headline: "Move", Body: "Why", Written: map[string][]byte{"a/new": []byte("\xff"), "empty": nil}, Removed: []string{"old"}}
+	change := graphql.Change{Headline: "Move", Body: "Why", Files: map[string][]byte{"a/new": []byte("\xff"), "empty": {}, "old": nil}}
 	commit := must(s.Commit(t.Context(), "state", parent, change))(t)
 	equal(t, s.repo.Log("state")[0], sandbox.Commit{SHA: commit.SHA, Message: "Move\n\nWhy", Author: sandbox.ActionsLogin, Signed: true})
 	equal(t, s.repo.Files("state"), sandbox.Files{"a/new": "\xff", "empty": ""})

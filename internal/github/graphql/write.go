@@ -13,19 +13,19 @@ import (
 // Change is one commit.
 type Change struct {
 	Headline, Body string
-	Written        map[string][]byte
-	Removed        []string // each must exist
+	Files          map[string][]byte // a nil one is removed, and must exist
 }
 
 // Commit adds a signed commit to a branch whose head is parent, in one mutation. If the branch has moved
 // the error has the type STALE_DATA, which may also answer the retry of a commit that got through.
 func (r *Repo) Commit(ctx context.Context, branch, parent string, change Change) (github.Commit, error) {
 	additions, deletions := []typed.FileAddition{}, []typed.FileDeletion{}
-	for _, path := range slices.Sorted(maps.Keys(change.Written)) {
-		additions = append(additions, typed.FileAddition{Path: path, Contents: append([]byte{}, change.Written[path]...)})
-	}
-	for _, path := range change.Removed {
-		deletions = append(deletions, typed.FileDeletion{Path: path})
+	for _, path := range slices.Sorted(maps.Keys(change.Files)) {
+		if data := change.Files[path]; data == nil {
+			deletions = append(deletions, typed.FileDeletion{Path: path})
+		} else {
+			additions = append(additions, typed.FileAddition{Path: path, Contents: data})
+		}
 	}
 	answer, err := typed.Save(ctx, r.optional(), r.rest.FullName(), branch, parent, change.Headline, change.Body, additions, deletions)
 	if err != nil {
