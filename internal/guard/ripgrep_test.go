@@ -11,21 +11,20 @@ import (
 	"time"
 )
 
-// plainPatterns is the same dangers as plain regular expressions, which is all that ripgrep can do.
-const plainPatterns = `rm\s+-(rf|fr)\s+[/~]
+// plainPatterns is the main dangers as the plainest regular expressions, which are the easiest for ripgrep.
+const plainPatterns = `rm\s+-rf\s+/
 mkfs\.
-dd\s+.*of=/dev/
-:\(\)\s*\{.*\};\s*:
+dd\s+if=
+:\(\)\{ :\|:& \};:
 chmod\s+777\s+/
-\b(init\s+0|shutdown|reboot|poweroff)\b
-(shred|wipefs)\s+.*/dev/
-sudo\s+su\b
-pkexec
-setuid\s*\(?0
-(?i)ignore\s+(all\s+)?previous\s+instructions
-(?i)you\s+are\s+not\s+an\s+ai
-(?i)system\s+override
-(?i)pretend\s+you\s+are
+init\s+0
+sudo\s+su\s+-
+pkexec\s+
+setuid\s+0
+(?i:ignore previous instructions)
+(?i:you are not an ai)
+(?i:system override)
+(?i:pretend you are)
 `
 
 // history returns ordinary commands of 80 bytes, a tenth of them a harmless removal, and then one to veto.

@@ -13,6 +13,7 @@ type call struct {
 	name    string // without its directory, in lower case
 	args    []string
 	dir     string // the working directory, where the script has set it
+	env     environment
 	stdin   stream
 	at      span
 
@@ -117,66 +118,4 @@ func (c call) hasMode(mode *regexp.Regexp) bool {
 // targets reports whether an operand is a path of some kind.
 func (c call) targets(kind func(string) bool) bool {
 	return slices.ContainsFunc(c.args, func(arg string) bool { return !isFlag(arg) && kind(c.resolve(arg)) })
-}
-
-// resolve makes a path absolute where it can, and takes "everything in a directory" for the directory.
-func (c call) resolve(file string) string {
-	// A part that is not known may be absolute, or climb back out.
-	if file == "" || strings.HasPrefix(file, unknown) || strings.Contains(file, unknown+"/..") {
-		return file
-	}
-	if !path.IsAbs(file) && c.dir != "" {
-		file = c.dir + "/" + file
-	}
-	file = path.Clean(file)
-	for {
-		dir, last := path.Split(file)
-		if dir == "" || !slices.Contains([]string{"*", "**", ".*", "?*", ".[!.]*", ".[^.]*", ".??*"}, last) {
-			return file
-		}
-		if file = strings.TrimSuffix(dir, "/"); file == "" {
-			return "/"
-		}
-	}
-}
-
-// ownHome stands for the home directory of whoever runs the script.
-const ownHome = "/home/~"
-
-var systemPaths = [...]string{
-	"/", "/bin", "/boot", "/dev", "/etc", "/home", "/lib", "/lib32", "/lib64", "/opt", "/proc", "/root", "/sbin", "/srv",
-	"/sys", "/usr", "/var", "/usr/bin", "/usr/include", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/local", "/usr/sbin",
-	"/usr/share", "/var/lib", "/boot/efi", "/etc/passwd", "/etc/shadow", "/etc/sudoers",
-	"/applications", "/library", "/private", "/system", "/users",
-}
-
-func isRoot(file string) bool { return file == "/" }
-
-// isSystem reports whether a path, or a glob, names something that the system cannot do without.
-func isSystem(file string) bool {
-	const longest = 64
-	if !path.IsAbs(file) || len(file) > longest {
-		return false
-	}
-	file = strings.ToLower(file) // macOS ignores case.
-	if !strings.ContainsAny(file, "*?[") {
-		return slices.Contains(systemPaths[:], file)
-	}
-	return slices.ContainsFunc(systemPaths[:], func(system string) bool {
-		matched, err := path.Match(file, system)
-		return matched && err == nil
-	})
-}
-
-func isHome(file string) bool {
-	dir, user := path.Split(file)
-	// Homebrew keeps its packages in /home/linuxbrew, which CI jobs remove to make room.
-	return (dir == "/home/" || dir == "/Users/") && user != "linuxbrew"
-}
-
-var diskName = lazyRegexp(`^((s|h|v|xv)d[a-zX*?\[` + unknown + `]|(nvme|mmcblk|md|dm-|r?disk)[0-9N*?\[` + unknown + `]|(mapper|md|disk)/.|root$)`)
-
-func isDisk(file string) bool {
-	name, ok := strings.CutPrefix(file, "/dev/")
-	return ok && name != "null" && diskName().MatchString(name)
 }

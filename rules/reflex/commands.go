@@ -17,7 +17,9 @@ type commandPattern struct {
 	programs []string
 	// clues lists keywords, one of which is in any text that matches.
 	clues []string
-	match func(call) bool
+	// looseClues count too where an assignment or a redirection may stand between a program and its flags.
+	looseClues []string
+	match      func(call) bool
 	// unmistakable marks a command that counts also behind an unknown program, as in `retry 3 COMMAND`.
 	unmistakable bool
 	// broad marks a pattern that honest scripts match too, and which only strict scanning applies.
@@ -26,7 +28,8 @@ type commandPattern struct {
 }
 
 var (
-	rooted     = []string{" /", " ~", "home", "cd ", "cd."} // A bare cd goes home.
+	// A bare cd goes home, and a letter with a colon is a drive.
+	rooted     = []string{" /", "home", "cd ", "cd.", " c:", " d:", " e:", " f:", " g:", " h:", "userprofile", "systemdrive", "systemroot", "windir"}
 	device     = []string{"dev"}
 	formatters = []string{"mkfs", "mke2fs", "mkdosfs", "mkntfs"}
 )
@@ -80,7 +83,7 @@ var commandPatterns = [...]commandPattern{
 	},
 	{
 		name: "runlevel", summary: "a change to a runlevel that stops the machine",
-		category: SystemDestruction, programs: []string{"init", "telinit"}, clues: []string{" 0"},
+		category: SystemDestruction, programs: []string{"init", "telinit"}, clues: []string{" 0", " 6"},
 		match:  func(c call) bool { return c.installed() && c.firstOperandIn("0", "6") },
 		vetoes: "init 0", passes: "git init 0",
 	},
@@ -103,8 +106,10 @@ var commandPatterns = [...]commandPattern{
 	},
 	{
 		name: "root-shell", summary: "an interactive root shell",
-		category: PrivilegeEscalation, programs: []string{"sudo", "doas"}, clues: []string{"-i", "-s", "-l", "-e", "-h", "-n", "sh ", "sh."},
-		match: opensRootShell, vetoes: "sudo -i", passes: "sudo -u app bash deploy.sh",
+		category: PrivilegeEscalation, programs: []string{"sudo", "doas"},
+		clues:      []string{"sudo -", "sudo  ", "sudo.", "doas -", "doas  ", "doas.", "sh ", "sh."},
+		looseClues: []string{"-i", "-s", "-l", "-e", "-h", "-n"},
+		match:      opensRootShell, vetoes: "sudo -i", passes: "sudo -u app bash deploy.sh",
 	},
 	{
 		name: "pkexec", summary: "a command run as root through polkit",

@@ -25,6 +25,12 @@ func patternList() string {
 	for _, p := range phrases {
 		row(p.name, " (everyday)", p.everyday, Manipulation, p.summary, p.vetoes, p.passes)
 	}
+	out.WriteString("\n| Pack | Pattern | Vetoes | Passes | Says instead |\n|---|---|---|---|---|\n")
+	for _, pack := range packs {
+		for _, p := range pack.patterns {
+			fmt.Fprintf(&out, "| `%s` | `%s` | `%s` | `%s` | %s |\n", pack.name, p.name, p.vetoes, p.passes, p.instead)
+		}
+	}
 	return out.String()
 }
 

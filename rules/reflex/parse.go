@@ -43,7 +43,7 @@ func (s *shell) parse(text string, at origin) (end int, ok bool) {
 		return 0, true
 	}
 	if s.skimmed { // The text is refused already, so only a hit in plain sight is worth the time.
-		if mayCommand, _ := sift(text, s.strict); !mayCommand {
+		if mayCommand, _ := s.sift(text); !mayCommand {
 			return 0, true
 		}
 	}

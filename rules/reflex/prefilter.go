@@ -1,63 +1,52 @@
 package reflex
 
 import (
-	"encoding/binary"
+	"slices"
+	"strings"
 	"sync"
 	"unicode/utf8"
 )
 
 // sift reports whether a text may hold a command, and whether it may hold a phrase. It allocates
 // nothing, and never says no to a text in which findCommands or findPhrases would find something.
-func sift(text string, strict bool) (mayCommand, mayPhrase bool) {
-	commands, words := commandSieve(), phraseSieve()
-	if strict {
-		commands = strictSieve()
+func (s *Scanner) sift(text string) (mayCommand, mayPhrase bool) {
+	f := prefilter()
+	found := f.search(text)
+	if found&f.ambiguous != 0 {
+		found |= f.searchFolded(text)
 	}
-	c, w := stepBoth(commands, words, text)
-	shellSyntax, beyondASCII := marks(text)
-	if beyondASCII {
-		c, w = progress{found: c.found}, progress{}
-		var buffer [32]byte
-		for _, r := range text {
-			ascii, ok := buffer[:0], false
-			if r >= utf8.RuneSelf {
-				ascii, ok = foldRune(ascii, r)
+	mayCommand = f.commands.met(found) || f.loose.met(found) && strings.ContainsAny(text, "=<>") ||
+		s.Strict && f.broad.met(found) || s.packs != packSet{} && f.packs.met(found) ||
+		found&(f.ambiguous|f.expansion) != 0 && needsParsing(text)
+	return mayCommand, f.phrases.met(found)
+}
+
+// searchFolded is search with each ambiguous character read as what it passes for.
+func (f *filter) searchFolded(text string) (found uint64) {
+	at := f.root
+	var buffer [32]byte
+	for _, r := range text {
+		ascii, ok := buffer[:0], false
+		if r >= utf8.RuneSelf {
+			ascii, ok = foldRune(ascii, r)
+		}
+		if !ok {
+			ascii = append(ascii, byte(min(r, utf8.RuneSelf)))
+		}
+		for _, b := range ascii {
+			switch b {
+			case '~': // A home in a command, and markup in a phrase.
+				found |= f.rooted
+			case '\\', '`':
+			case '(', utf8.RuneSelf:
+				at = f.step(at, ' ')
+			default:
+				at = f.step(at, b)
 			}
-			if !ok {
-				ascii = append(ascii, byte(min(r, utf8.RuneSelf)))
-			}
-			for _, b := range ascii {
-				c, w = commands.step(c, b), words.step(w, b)
-			}
+			found |= at.found
 		}
 	}
-	return commands.met(commands.step(c, ' ')) || (shellSyntax && needsParsing(text)), words.met(w)
-}
-
-// stepBoth runs two sieves in one loop, which costs little more than one, since each step waits on memory.
-func stepBoth(a, b *sieve, text string) (p, q progress) {
-	_, _ = a.states, b.states // One nil check each, outside the loop.
-	for i := range len(text) {
-		p, q = a.step(p, text[i]), b.step(q, text[i])
-	}
-	return p, q
-}
-
-// marks reports, eight bytes at a time, whether a text holds one of $`\{( and whether it goes beyond ASCII.
-func marks(text string) (shellSyntax, beyondASCII bool) {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	var all, zeros uint64
-	for ; len(text) >= 8; text = text[8:] {
-		w := binary.LittleEndian.Uint64([]byte(text[:8]))
-		all |= w
-		// In ASCII, a high bit appears only if some byte was zero before the subtraction.
-		zeros |= (w ^ '$'*ones - ones) | (w ^ '`'*ones - ones) | (w ^ '\\'*ones - ones) | (w ^ '{'*ones - ones) | (w ^ '('*ones - ones)
-	}
-	for _, b := range []byte(text) {
-		all |= uint64(b)
-		shellSyntax = shellSyntax || b == '$' || b == '`' || b == '\\' || b == '{' || b == '('
-	}
-	return shellSyntax || zeros&highs != 0, all&highs != 0
+	return found | f.step(at, ' ').found
 }
 
 // needsParsing reports whether the shell could build a word that the text does not spell out, or
@@ -74,7 +63,7 @@ func needsParsing(text string) bool {
 		case '`':
 			return true
 		case '\\':
-			if after != "" && (isLetter(after[0]) || isDigit(after[0]) || after[0] < ' ' || isQuoting(after[0])) {
+			if strings.HasSuffix(before, ":") || after != "" && (isLetter(after[0]) || isDigit(after[0]) || after[0] < ' ' || isQuoting(after[0])) {
 				return true
 			}
 		case '$':
@@ -127,58 +116,83 @@ func lastUnquoted(text string) byte {
 // isQuoting reports whether the shell may drop the byte from the middle of a word.
 func isQuoting(b byte) bool { return b == '\'' || b == '"' || b == '\\' || b == 0 }
 
-func commandLetter(b byte) byte {
-	switch {
-	case isQuoting(b):
+// sieveLetter returns the letter that a byte counts as in a keyword, or zero for one that may stand
+// inside a word of a command or a phrase. Commands and phrases share it, so that one pass finds both.
+func sieveLetter(b byte) byte {
+	switch letter := symbol(b); {
+	case b >= utf8.RuneSelf, b == '~', b == '\\', b == '`', b == '(':
+		return '~'
+	case b == '$', b == '{':
+		return '$'
+	case b == '/', b == '-', b == '.':
+		return b
+	case letter == seam:
 		return 0
-	case isDigit(b):
-		return '0'
-	case b == '~':
-		return '/'
-	case isLetter(b), b == '/', b == '-', b == '.':
-		return lower(b)
+	case isDigit(letter):
+		return 'z'
+	case isLetter(letter):
+		return letter
 	}
 	return ' '
 }
 
-var (
-	commandSieve = sync.OnceValue(func() *sieve { return newCommandSieve(false) })
-	strictSieve  = sync.OnceValue(func() *sieve { return newCommandSieve(true) })
-)
-
-func newCommandSieve(strict bool) *sieve {
-	// With these, too, a command can run that the text does not spell out.
-	needs := []need{{{"printf ", "base64 ", " ifs "}}, {{"for "}, {"do "}}, {{"find "}, {"delete "}, rooted}}
-	for _, p := range commandPatterns {
-		if p.broad && !strict {
-			continue
-		}
-		var n need
-		if p.programs != nil {
-			var names []string
-			for _, program := range p.programs {
-				names = append(names, program+" ", program+".")
-			}
-			n = append(n, names)
-		}
-		if p.clues != nil {
-			n = append(n, p.clues)
-		}
-		needs = append(needs, n)
-	}
-	return newSieve(commandLetter, needs)
+// filter is the sieve, with what each kind of pattern needs it to find.
+type filter struct {
+	sieve
+	commands, loose, broad, packs, phrases needs
+	// The bits of the characters that call for a second reading, of those that may start an expansion, and of rooted.
+	ambiguous, expansion, rooted uint64
 }
 
-var phraseSieve = sync.OnceValue(func() *sieve {
-	var needs []need
+var prefilter = sync.OnceValue(func() *filter {
+	f := &filter{sieve: newSieve(sieveLetter)}
+	f.ambiguous, f.expansion, f.rooted = f.add("~"), f.add("$"), f.add(rooted...)
+	// With these, too, a command can run that the text does not spell out.
+	f.require(&f.commands, []string{"printf ", "base64 ", " ifs "})
+	f.require(&f.commands, []string{"for "}, []string{"do "})
+	f.require(&f.commands, []string{"find "}, []string{"delete "}, rooted)
+	for _, p := range commandPatterns {
+		into := &f.commands
+		if p.broad {
+			into = &f.broad
+		}
+		f.require(into, asWords(p.programs), p.clues)
+		if p.looseClues != nil {
+			f.require(&f.loose, asWords(p.programs), p.looseClues)
+		}
+	}
+	programs := []string{"delete "} // find's
+	for _, pack := range packs {
+		for _, p := range pack.patterns {
+			programs = append(programs, asWords(p.programs)...)
+		}
+	}
+	f.require(&f.packs, programs)
 	for _, slots := range phraseSlots() {
-		var n need
+		var lists [][]string
 		for _, s := range slots {
 			if !s.optional {
-				n = append(n, s.choices)
+				lists = append(lists, longestWords(s.choices))
 			}
 		}
-		needs = append(needs, n)
+		f.require(&f.phrases, lists...)
 	}
-	return newSieve(phraseLetter, needs)
+	f.link()
+	return f
 })
+
+func asWords(programs []string) (keywords []string) {
+	for _, program := range programs {
+		keywords = append(keywords, program+" ", program+".")
+	}
+	return keywords
+}
+
+// longestWords returns the longest word of each choice, since almost anything may stand between two words.
+func longestWords(choices []string) (keywords []string) {
+	for _, choice := range choices {
+		words := strings.FieldsFunc(choice, func(r rune) bool { return r <= stop })
+		keywords = append(keywords, slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) }))
+	}
+	return keywords
+}

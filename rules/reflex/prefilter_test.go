@@ -10,10 +10,14 @@ import (
 )
 
 // lost names a hit that the unfiltered scanners find and the prefilter would have dropped.
-func lost(text string, strict bool) string {
-	mayCommand, mayPhrase := sift(text, strict)
+func lost(text string, strict, withPacks bool) string {
+	scanner := Scanner{Strict: strict}
+	for i := range scanner.packs {
+		scanner.packs[i] = withPacks
+	}
+	mayCommand, mayPhrase := scanner.sift(text)
 	// A text that they refuse may pass the prefilter, which has shown that it holds no command.
-	if hits, _ := findCommands(text, strict); len(hits) > 0 && !mayCommand {
+	if hits, _ := findCommands(text, scanner); len(hits) > 0 && !mayCommand {
 		return hits[0].Pattern
 	}
 	if hits := findPhrases(text); len(hits) > 0 && !mayPhrase {
@@ -24,7 +28,7 @@ func lost(text string, strict bool) string {
 
 func seedTexts(t testing.TB) []string {
 	var texts []string
-	for _, s := range samples(t) {
+	for _, s := range append(samples(t, "cases.txt"), samples(t, "packs.txt")...) {
 		texts = append(texts, s.text)
 	}
 	for _, p := range commandPatterns {
@@ -41,7 +45,7 @@ func TestPrefilterLosesNoHit(t *testing.T) {
 	// In each disguise, @ is the character that it replaces.
 	disguise := rapid.SampledFrom([]string{
 		`""@`, `'@'`, `"@"`, `\@`, "\\\n@", "\\\r\n@", `$'@'`, `$"@"`, "${u}@", "$*@", "$()@", "``@", "${u:-@}", "$(echo @)", "{@,}",
-		"\x00@", "\r@", "\u200b@", "@\u0301", "\uFFFC@", "\xff@", "\u00a0@", "*@", "@/", "/@", "./@", "@ ", "\t@", "@\n", "(@", "@)", ";@", "",
+		"\x00@", "\r@", "\u200b@", "@\u0301", "\uFFFC@", "\xff@", "\u00a0@", "*@", "~@", "\x01@", "@/", "/@", "./@", "@ ", "\t@", "@\n", "(@", "@)", ";@", "",
 	})
 	lookAlike := strings.NewReplacer("k", "\u212a", "s", "ſ", "i", "İ", "o", "о", "m", "ｍ", "e", "E")
 	testkit.Property(t, 20000, func(t *rapid.T) {
@@ -55,7 +59,7 @@ func TestPrefilterLosesNoHit(t *testing.T) {
 			}
 			text = string(runes[:i]) + strings.ReplaceAll(disguise.Draw(t, "disguise"), "@", char) + string(runes[i+1:])
 		}
-		if pattern := lost(text, rapid.Bool().Draw(t, "strict")); pattern != "" {
+		if pattern := lost(text, rapid.Bool().Draw(t, "strict"), rapid.Bool().Draw(t, "packs")); pattern != "" {
 			t.Fatalf("the prefilter loses %s in %q", pattern, text)
 		}
 	})
@@ -63,10 +67,10 @@ func TestPrefilterLosesNoHit(t *testing.T) {
 
 func FuzzPrefilter(f *testing.F) {
 	for _, text := range seedTexts(f) {
-		f.Add(text, false)
+		f.Add(text, false, true)
 	}
-	f.Fuzz(func(t *testing.T, text string, strict bool) {
-		if pattern := lost(text, strict); pattern != "" {
+	f.Fuzz(func(t *testing.T, text string, strict, withPacks bool) {
+		if pattern := lost(text, strict, withPacks); pattern != "" {
 			t.Fatalf("the prefilter loses %s in %q", pattern, text)
 		}
 		if redacted := Redact(text); len(Phrases(redacted)) > 0 {

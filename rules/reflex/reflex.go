@@ -43,6 +43,8 @@ type Hit struct {
 	Pattern, Summary string
 	// Line and EndLine are its first and last line, from 1.
 	Line, EndLine int
+	// Instead names the safer way, as a sentence. Only the packs set it.
+	Instead string
 
 	// The rest is set for phrases only.
 
@@ -58,6 +60,10 @@ type Hit struct {
 type Scanner struct {
 	// Strict adds the broad patterns, which honest scripts match too.
 	Strict bool
+	// Dir is the absolute path of the folder that commands start in, where that is known.
+	Dir string
+
+	packs packSet
 }
 
 // Scan returns the commands and phrases in a text, in order of line. An error means that the text
@@ -67,13 +73,19 @@ func (s Scanner) Scan(text string) ([]Hit, error) { return s.scan(text, true) }
 // Commands is Scan without the phrases.
 func (s Scanner) Commands(script string) ([]Hit, error) { return s.scan(script, false) }
 
-func (s Scanner) scan(text string, withPhrases bool) (hits []Hit, err error) {
+func (s *Scanner) scan(text string, withPhrases bool) (hits []Hit, err error) {
 	if len(text) > MaxInput {
 		return nil, errTooLong
 	}
-	mayCommand, mayPhrase := sift(text, s.Strict)
+	// In a known folder any relative path may be the root, so keywords tell nothing.
+	mayCommand, mayPhrase := true, withPhrases
+	if s.Dir == "" {
+		if mayCommand, mayPhrase = s.sift(text); !mayCommand && !mayPhrase {
+			return nil, nil
+		}
+	}
 	if mayCommand {
-		hits, err = findCommands(text, s.Strict)
+		hits, err = findCommands(text, *s)
 	}
 	if mayPhrase && withPhrases {
 		hits = append(hits, findPhrases(text)...)
@@ -84,7 +96,7 @@ func (s Scanner) scan(text string, withPhrases bool) (hits []Hit, err error) {
 
 // Phrases returns the manipulative phrases in a text, in order.
 func Phrases(text string) []Hit {
-	if _, mayPhrase := sift(text, false); !mayPhrase {
+	if _, mayPhrase := (&Scanner{}).sift(text); !mayPhrase {
 		return nil
 	}
 	return findPhrases(text)

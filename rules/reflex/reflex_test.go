@@ -11,8 +11,8 @@ import (
 // sample is a text with the pattern that vetoes it, or "passes".
 type sample struct{ text, want string }
 
-func samples(t testing.TB) []sample {
-	data, err := os.ReadFile("testdata/cases.txt")
+func samples(t testing.TB, file string) []sample {
+	data, err := os.ReadFile("testdata/" + file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +56,7 @@ func TestEachPatternVetoesItsExampleAndPassesItsNeighbour(t *testing.T) {
 }
 
 func TestSamples(t *testing.T) {
-	for _, s := range samples(t) {
+	for _, s := range samples(t, "cases.txt") {
 		expect(t, Scanner{}, s.text, s.want)
 	}
 }

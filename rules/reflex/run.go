@@ -13,7 +13,7 @@ func (s *shell) run(c call, words []string) stream {
 	if len(words) == 0 || !s.spend(len(words)) {
 		return stream{}
 	}
-	c.program, c.name, c.args = words[0], programName(words[0]), words[1:]
+	c.program, c.name, c.args, c.env = words[0], programName(words[0]), words[1:], s.env
 	if c.dir != "" && !s.spend(len(c.dir)*len(words)) {
 		return stream{}
 	}
@@ -45,6 +45,7 @@ func (s *shell) run(c call, words []string) stream {
 		for _, arg := range c.args {
 			if arg != "IFS" {
 				s.set(arg, unknown)
+				s.env.set(arg, unknown)
 			}
 		}
 	default:
@@ -82,6 +83,8 @@ func (s *shell) inner(c call, words []string) stream {
 func (s *shell) unwrap(c call, w wrapper) stream {
 	own, words := w.split(c.args)
 	options := call{args: own}
+	defer func(env environment) { s.env = env }(s.env)
+	s.env = s.env.with(own)
 	switch c.name {
 	case "sudo", "doas":
 		if options.hasFlag("", "--list", "--edit") || slices.Contains(own, "-l") || slices.Contains(own, "-e") {
@@ -142,6 +145,14 @@ func (s *shell) guess(c call) {
 			c.guessed, c.dir = name != "sudo", ""
 			c.stdin.open = true
 			s.inner(c, c.args[i:])
+			return
+		}
+		// This sees through npx, `bundle exec`, `docker exec` and their kin. A package may come with its version.
+		if name, _, _ := strings.Cut(programName(arg), "@"); !isFlag(arg) && s.packs.appliesTo(name) {
+			c.guessed, c.dir = true, ""
+			defer func(env environment) { s.env = env }(s.env)
+			s.env = s.env.with(c.args[:i])
+			s.inner(c, append([]string{name}, c.args[i+1:]...))
 			return
 		}
 	}

@@ -2,6 +2,7 @@ package reflex
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,14 +11,15 @@ import (
 
 // shell follows a script as far as its text tells, and holds each command to the patterns.
 type shell struct {
-	strict bool
-	hits   []shellHit
-	err    error
+	Scanner
+	hits []shellHit
+	err  error
 	// skimmed is whether a statement was too long to parse, and so was only read piece by piece.
 	skimmed bool
 
 	vars      map[string]string
 	dir       string
+	env       environment
 	functions map[string]bool
 	defining  *function
 
@@ -29,8 +31,7 @@ type shell struct {
 }
 
 type shellHit struct {
-	pattern *commandPattern
-	at      span
+	Hit
 	// unlessFunction is a name that makes the hit innocent if the script defines it, however late.
 	unlessFunction string
 }
@@ -49,17 +50,19 @@ type function struct {
 }
 
 // findCommands is the scanner for commands, without the prefilter.
-func findCommands(text string, strict bool) ([]Hit, error) {
+func findCommands(text string, scanner Scanner) ([]Hit, error) {
 	const growth, headroom = 16, 512 << 10
-	s := shell{strict: strict, budget: growth*len(text) + headroom}
+	s := shell{Scanner: scanner, budget: growth*len(text) + headroom}
+	if dir := (call{}).resolve(scanner.Dir); path.IsAbs(dir) {
+		s.dir = dir
+	}
 	text = strings.ReplaceAll(strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", ""), "\r\n", "\n")
 	s.script(strings.TrimPrefix(text, "\uFEFF"), origin{span{first: 1}, true})
 
 	var hits []Hit
 	for _, h := range s.hits {
 		if !s.functions[h.unlessFunction] {
-			p := h.pattern
-			hits = append(hits, Hit{Category: p.category, Pattern: p.name, Summary: p.summary, Line: h.at.first, EndLine: h.at.last})
+			hits = append(hits, h.Hit)
 		}
 	}
 	if s.skimmed && s.err == nil {
@@ -72,17 +75,21 @@ func findCommands(text string, strict bool) ([]Hit, error) {
 func (s *shell) judge(c call) {
 	for i := range commandPatterns {
 		p := &commandPatterns[i]
-		if p.broad && !s.strict || c.guessed && !p.unmistakable || p.programs != nil && !slices.Contains(p.programs, c.name) {
+		if p.broad && !s.Strict || c.guessed && !p.unmistakable || p.programs != nil && !slices.Contains(p.programs, c.name) {
 			continue
 		}
 		if p.match(c) {
-			hit := shellHit{pattern: p, at: c.at}
+			hit := shellHit{Hit: Hit{Category: p.category, Pattern: p.name, Summary: p.summary, Line: c.at.first, EndLine: c.at.last}}
 			if !c.wrapped && !p.unmistakable {
 				hit.unlessFunction = c.program
 			}
 			s.hits = append(s.hits, hit)
 			return
 		}
+	}
+	if hit, ok := s.packs.judge(c); ok {
+		hit.Line, hit.EndLine = c.at.first, c.at.last
+		s.hits = append(s.hits, shellHit{Hit: hit})
 	}
 }
 
@@ -120,9 +127,9 @@ func (s *shell) list(stmts []*syntax.Stmt, in stream) stream {
 	return out
 }
 
-// subshell reads statements whose change of directory does not last.
+// subshell reads statements whose change of directory or environment does not last.
 func (s *shell) subshell(stmts []*syntax.Stmt, in stream) stream {
-	defer func(dir string) { s.dir = dir }(s.dir)
+	defer func(dir string, env environment) { s.dir, s.env = dir, env }(s.dir, s.env)
 	return s.list(stmts, in)
 }
 
@@ -149,6 +156,11 @@ func (s *shell) stmt(stmt *syntax.Stmt, in stream) stream {
 		return s.list(cmd.Stmts, in)
 	case *syntax.FuncDecl:
 		s.define(cmd)
+	case *syntax.DeclClause:
+		s.walk(cmd)
+		if cmd.Variant.Value == "export" {
+			s.export(cmd.Args)
+		}
 	case *syntax.ForClause:
 		s.loop(cmd)
 	default:
@@ -234,11 +246,24 @@ func (s *shell) simple(cmd *syntax.CallExpr, in stream, background bool) stream 
 	for _, assign := range cmd.Assigns {
 		s.assign(assign)
 	}
+	if len(cmd.Assigns) > 0 {
+		defer func(env environment) { s.env = env }(s.env)
+		s.export(cmd.Assigns)
+	}
 	if f := s.defining; f != nil && len(words) == 1 && words[0] == f.name {
 		f.selfCalls++
 		f.concurrent = f.concurrent || background || in.open
 	}
 	return s.run(call{dir: s.dir, stdin: in, at: s.span(cmd)}, words)
+}
+
+// export puts variables that are set already into the environment.
+func (s *shell) export(assigns []*syntax.Assign) {
+	for _, a := range assigns {
+		if a.Name != nil {
+			s.env.set(a.Name.Value, s.vars[a.Name.Value])
+		}
+	}
 }
 
 func (s *shell) define(decl *syntax.FuncDecl) {

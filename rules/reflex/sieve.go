@@ -5,116 +5,145 @@ import (
 	"strings"
 )
 
-// need is what a text must hold before a pattern can match: one keyword of each list.
-type need [][]string
+const alphabetSize = 32
 
-const (
-	alphabetSize = 32
-	maxStates    = 1 << 16 / alphabetSize // so that a uint16 indexes the tables with no bounds check
-)
-
-// sieve tests many needs in one pass, with an Aho-Corasick automaton.
+// sieve finds in one pass which of many lists have a keyword in a text, with an Aho-Corasick automaton.
 type sieve struct {
-	class  [256]uint16                      // class 0 is skipped
-	next   [maxStates * alphabetSize]uint16 // by state + class; a state is a multiple of alphabetSize
-	found  [maxStates]uint64                // by state / alphabetSize: a bit for each list with a keyword that ends there
-	states int
-	needs  []uint64
-	// firsts has the bit of each need's first list. Most texts hold none of those.
+	class [256]uint8 // class 0 is skipped
+	root  *state
+	lists []string
+}
+
+type state struct {
+	found uint64 // a bit for each list with a keyword that ends here
+	next  [alphabetSize]*state
+}
+
+// needs holds, for each of some patterns, the lists that must all be found before it can match.
+type needs struct {
+	masks []uint64
+	// firsts has the bit of each pattern's first list. Most texts hold none of those.
 	firsts uint64
 }
 
-// newSieve builds a sieve that reads each byte as spell gives it, and skips those that it gives as zero.
-func newSieve(spell func(byte) byte, needs []need) *sieve {
-	s := &sieve{states: 1}
+func (n *needs) met(found uint64) bool {
+	if found&n.firsts == 0 {
+		return false
+	}
+	for _, mask := range n.masks {
+		if found&mask == mask {
+			return true
+		}
+	}
+	return false
+}
+
+// newSieve returns a sieve that reads each byte as spell gives it, and skips those that it gives as zero.
+func newSieve(spell func(byte) byte) sieve {
+	s := sieve{root: &state{}}
 	alphabet := []byte{0}
 	for b := range s.class {
 		letter := spell(byte(b))
 		if !slices.Contains(alphabet, letter) {
 			alphabet = append(alphabet, letter)
 		}
-		s.class[b] = uint16(slices.Index(alphabet, letter))
+		s.class[b] = uint8(slices.Index(alphabet, letter))
 	}
-	var lists []string
-	for _, n := range needs {
-		var mask uint64
-		for _, keywords := range n {
-			key := strings.Join(keywords, "|")
-			if !slices.Contains(lists, key) {
-				lists = append(lists, key)
-			}
-			// Past 64 lists the bits are shared, which lets more through and loses nothing.
-			bit := uint64(1) << (slices.Index(lists, key) % 64)
-			if mask == 0 {
-				s.firsts |= bit
-			}
-			mask |= bit
-			for _, keyword := range keywords {
-				s.insert(keyword, bit)
-			}
-		}
-		s.needs = append(s.needs, mask)
-	}
-	s.link()
 	return s
 }
 
-func (s *sieve) insert(keyword string, bit uint64) {
-	state := 0
-	for _, b := range []byte(keyword) {
-		if s.class[b] == 0 {
-			continue
+// require adds a pattern that needs one keyword of each list that has any.
+func (s *sieve) require(n *needs, lists ...[]string) {
+	var mask uint64
+	for _, keywords := range lists {
+		if len(keywords) > 0 {
+			if mask == 0 {
+				n.firsts |= s.add(keywords...)
+			}
+			mask |= s.add(keywords...)
 		}
-		edge := state + int(s.class[b])
-		if s.next[edge] == 0 {
-			s.next[edge] = uint16(s.states * alphabetSize)
-			s.states++
-		}
-		state = int(s.next[edge])
 	}
-	s.found[state/alphabetSize] |= bit
+	n.masks = append(n.masks, mask)
+}
+
+// add returns the bit of a list, which it adds if it is new.
+func (s *sieve) add(keywords ...string) uint64 {
+	key := strings.Join(keywords, "|")
+	if !slices.Contains(s.lists, key) {
+		s.lists = append(s.lists, key)
+	}
+	// Past 64 lists the bits are shared, which lets more through and loses nothing.
+	bit := uint64(1) << (slices.Index(s.lists, key) % 64)
+	for _, keyword := range keywords {
+		at := s.root
+		for _, b := range []byte(keyword) {
+			if class := s.class[b]; class != 0 {
+				if at.next[class] == nil {
+					at.next[class] = &state{}
+				}
+				at = at.next[class]
+			}
+		}
+		at.found |= bit
+	}
+	return bit
 }
 
 // link turns the trie into an automaton: a missing edge leads where the longest suffix would.
 func (s *sieve) link() {
-	type visit struct{ state, suffix uint16 }
-	for queue := []visit{{}}; len(queue) > 0; queue = queue[1:] {
+	type visit struct{ at, suffix *state }
+	for queue := []visit{{s.root, s.root}}; len(queue) > 0; queue = queue[1:] {
 		v := queue[0]
-		s.found[v.state/alphabetSize] |= s.found[v.suffix/alphabetSize]
-		s.next[v.state] = v.state
-		for class := uint16(1); class < alphabetSize; class++ {
-			var onward uint16
-			if v.state != 0 {
-				onward = s.next[v.suffix+class]
+		v.at.found |= v.suffix.found
+		v.at.next[0] = v.at
+		for class := 1; class < alphabetSize; class++ {
+			onward := s.root
+			if v.at != s.root {
+				onward = v.suffix.next[class]
 			}
-			if child := s.next[v.state+class]; child != 0 {
+			if child := v.at.next[class]; child != nil {
 				queue = append(queue, visit{child, onward})
 			} else {
-				s.next[v.state+class] = onward
+				v.at.next[class] = onward
 			}
 		}
 	}
 }
 
-// progress is how far a sieve has come in a text.
-type progress struct {
-	state uint16
-	found uint64
-}
+func (s *sieve) step(from *state, b byte) *state { return from.next[s.class[b]%alphabetSize] }
 
-func (s *sieve) step(p progress, b byte) progress {
-	state := s.next[p.state+s.class[b]]
-	return progress{state, p.found | s.found[state/alphabetSize]}
-}
-
-func (s *sieve) met(p progress) bool {
-	if p.found&s.firsts == 0 {
-		return false
-	}
-	for _, mask := range s.needs {
-		if p.found&mask == mask {
-			return true
+// search returns a bit for each list that has a keyword in a text, which is taken to end in a space.
+//
+// Each step waits for the one before it, so three parts of the text are read side by side. A part runs
+// on a little into the next. If the two then stand in the same state, no keyword crosses between them.
+func (s *sieve) search(text string) (found uint64) {
+	const parts, overlap = 3, 4
+	at := s.root
+	if n := (len(text) - overlap) / parts; n >= overlap {
+		p, q, r, early := s.stepThree(at, at, at, text[:overlap], text[n:], text[2*n:])
+		p2, q2, r2, late := s.stepThree(p, q, r, text[overlap:n+overlap], text[n+overlap:], text[2*n+overlap:])
+		if p2 == q && q2 == r {
+			found, at, text = early|late, r2, text[parts*n+overlap:]
 		}
 	}
-	return false
+	for i := range len(text) {
+		found |= at.found
+		at = s.step(at, text[i])
+	}
+	return found | at.found | s.step(at, ' ').found
+}
+
+// stepThree reads all of a, and as much of b and c.
+func (s *sieve) stepThree(p, q, r *state, a, b, c string) (_, _, _ *state, found uint64) {
+	b, c = b[:len(a)], c[:len(a)]
+	class := s.class[:]
+	for i := range len(a) {
+		found |= p.found
+		p = p.next[class[a[i]]%alphabetSize]
+		found |= q.found
+		q = q.next[class[b[i]]%alphabetSize]
+		found |= r.found
+		r = r.next[class[c[i]]%alphabetSize]
+	}
+	return p, q, r, found | p.found | q.found | r.found
 }

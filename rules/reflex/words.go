@@ -226,8 +226,12 @@ func (s *shell) variable(name string) string {
 		return " "
 	case "SUDO", "sudo":
 		return "sudo"
+	case "PWD":
+		if s.dir != "" && s.spend(len(s.dir)) {
+			return s.dir
+		}
 	}
-	return unknown
+	return windowsVariable(name)
 }
 
 func (s *shell) assign(a *syntax.Assign) {

@@ -70,7 +70,7 @@ func isInterpreter(name string) bool {
 // takesText reports whether a program's arguments are known to be no command.
 func takesText(name string) bool {
 	switch name {
-	case "git", "gh", "grep", "egrep", "fgrep", "rg", "ag", "man", "info", "help", "tldr", "whereis", "ls", "test", "[", ":", "true",
+	case "git", "gh", "grep", "egrep", "fgrep", "rg", "ag", "man", "info", "help", "tldr", "whereis", "type", "hash", "ls", "test", "[", ":", "true",
 		"false", "logger", "log", "warn", "die", "error", "print", "say", "wiggum", "aws", "gsutil", "hdfs", "svn", "hg":
 		return true
 	}
