@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/wiggum/wiggum/internal/hook/install"
 	"github.com/wiggum/wiggum/internal/render"
 	"github.com/wiggum/wiggum/internal/setup"
 	"github.com/wiggum/wiggum/internal/version"
@@ -16,14 +18,15 @@ import (
 func initCommand() *cobra.Command {
 	var (
 		options setup.InitOptions
+		hooks   []string
 		asJSON  bool
 	)
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write a policy and a workflow for this repository",
 		Long: "Writes amygdala.yml in observe mode, with this repository's own job names, and the workflow that\n" +
-			"runs wiggum. It needs no token, and never overwrites a file.",
-		Example: "  wiggum init --action OWNER/wiggum@v1\n  wiggum init --template --agents",
+			"runs wiggum. It needs no token, and never overwrites a file: to AGENTS.md and the agents'\nsettings it only adds.",
+		Example: "  wiggum init --action OWNER/wiggum@v1\n  wiggum init --template --agents\n  wiggum init --hooks claude,codex",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			root, inClone := setup.Root(".")
@@ -34,7 +37,17 @@ func initCommand() *cobra.Command {
 			if options.Branch, err = setup.DefaultBranch(cmd.Context(), root); err != nil {
 				return err
 			}
+			chosen, err := install.Choose(root, hooks)
+			if err != nil {
+				return err
+			}
 			done, err := setup.Init(options)
+			if err == nil && (options.Agents || len(hooks) > 0) {
+				var added install.Done
+				added, err = install.Into(root, chosen)
+				done.Written, done.Kept = append(done.Written, added.Written...), append(done.Kept, added.Kept...)
+				done.Notes = append(done.Notes, added.Notes...)
+			}
 			if err != nil && len(done.Written) == 0 {
 				return err
 			}
@@ -48,7 +61,8 @@ func initCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Action, "action", version.Action(), "where wiggum's action is, as `OWNER/REPO@REF`")
 	flags.BoolVar(&options.Template, "template", false, "also write a pull request template")
-	flags.BoolVar(&options.Agents, "agents", false, "also add a paragraph to the end of AGENTS.md")
+	flags.BoolVar(&options.Agents, "agents", false, "also add a paragraph to AGENTS.md, and hooks to the settings of the agents in use here")
+	flags.StringSliceVar(&hooks, "hooks", nil, "add hooks for these `agents`: "+strings.Join(install.Names(), ", "))
 	jsonFlag(cmd, &asJSON)
 	return cmd
 }

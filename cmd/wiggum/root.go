@@ -35,7 +35,7 @@ func rootCommand() *cobra.Command {
 
 	group("Work with an agent", loopCommand(), stepCommand(), inAction(nextCommand()), inAction(explainCommand()), mcpCommand())
 
-	group("Inspect", inAction(evidenceCommand()), proveCommand(), inAction(reflexCommand()))
+	group("Inspect", inAction(evidenceCommand()), proveCommand(), inAction(reflexCommand()), hookCommand(), lanesCommand())
 
 	group("Supervise", inAction(tickCommand()), inAction(recordCommand()), askedInAction(statusCommand()), inAction(gateCommand()), inAction(briefCommand()))
 

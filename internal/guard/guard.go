@@ -1,5 +1,4 @@
-// Package guard puts the reflex in front of a text, a stream of lines or an agent's shell, and keeps
-// the threat level.
+// Package guard puts the reflex in front of a text or a stream of lines, and keeps the threat level.
 package guard
 
 import (
@@ -9,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unsafe"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/read/similar"
 	"github.com/wiggum/wiggum/internal/textfile"
 	"github.com/wiggum/wiggum/rules/reflex"
 )
@@ -20,6 +21,9 @@ import (
 // Guard scans inputs.
 type Guard struct {
 	Scanner reflex.Scanner
+	// CommandsOnly takes phrases for data, and Patterns are the policy's own. Lines applies neither.
+	CommandsOnly bool
+	Patterns     []*regexp.Regexp
 	// StateFile keeps the threat level between runs. Without one, each run starts calm.
 	StateFile string
 }
@@ -29,18 +33,23 @@ type Verdict struct {
 	Veto   bool
 	Hit    reflex.Hit    // the first, on a veto
 	Threat health.Threat // after this input
+	// Similar is the sentence that most resembles manipulation, if its Line is not zero. It is no veto.
+	Similar similar.Match
 }
 
 // Text scans all of a reader as one input.
 func (g Guard) Text(ctx context.Context, r io.Reader) (Verdict, error) {
-	text, err := readAll(r)
+	text, err := Read(r)
 	if err != nil {
 		return Verdict{}, err
 	}
-	return g.judge(ctx, string(text))
+	v, err := g.Judge(ctx, string(text))
+	v.Similar, _ = similar.Find(string(text))
+	return v, err
 }
 
-func readAll(r io.Reader) ([]byte, error) {
+// Read decodes an input, and refuses one that is too long to scan.
+func Read(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), reflex.MaxInput+1))
 	if err != nil {
 		return nil, fmt.Errorf("reading the input: %w", err)
@@ -57,8 +66,9 @@ func refused(what string, why error) error {
 	return fmt.Errorf("%s was not scanned: %w; split or simplify it", what, why)
 }
 
-func (g Guard) judge(ctx context.Context, text string) (v Verdict, err error) {
-	hits, err := g.Scanner.Scan(text)
+// Judge scans one input. A veto stands even with an error.
+func (g Guard) Judge(ctx context.Context, text string) (v Verdict, err error) {
+	hits, err := g.scan(text)
 	if v.Veto = len(hits) > 0; v.Veto {
 		v.Hit = hits[0]
 	} else if err != nil {
@@ -71,6 +81,25 @@ func (g Guard) judge(ctx context.Context, text string) (v Verdict, err error) {
 		return decay(level, 1)
 	})
 	return v, err
+}
+
+func (g Guard) scan(text string) (hits []reflex.Hit, err error) {
+	if g.CommandsOnly {
+		hits, err = g.Scanner.Commands(text)
+	} else {
+		hits, err = g.Scanner.Scan(text)
+	}
+	for i, pattern := range g.Patterns {
+		number := 0
+		// As in a pull request, a pattern is tried on each line.
+		for line := range strings.Lines(text) {
+			if number++; pattern.MatchString(strings.TrimRight(line, "\r\n")) {
+				summary := fmt.Sprintf("a match of pattern %d of the policy's `rules.reflex.patterns`", i+1)
+				return append(hits, reflex.Hit{Category: "policy", Summary: summary, Line: number}), err
+			}
+		}
+	}
+	return hits, err
 }
 
 // Lines scans each line as an input, and reports the vetoes as it goes, with Hit.Line counted in the
@@ -95,7 +124,8 @@ func (g Guard) Lines(ctx context.Context, r io.Reader, report func([]Verdict) er
 			switch {
 			case len(hits) > 0:
 				hits[0].Line = done
-				vetoes, clean, run = append(vetoes, Verdict{Veto: true, Hit: hits[0]}), append(clean, run), 0
+				match, _ := similar.Find(line)
+				vetoes, clean, run = append(vetoes, Verdict{Veto: true, Hit: hits[0], Similar: match}), append(clean, run), 0
 			case err == nil:
 				run++
 			case refusal == nil:

@@ -73,15 +73,3 @@ func TestLines(t *testing.T) {
 		}
 	}
 }
-
-func TestHookRefusesWhatItCannotScan(t *testing.T) {
-	for _, event := range []string{
-		"", "null", "[]", "{}", `{"tool_name": "Bash", "tool_input": {}}`, `{"tool_name": "Bash", "tool_input": {"command": 1}}`,
-		`{"tool_name": "Bash", "tool_input": {"command": "` + strings.Repeat("$(", 300) + strings.Repeat(")", 300) + `"}}`,
-		`{"tool_name": "Bash", "tool_input": {"command": "` + strings.Repeat("a", reflex.MaxInput) + `"}}`,
-	} {
-		if _, err := (Guard{}).Hook(t.Context(), strings.NewReader(event)); err == nil {
-			t.Errorf("%.80s passed", event)
-		}
-	}
-}
