@@ -155,8 +155,8 @@ func TestTheExamplesRun(t *testing.T) {
 func runExample(t *testing.T, args []string) {
 	root := rootCommand()
 	command, rest, err := root.Find(args)
-	// These serve until they are stopped, or need a runner, npm, a test runner or an agent; their own tests run them.
-	if err == nil && (slices.Contains([]string{"serve", "create", "action", "mcp", "step", "loop"}, command.Name()) || slices.Contains(args, "npm ci && npm test")) {
+	// These serve until they are stopped, or need a runner, npm, tmux, a test runner or an agent; their own tests run them.
+	if err == nil && (slices.Contains([]string{"serve", "create", "action", "mcp", "step", "loop", "lanes"}, command.Name()) || slices.Contains(args, "npm ci && npm test")) {
 		if err := command.ParseFlags(rest); err != nil {
 			t.Errorf("%q: %v", args, err)
 		}
@@ -165,6 +165,7 @@ func runExample(t *testing.T, args []string) {
 	input := map[string]string{
 		"verdict": `{"iterations": 1}`, "evidence": shopFiles["junit.xml"],
 		"reflex": `{"tool_name": "Bash", "tool_input": {"command": "ls"}}`,
+		"hook":   `{"hook_event_name": "Stop"}`,
 	}
 	root.SetArgs(args)
 	root.SetIn(strings.NewReader(input[args[0]]))
