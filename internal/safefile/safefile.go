@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -22,12 +23,17 @@ func Locked(ctx context.Context, path string, work func() error) error {
 }
 
 // Replace writes a file so that a reader, even after a crash, sees all of the old or all of the new.
+// Its writers must take turns, since it removes the temporary files of earlier ones.
 func Replace(path string, data []byte) error {
 	mode := os.FileMode(0o644)
 	if old, err := os.Stat(path); err == nil {
 		mode = old.Mode().Perm()
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	dir, prefix := filepath.Dir(path), "."+filepath.Base(path)+"."
+	if err := removeAbandoned(dir, prefix); err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	temp, err := os.CreateTemp(dir, prefix)
 	if err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
@@ -39,4 +45,15 @@ func Replace(path string, data []byte) error {
 		return fmt.Errorf("writing %s: %w", path, errors.Join(err, os.Remove(temp.Name())))
 	}
 	return nil
+}
+
+// removeAbandoned removes the temporary files that killed writers left: the prefix, then a number.
+func removeAbandoned(dir, prefix string) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if number, ours := strings.CutPrefix(entry.Name(), prefix); ours && number != "" && strings.Trim(number, "0123456789") == "" {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
 }
