@@ -251,6 +251,10 @@ func (j *judgement) remember(result Result) {
 	if j.keepsScore() {
 		j.memory.Component = j.component
 	}
+	// Once it has ended, only a head that was never judged can have anything new to answer for.
+	if j.facts.Closed == nil || j.memory.Verdict == "" && j.memory.Ended.IsZero() {
+		j.memory.Blocked = withBlockers(j.memory.Blocked, result.Findings)
+	}
 	if j.facts.Closed == nil {
 		j.memory.Verdict, j.memory.Ended = result.Verdict, time.Time{}
 	} else if j.policy.Broken == "" {
@@ -273,4 +277,15 @@ func (j *judgement) remember(result Result) {
 		published[finding.ID] = Sighting{Rule: finding.Rule, Next: finding.Next, Time: since}
 	}
 	j.memory.Published = published
+}
+
+func withBlockers(blocked []string, findings []rules.Finding) []string {
+	blocked = slices.Clone(blocked)
+	for _, finding := range blocking(findings) {
+		if finding.Next != rules.Wait {
+			blocked = appendNew(blocked, finding.Rule)
+		}
+	}
+	slices.Sort(blocked)
+	return blocked
 }

@@ -28,6 +28,8 @@ type Memory struct {
 
 	// Published holds the blocking findings of the last verdict, by id.
 	Published map[string]Sighting `json:"published,omitempty"`
+	// Blocked holds, sorted, each rule that has at some time asked the author or a person to act.
+	Blocked []string `json:"blocked,omitempty"`
 	// Waivers holds every waiver given, by the id of its finding.
 	Waivers map[string]Waiver `json:"waivers,omitempty"`
 

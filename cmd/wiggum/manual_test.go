@@ -196,7 +196,7 @@ func enterShop(t *testing.T) {
 	}
 	repo.OpenPull(sandbox.PullSpec{Title: "Round prices", Files: sandbox.Files{"cart.py": "total = 1\n"}}).Run(sandbox.Pass("test"))
 	for name, value := range map[string]string{
-		"GITHUB_API_URL": hub.URL, "GITHUB_TOKEN": repo.ActionsToken(), "GITHUB_REPOSITORY": "", "GITHUB_RUN_ID": "",
+		"GITHUB_API_URL": hub.URL, "GITHUB_TOKEN": hub.Token(sandbox.Maintainer), "GITHUB_REPOSITORY": "", "GITHUB_RUN_ID": "",
 		"GIT_CONFIG_GLOBAL": os.DevNull, "GIT_CONFIG_NOSYSTEM": "1",
 	} {
 		t.Setenv(name, value)

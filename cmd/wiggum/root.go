@@ -37,7 +37,9 @@ func rootCommand() *cobra.Command {
 
 	group("Inspect", inAction(evidenceCommand()), proveCommand(), inAction(reflexCommand()), hookCommand(), lanesCommand())
 
-	group("Supervise", inAction(tickCommand()), inAction(recordCommand()), askedInAction(statusCommand()), inAction(gateCommand()), inAction(briefCommand()))
+	group("Supervise", inAction(tickCommand()), inAction(recordCommand()), askedInAction(statusCommand()), inAction(reportCommand()), inAction(gateCommand()), inAction(briefCommand()))
+
+	group("Override", overrideCommands()...)
 
 	group("Set up", demoCommand(), initCommand(), inAction(validateCommand()), inAction(doctorCommand()), appCommand())
 

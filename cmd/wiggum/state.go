@@ -26,10 +26,29 @@ type stateFlags struct {
 }
 
 func (f *stateFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.dir, "dir", "", "a `folder` that holds the state, beside its amygdala.yml")
+	f.addFolder(cmd)
 	cmd.Flags().StringVar(&f.repo, "repo", "", "the `OWNER/REPO` whose state branch holds it (default: the clone's remote)")
+	f.addOutput(cmd)
+}
+
+func (f *stateFlags) addFolder(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.dir, "dir", "", "a `folder` that holds the state, beside its amygdala.yml")
+}
+
+func (f *stateFlags) addOutput(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.now, "now", "", "the `time` to use in place of the clock's, such as 2030-03-01T09:00:00Z")
 	jsonFlag(cmd, &f.asJSON)
+}
+
+func (f *stateFlags) clock() (time.Time, error) {
+	if f.now == "" {
+		return time.Now(), nil
+	}
+	now, err := ledger.ParseTime(f.now)
+	if err != nil {
+		return now, fmt.Errorf("--now: %w", err)
+	}
+	return now, nil
 }
 
 // stateHome is where the state lives: on GitHub if it has a supervisor, and otherwise in dir.
@@ -42,11 +61,8 @@ type stateHome struct {
 }
 
 func (f *stateFlags) open(cmd *cobra.Command) (home stateHome, err error) {
-	home.now = time.Now()
-	if f.now != "" {
-		if home.now, err = ledger.ParseTime(f.now); err != nil {
-			return home, fmt.Errorf("--now: %w", err)
-		}
+	if home.now, err = f.clock(); err != nil {
+		return home, err
 	}
 	if home.dir, err = f.folder(cmd.Context()); home.dir != "" || err != nil {
 		home.store = ledger.Folder(home.dir)

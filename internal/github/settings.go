@@ -29,6 +29,12 @@ func (r *Repo) Access(ctx context.Context) (Access, error) {
 	return access, err
 }
 
+// Viewer returns the person whose token this is. GitHub answers 403 to any other token.
+func (c *Client) Viewer(ctx context.Context) (User, error) {
+	found, err := answer(c.api().Users.Get(ctx, ""))
+	return userFrom(found), err
+}
+
 // Protection is what guards a branch.
 type Protection struct {
 	RequiredChecks []string

@@ -69,6 +69,21 @@ func spans(message string) []span {
 	return joined(all)
 }
 
+// Span is a stretch of a message, made visible, for a page that does its own escaping.
+type Span struct {
+	Text string
+	Code bool // it stood between backticks
+}
+
+// Spans splits a message in which backticks are the only markup.
+func Spans(message string) []Span {
+	var all []Span
+	for _, s := range spans(visible(message)) {
+		all = append(all, Span{s.text, s.code})
+	}
+	return all
+}
+
 // joined drops empty spans and merges neighbours of one kind, since Markdown reads two adjacent
 // backticks as a delimiter of its own.
 func joined(all []span) []span {

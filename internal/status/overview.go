@@ -18,10 +18,14 @@ import (
 
 // Overview is how a repository stands, for a person.
 type Overview struct {
-	Policy health.Policy
+	Policy     health.Policy
+	PolicyPath string // empty with no policy
 	// State holds the amygdala, or why it cannot be read.
 	State health.State
-	Gate  []rules.GateCheck
+	// History holds the outcomes once ReadHistory has read them, or BadLog says why it could not.
+	History health.History
+	BadLog  string
+	Gate    []rules.GateCheck
 	// LastSweep is recorded about hourly, and is zero if there has been none.
 	LastSweep time.Time
 	Pulls     []OpenPull    // oldest first
@@ -39,40 +43,55 @@ type OpenPull struct {
 	Verdict health.Verdict
 	Next    rules.Next
 	Reason  string
+	Action  string // what a person is advised to do
+	// Conflicts and Unapproved are set by ReadSnags.
+	Conflicts, Unapproved bool
 	// Since is when its head, or who must act, last changed.
 	Since time.Time
 }
 
 // ReadOverview reads how a repository stands, and writes nothing. A broken policy is an error.
 func ReadOverview(ctx context.Context, repo *github.Repo) (Overview, error) {
-	var view Overview
-	var index *state.Index
-	var open []github.Pull
+	reading, err := Read(ctx, repo)
+	return reading.Overview, err
+}
+
+// Read is ReadOverview for a caller that may want more.
+func Read(ctx context.Context, repo *github.Repo) (*Reading, error) {
 	reads := collect.New(repo, collect.Self{ReadOnly: true})
+	r := &Reading{source: reads.Source()}
 	var group errgroup.Group
 	group.Go(func() error {
 		loaded, err := reads.Policy(ctx)
-		view.Policy = loaded.Policy
+		r.Policy, r.PolicyPath = loaded.Policy, loaded.Path
 		return errors.Join(err, loaded.Invalid)
 	})
-	group.Go(func() (err error) { open, err = reads.Source().OpenPulls(ctx); return err })
-	group.Go(func() (err error) { view.State, index, err = state.View(ctx, ledger.Branch(repo)); return err })
+	group.Go(func() (err error) { r.open, err = r.source.OpenPulls(ctx); return err })
+	group.Go(func() (err error) {
+		if r.book, err = ledger.Branch(repo).View(ctx); err == nil {
+			r.State, r.index, err = state.Open(ctx, r.book).Load()
+		}
+		return err
+	})
 	err := group.Wait()
 	if err != nil {
-		return view, err
+		return r, err
 	}
-	view.LastSweep, view.Flakes, view.Merges = index.LastSweep, index.Flakes, index.Merges
-	for _, pull := range slices.Backward(open) {
-		e := index.Pulls[pull.Number]
-		item := OpenPull{Number: pull.Number, Title: pull.Title, Draft: pull.Draft, Component: e.Component, Since: pull.UpdatedAt}
-		if item.Component == "" {
-			item.Component = view.Policy.Owner(rules.Facts{Author: pull.User.Login, Branch: pull.Head.Ref, Labels: pull.LabelNames(), Fork: pull.IsFork()})
-		}
-		if e.Claim == state.ClaimOf(pull) {
-			item.Verdict, item.Next, item.Reason, item.Since = e.Verdict, e.Next, e.Reason, e.Since
-		}
-		view.Pulls = append(view.Pulls, item)
+	r.LastSweep, r.Flakes, r.Merges = r.index.LastSweep, r.index.Flakes, r.index.Merges
+	for _, pull := range slices.Backward(r.open) {
+		r.Pulls = append(r.Pulls, openPull(pull, r.index.Pulls[pull.Number], r.Policy))
 	}
-	view.Gate, err = reads.GateNow(ctx, view.Policy.Gate.Checks, index.Gate)
-	return view, err
+	r.Gate, err = reads.GateNow(ctx, r.Policy.Gate.Checks, r.index.Gate)
+	return r, err
+}
+
+func openPull(pull github.Pull, e state.Entry, policy health.Policy) OpenPull {
+	item := OpenPull{Number: pull.Number, Title: pull.Title, Draft: pull.Draft, Component: e.Component, Since: pull.UpdatedAt}
+	if item.Component == "" {
+		item.Component = policy.Owner(rules.Facts{Author: pull.User.Login, Branch: pull.Head.Ref, Labels: pull.LabelNames(), Fork: pull.IsFork()})
+	}
+	if e.Claim == state.ClaimOf(pull) {
+		item.Verdict, item.Next, item.Reason, item.Action, item.Since = e.Verdict, e.Next, e.Reason, e.Action, e.Since
+	}
+	return item
 }

@@ -42,33 +42,41 @@ func OfRepository(repo Overview, now time.Time) Report {
 			*state = state.With(pull.Component, state.Breaker(pull.Component))
 		}
 	}
-	report := OfState(repo.Policy, *state)
+	report := OfState(repo.Policy, *state, repo.History)
 	report.Activity = activityOf(repo)
 	for i := range report.Components {
 		report.Components[i].placeInLane(repo, now)
 	}
 	if repo.State.Unreadable != "" {
 		report.System = unknown
-		report.need("The state cannot be read, which holds every component: %s", repo.State.Unreadable)
+	}
+	if report.Error = cmp.Or(repo.State.Unreadable, repo.BadLog); report.Error != "" {
+		report.need(Need{
+			Kind: Unreadable, What: "The state cannot be read: " + report.Error,
+			Action: "Mend the file on the branch `wiggum-state`, or restore it from that branch's history.",
+		})
 	}
 	for _, check := range repo.Gate {
 		if check.State != rules.GateGreen {
-			report.need("The gate check %s is %s, so only a pull request labelled %s can merge.", check.Name, check.State, health.RepairLabel)
+			report.need(Need{
+				Kind: GateShut, What: fmt.Sprintf("The gate check %s is %s, so nothing merges but its repair.", rules.Code(check.Name), check.State),
+				Action: "Mend it in a pull request labelled `repair`, or comment `/wiggum revert REASON` on the merge that broke it.",
+			})
 		}
 	}
 	for _, pull := range repo.Pulls {
-		switch {
-		case pull.Next == rules.Human:
-			report.need("#%d waits for a person. %s", pull.Number, pull.Reason)
-		case pull.Component != "" && standing(repo, pull).Lane(now) == health.LaneHung:
-			report.need("#%d has waited for %s since %s.", pull.Number, pull.Component, render.Moment(pull.Since))
+		if need, needed := needOf(pull, standing(repo, pull).Lane(now), now); needed {
+			report.need(need)
 		}
 	}
 	if now.Sub(repo.LastSweep) > lateSweep {
-		report.need("No sweep has run in the last day, so suspensions do not end; run `wiggum doctor`.")
+		report.need(Need{Kind: NoSweep, What: "No sweep has run in the last day, so suspensions do not end.", Action: "Run `wiggum doctor`."})
 	}
 	if report.DocsOnlyMerges >= staleSeam {
-		report.need("The last %d merges changed only docs: the seam may be stale. Name a new `seam` in amygdala.yml.", report.DocsOnlyMerges)
+		report.need(Need{
+			Kind: StaleSeam, What: fmt.Sprintf("The last %d merges changed only docs: the seam may be stale.", report.DocsOnlyMerges),
+			Action: "Name a new `seam` in amygdala.yml.",
+		})
 	}
 	return report
 }

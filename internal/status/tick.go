@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -73,4 +74,20 @@ func announced(changes []health.Transition) []string {
 		lines = append(lines, render.Plain(ledger.Announce(change)))
 	}
 	return lines
+}
+
+// Override obeys a maintainer's order about one of the policy's components, or about the system.
+func Override(ctx context.Context, book *ledger.Book, policy health.Policy, order health.Override, now time.Time) (done Ticked, err error) {
+	if order.Component != "" {
+		if order.Component, err = Find(policy, order.Component); err != nil {
+			return done, err
+		}
+	}
+	changes, err := book.Override(ctx, policy, order, now)
+	if err != nil {
+		return done, err
+	}
+	book.Describe(render.Plain("Set " + cmp.Or(order.Component, "the system") + " to " + string(order.To)))
+	state, err := book.Amygdala(ctx)
+	return Ticked{System: state.System, Changes: append([]health.Transition{}, changes...)}, err
 }

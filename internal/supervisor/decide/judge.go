@@ -128,6 +128,9 @@ func (d *Decision) save(j *Judged) error {
 	} else if !j.unfinished {
 		record.Settled = state.ClaimOf(header)
 	}
+	if err := d.account(j); err != nil {
+		return err
+	}
 	if err := d.files.WriteRecord(d.index, header.Number, record); err != nil {
 		return err
 	}
@@ -162,6 +165,9 @@ func (d *Decision) openEntry(j *Judged, breakers health.State) state.Entry {
 		Paths: result.FilesChecked[:min(len(result.FilesChecked), state.KeptPaths)],
 		Claim: state.ClaimOf(header), Policy: d.Policy.Digest,
 		Signal: publish.SignalFor(d.Self, result), Observing: result.Observing,
+	}
+	if result.Escalation != nil {
+		e.Action = result.Escalation.Recommended.Action
 	}
 	if !e.IsDue() { // Otherwise it is judged again anyway, and each job that finishes would cost a commit.
 		e.CheckRuns, e.Statuses = j.Head.CheckRunsDigest(d.index.OwnJobs), j.Head.StatusesDigest()

@@ -65,6 +65,7 @@ type Entry struct {
 	Verdict   health.Verdict `json:"verdict,omitempty"`
 	Next      rules.Next     `json:"next,omitempty"`
 	Reason    string         `json:"reason,omitempty"`
+	Action    string         `json:"action,omitempty"` // what a person is advised to do
 	// Since is when its head, or who must act, last changed.
 	Since time.Time `json:"since,omitzero"`
 	Todo  Todo      `json:"-"`

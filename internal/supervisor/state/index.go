@@ -45,6 +45,7 @@ type Index struct {
 	Outbox   []Message           `json:"outbox,omitempty"`
 	Counted  map[string]int      `json:"counted,omitempty"`
 	Flakes   []Flake             `json:"flakes,omitempty"`
+	Ended    Ended               `json:"ended,omitzero"`
 	Merges   []Merge             `json:"merges,omitempty"`
 }
 

@@ -12,6 +12,8 @@ type Record struct {
 	Reports *ReportMemory `json:"reports,omitempty"`
 	// Settled is the digest of the pull request's claim when its end was dealt with.
 	Settled string `json:"settled,omitempty"`
+	// Accounted is the digest of the last account of it that was kept for the report.
+	Accounted string `json:"accounted,omitempty"`
 	// Promised is what it said it would close when it was last seen open.
 	Promised *Promise `json:"promised,omitempty"`
 	// Merge is set once the merge has been seen.
