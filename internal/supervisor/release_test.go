@@ -12,7 +12,7 @@ import (
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/sandbox"
-	"github.com/wiggum/wiggum/internal/status"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
 
 var keepState = flag.String("keep-state", "", "write the state branch of TestReleasedStateOpensWhole to this new folder")
@@ -62,11 +62,11 @@ func TestReleasedStateOpensWhole(t *testing.T) {
 		failure.Delete()
 		rerun.Run(sandbox.Pass("test"))
 
-		view, err := status.ReadOverview(t.Context(), w.supervisor().repo)
+		breakers, index, err := state.View(t.Context(), w.supervisor().store)
 		w.must(err)
-		judged := !slices.ContainsFunc(view.Pulls, func(p status.OpenPull) bool { return p.Verdict == "" })
-		if view.State.Amygdala.Breaker("claude").Status != health.Suspended || view.LastSweep.IsZero() || !judged {
-			t.Errorf("%s: %+v", folder, view)
+		judged := !slices.ContainsFunc(w.pulls, func(p *sandbox.Pull) bool { return p.IsOpen() && index.Pulls[p.Number].Verdict == "" })
+		if breakers.Amygdala.Breaker("claude").Status != health.Suspended || index.LastSweep.IsZero() || !judged {
+			t.Errorf("%s: %+v, %+v", folder, breakers, index)
 		}
 		w.blockedBy(w.judge(waived))
 		w.blockedBy(w.judge(rerun), "no-reruns", "amygdala")
