@@ -27,8 +27,8 @@ func briefCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "brief [COMPONENT]",
 		Short: "Write the whole contract as a prompt for an agent",
-		Long: "Prints a prompt that stands alone: the gate, the lane's state, surface and open work, the seam, the rules in force,\n" +
-			"what not to relearn, and how to wait for a verdict. It needs a token only for the lane's state and work.",
+		Long: "Prints a prompt that stands alone: the gate, the agent's state, surface and open work, the seam, the rules in force,\n" +
+			"what not to relearn, and how to wait for a verdict. It needs a token only for the agent's state and work.",
 		Example: "  wiggum brief\n  wiggum brief claude > prompt.md",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -49,7 +49,7 @@ func loopCommand() *cobra.Command {
 	flags.StringVar(&f.prompt, "prompt", "", "a `file` that tells the agent what to do")
 	flags.IntVar(&f.max, "max", 50, "the most `rounds` to run")
 	flags.StringVar(&f.options.Component, "component", "", "the `name` that the agent has in the policy")
-	flags.StringVar(&f.state.dir, "dir", "", "the `folder` with that component's state, to respect a pause and record the outcome")
+	flags.StringVar(&f.state.dir, "dir", "", "the `folder` with that agent's state, to respect a pause and record the outcome")
 	flags.StringVar(&f.state.repo, "repo", "", "the `OWNER/REPO` whose state branch holds it, in place of --dir")
 	flags.Bool("reset", false, "")
 	cobra.CheckErr(flags.MarkHidden("reset")) // It is one of step's flags, and what a loop always does.
@@ -65,7 +65,7 @@ func (f *loopFlags) run(cmd *cobra.Command, agent []string) (err error) {
 	case f.max < 1:
 		return errors.New("--max must be 1 or more")
 	case keepsRecord && f.options.Component == "":
-		return errors.New("--dir and --repo hold a component's state; say whose with --component")
+		return errors.New("--dir and --repo hold an agent's state; say whose with --component")
 	}
 	job := loop.Job{Agent: loop.Program(agent, f.clone.dir, f.options.Timeout), Max: f.max, Log: cmd.ErrOrStderr(), Colour: colourOn(os.Stderr)}
 	job.Width, _, _ = term.GetSize(int(os.Stderr.Fd())) // It is zero for a file.

@@ -15,7 +15,7 @@ func nextCommand() *cobra.Command {
 		Use:   "next [COMPONENT]",
 		Short: "Tell an agent the one thing to do now",
 		Long: "Names the first of these that applies: stop (the system is paused), repair (the gate is red), fix (the\n" +
-			"component's oldest pull request that waits on it, with its findings), wait, or start. It writes nothing.\n\n" +
+			"agent's oldest pull request that waits on it, with its findings), wait, or start. It writes nothing.\n\n" +
 			"Exit status: 0 start, 1 fix or repair, 2 could not run, 3 wait, 4 stop.",
 		Example: "  wiggum next claude --repo acme/shop\n  wiggum next --json",
 		Args:    cobra.MaximumNArgs(1),

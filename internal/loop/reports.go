@@ -140,6 +140,7 @@ func (e *execution) addReports(tally *evidence.Tally) (problem error) {
 		return err == nil
 	}
 	before := tally.Evidence().TestReports
+	tally.BeginArtifact() // A later report may hold the retries of an earlier one.
 	for _, name := range e.wrote {
 		file, err := os.Open(name)
 		if err != nil {

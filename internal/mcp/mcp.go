@@ -63,7 +63,7 @@ func Serve(ctx context.Context, commands Commands) error {
 	}, asJSON(commands.Next))
 	add(server, &sdk.Tool{
 		Name: "brief", Annotations: readOnly,
-		Description: "Read what is expected of you here: the rules in force, and with a component its standing and open work.",
+		Description: "Read what is expected of you here: the rules in force, and given your name your standing and open work.",
 	}, commands.Brief)
 	add(server, &sdk.Tool{
 		Name: "explain", Annotations: readOnly,

@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"strings"
-	"time"
 
+	"github.com/wiggum/wiggum/internal/process"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -16,16 +15,16 @@ var errNotStarted = errors.New("the shell could not be started")
 // run runs a shell command. Its error ends with the last line of the output, which usually says why.
 func run(ctx context.Context, command, dir string) error {
 	var output tail
-	cmd := shell(ctx, command)
+	cmd := process.Shell(command)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
-	cmd.WaitDelay = time.Second // A process left in the background may keep the output open.
-	if err := cmd.Start(); err != nil {
+	exit, err := process.Run(ctx, cmd, 0)
+	if errors.Is(err, process.ErrNotStarted) {
 		return fmt.Errorf("%w: %w", errNotStarted, err)
 	}
-	err := cmd.Wait()
-	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		return nil
+	if err != nil || exit.OK() {
+		return err
 	}
+	err = errors.New(cmd.ProcessState.String())
 	if line := output.lastLine(); line != "" {
 		return fmt.Errorf("%w, %s", err, rules.Code(line))
 	}

@@ -2,9 +2,11 @@ package prove
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
-	"time"
+
+	"github.com/wiggum/wiggum/internal/process"
 )
 
 // The statuses by which a shell says that it could not start a program.
@@ -17,18 +19,13 @@ const committedOnly = "a scratch tree holds only committed files, so let the com
 
 // execute runs the command to its end and returns its exit status, which is -1 after a signal.
 func execute(ctx context.Context, dir string, request Request) (int, error) {
-	cmd := exec.CommandContext(ctx, request.Command[0], request.Command[1:]...)
+	cmd := exec.Command(request.Command[0], request.Command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, request.Log, request.Log
 	cmd.Env = withoutRepository(cmd.Environ())
-	cmd.WaitDelay = 2 * time.Second
-	endChildren := isolate(cmd)
-	if err := cmd.Start(); err != nil {
-		return 0, fmt.Errorf("the command cannot start: %w; %s", err, committedOnly)
+	// This ends its children too: a server left by the first run would answer for the second.
+	exit, err := process.Run(ctx, cmd, 0)
+	if errors.Is(err, process.ErrNotStarted) {
+		err = fmt.Errorf("the command %w; %s", err, committedOnly)
 	}
-	// A server left by the first run would answer for the second.
-	defer endChildren()
-	if err := cmd.Wait(); cmd.ProcessState == nil {
-		return 0, err
-	}
-	return cmd.ProcessState.ExitCode(), ctx.Err()
+	return exit.Status, err
 }

@@ -39,7 +39,7 @@ do_not_relearn: [Ports are random]`), nil)
 		"`build`, `site`", "`api/**`", "a maintainer's word", "`e2e`, when you change `web/**`", "`no-reruns` (a note", "`Closes #12`",
 		"leaked file handles", "- Ports are random", "--pr acme/shop#NUMBER --wait",
 	}, []string{"`statistics`", "`Files` heading", "only comments"})
-	expectWords(t, Briefing{Policy: health.DefaultPolicy()}, []string{"names no gate"}, []string{"Your lane", "seam", "relearn"})
+	expectWords(t, Briefing{Policy: health.DefaultPolicy()}, []string{"names no gate"}, []string{"Your standing", "seam", "relearn"})
 }
 
 func TestTheBriefSaysWhereTheLaneStands(t *testing.T) {
