@@ -24,8 +24,10 @@ const (
 	Debug Mode = "debug"
 )
 
-// recentRounds is how far back the matrix looks for a trend.
-const recentRounds = 3
+const (
+	recentRounds = 3 // how far back the matrix looks for a trend
+	keptFailing  = 500
+)
 
 // history is what the steps on one branch remember. Its size does not grow with their number.
 type history struct {
@@ -34,6 +36,8 @@ type history struct {
 	Failures int               `json:"failures"` // in the last round
 	Ticked   int               `json:"ticked"`   // the plan's boxes, in the last round
 	Recent   []rules.Iteration `json:"recent"`   // oldest first; their trees are HEAD's
+	// SeenFailing holds the tests that have failed in any round, which shows that a new one can.
+	SeenFailing []string `json:"seen_failing,omitempty"`
 }
 
 func (h history) mode() Mode {
@@ -62,8 +66,18 @@ func (h history) with(round rules.Iteration, failures, ticked int) history {
 	}
 	run(&h.Counts.SameErrorCount, round.Red)
 	h.Failures, h.Ticked = failures, ticked
+	earlier := slices.DeleteFunc(slices.Clone(h.SeenFailing), func(test string) bool { return slices.Contains(round.Failing, test) })
+	h.SeenFailing = slices.Concat(round.Failing, earlier)
+	h.SeenFailing, round.Failing = h.SeenFailing[:min(len(h.SeenFailing), keptFailing)], nil
 	h.Recent = slices.Concat(h.Recent[max(0, len(h.Recent)+1-recentRounds):], []rules.Iteration{round})
 	return h
+}
+
+// iterations gives the recent rounds as the rules read them. The first stands for all before it too.
+func (h history) iterations() []rules.Iteration {
+	rounds := slices.Clone(h.Recent)
+	rounds[0].Failing = h.SeenFailing
+	return rounds
 }
 
 // after takes in a round's verdict. One that tells the agent to change its ways gives it time to.

@@ -15,15 +15,19 @@ const (
 
 // output takes whatever a command prints, in bounded memory and disk. It always has the end.
 type output struct {
+	start []byte // set once there is more than is kept in memory
 	end   []byte
 	size  int64
 	spool *os.File // all of it, once that is more than is kept in memory
-	lost  error    // why only the end is left
+	lost  error    // why only the start and the end are left
 }
 
 func (o *output) Write(data []byte) (int, error) {
 	o.end = append(o.end, data...)
 	if o.size += int64(len(data)); o.size > keptInMemory && o.lost == nil {
+		if o.start == nil {
+			o.start = append(bytes.Clone(o.end), '\n')
+		}
 		if o.lost = o.spill(data); o.lost != nil {
 			o.discard()
 		}
@@ -48,12 +52,12 @@ func (o *output) spill(data []byte) (err error) {
 	return err
 }
 
-// whole returns all that was printed, or only its last lines if the rest is lost.
+// whole returns all that was printed, or only its start and its last lines if the rest is lost.
 func (o *output) whole() io.Reader {
 	if o.spool != nil {
 		return io.NewSectionReader(o.spool, 0, o.size)
 	}
-	return bytes.NewReader(o.lastLines())
+	return io.MultiReader(bytes.NewReader(o.start), bytes.NewReader(o.lastLines()))
 }
 
 func (o *output) lastLines() []byte {

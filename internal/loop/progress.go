@@ -59,6 +59,10 @@ func (r *run) logRound(result Result, skips bool, took time.Duration) {
 		remarks = append(remarks, "Skipping "+rules.Code(r.task.Text)+".")
 	case result.Verdict == health.SwitchMode:
 		remarks = append(remarks, fmt.Sprintf("Now in %s mode.", result.Loop.Mode), result.Reason)
+	case result.Verdict == health.Pause && result.Next == rules.Author && len(result.failed) > 0:
+		// The reason starts with the test's package, which would take all the room.
+		test := result.failed[0]
+		remarks = append(remarks, strings.TrimSuffix(test.Name+": "+test.Message, ": "))
 	case result.Verdict != health.Proceed:
 		remarks = append(remarks, result.Reason)
 	case result.next != nil:

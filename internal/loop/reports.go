@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -102,13 +103,13 @@ func diagnose(facts rules.Facts, executions []*execution) (d diagnosis, err erro
 			d.failures += max(failure.lines, 1)
 		}
 	}
-	for _, test := range found.FailedTests {
-		errorDigests = append(errorDigests, test.String())
-	}
 	d.failures += found.Failed
 	d.round = rules.Iteration{Red: d.failures > 0, Examined: true, Passed: found.Passed, Failed: found.Failed, Warnings: found.Warnings}
+	for _, test := range found.FailedTests {
+		d.round.Failing = append(d.round.Failing, test.String())
+	}
 	if d.round.Red {
-		d.round.Error = digest(append(errorDigests, fmt.Sprint(found.Failed)))
+		d.round.Error = digest(slices.Concat(errorDigests, d.round.Failing, []string{strconv.Itoa(found.Failed)}))
 	}
 	d.evidence = asFact(found, unread, d.round.Red)
 	return d, nil
@@ -155,12 +156,12 @@ func (e *execution) addReports(tally *evidence.Tally) (problem error) {
 	}
 	name := "the output of the " + e.kind + " command"
 	for _, printed := range []*output{&e.stdout, &e.stderr} {
-		if printed.lost != nil {
-			if _, err := evidence.Summarise(name, printed.whole()); !evidence.IsNoReport(err) {
-				return errors.Join(problem, fmt.Errorf("%s: %w", name, printed.lost))
+		if printed.lost == nil {
+			if printed.size > 0 && add(name, printed.whole()) {
+				break
 			}
-		} else if printed.size > 0 && add(name, printed.whole()) {
-			break
+		} else if _, err := evidence.Summarise(name, printed.whole()); !evidence.IsNoReport(err) {
+			return errors.Join(problem, fmt.Errorf("%s: %w", name, printed.lost))
 		}
 	}
 	return problem

@@ -20,6 +20,7 @@ type Result struct {
 	next        *plan.ID // the first open task that is not skipped
 	tree        string
 	commits     int
+	failed      []rules.Test
 	testsPassed bool
 }
 

@@ -167,14 +167,17 @@ func (s *Stepper) step(ctx context.Context, from position) (_ Result, err error)
 
 func (s *Stepper) judge(facts rules.Facts, policy health.Policy, found diagnosis, past history, tasks *plan.Plan) Result {
 	now := past.with(found.round, found.failures, len(tasks.Done()))
-	facts.Evidence, facts.Iterations = found.evidence, now.Recent
+	facts.Evidence, facts.Iterations = found.evidence, now.iterations()
 	// Whatever the policy says of a pull request's checks, the command that a step was given has to pass.
 	delete(policy.Rules.Levels, "checks")
 	verdict, _ := health.Judge(facts, policy, health.State{
 		Memory: health.Memory{Component: s.options.Component},
 		Step:   &health.Step{Counts: now.Counts, Debugging: now.mode() == Debug, TasksLeft: len(tasks.Open()) > 0, Failures: found.findings},
 	}, time.Now())
-	return Result{Result: verdict, history: now.after(verdict), tasks: tasks, tree: facts.TreeSHA, commits: len(facts.Commits.Value)}
+	return Result{
+		Result: verdict, history: now.after(verdict), tasks: tasks,
+		tree: facts.TreeSHA, commits: len(facts.Commits.Value), failed: found.evidence.Value.FailedTests,
+	}
 }
 
 // noteWhatIsMissing speaks of a flag or a key that seems to be misspelt.

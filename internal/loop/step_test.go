@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -113,6 +112,23 @@ func TestTheMatrixOverManySteps(t *testing.T) {
 	}
 }
 
+func TestANewTestThatFailedInAnEarlierRoundWasSeenFailing(t *testing.T) {
+	p := newProject(t, nil)
+	p.write(files{"tests/test_tax.py": "def test_tax():\n    assert tax(1) == 2\n"})
+	report := func(result string) health.Loop {
+		return health.Loop{Test: `echo '<testsuite><testcase name="test_tax">` + result + `</testcase></testsuite>'`}
+	}
+	if got := p.step(report("")).Rules["positive-control"]; got != health.Noted {
+		t.Errorf("a test that never failed: %s", got)
+	}
+	p.step(report("<failure/>"))
+	for range recentRounds + 1 {
+		if got := p.step(report("")).Rules["positive-control"]; got != health.Passed {
+			t.Errorf("a test that did: %s", got)
+		}
+	}
+}
+
 func TestAnEmptyDiffIsNeverDone(t *testing.T) {
 	if result := newProject(t, nil).step(health.Loop{Test: "true"}); result.Loop.Done {
 		t.Errorf("got %+v", result)
@@ -183,7 +199,7 @@ func TestOutputIsBoundedAndALostReportIsNotAPass(t *testing.T) {
 				t.Fatalf("%s: it holds %d bytes: %v", name, len(e.stdout.end), err)
 			}
 		}
-		if kept, _ := io.ReadAll(e.stdout.whole()); !bytes.HasPrefix(kept, line) {
+		if !bytes.HasPrefix(e.stdout.lastLines(), line) {
 			t.Errorf("%s: what is kept does not start at a line", name)
 		}
 		if found, err := diagnose(rules.Facts{}, []*execution{e}); err != nil || found.evidence.Sight != rules.Unknowable {
