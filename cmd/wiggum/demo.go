@@ -15,7 +15,8 @@ func demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Watch wiggum judge an agent, with no token and no network",
 		Long: "Runs the real App against a stand-in for GitHub on loopback, and plays a short story: a clean\n" +
-			"merge, each verdict, a suspension and the way back. It leaves nothing behind.",
+			"merge, each verdict, a suspension and the way back. Then it runs the real loop on a scripted\n" +
+			"agent that gets stuck and tries a skip. It leaves nothing behind.",
 		Example: "  wiggum demo\n  wiggum demo --out tour",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

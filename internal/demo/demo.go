@@ -1,5 +1,5 @@
-// Package demo plays a short story to the real App, with the sandbox as GitHub. The story says only
-// what people and agents do; all that wiggum answers is read back from what it published.
+// Package demo plays a short story to the real App, with the sandbox as GitHub, and to the real loop.
+// The story says only what people and agents do; all that wiggum answers is read back from what it published.
 package demo
 
 import (
@@ -66,7 +66,11 @@ func play(ctx context.Context, policy, out string) (Story, error) {
 	hub.SetTime(time.Date(2026, time.January, 5, 9, 0, 0, 0, time.UTC))
 	s := newStage(hub, policy)
 
-	err = s.serve(ctx, perform)
+	if err = s.serve(ctx, perform); err == nil {
+		var scene Scene
+		scene, err = playLoop(ctx, turns())
+		s.story.Scenes = append(s.story.Scenes, scene)
+	}
 	switch {
 	case ctx.Err() != nil:
 		return Story{}, errors.New("the demo was interrupted")

@@ -43,3 +43,15 @@ func TestColourIsOnlyGivenWhenAskedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLoopsSceneFailsWhereTheEngineDoesNotFollowIt(t *testing.T) {
+	script := turns()
+	script[1].result = "not ok 10 - test_tax\n"
+	if _, err := playLoop(t.Context(), script); err == nil || !strings.Contains(err.Error(), "round 3") {
+		t.Errorf("with an error that changes, got %v", err)
+	}
+	t.Setenv("PATH", t.TempDir())
+	if scene, err := playLoop(t.Context(), script); err != nil || !strings.Contains(scene.Steps[0].Event, "needs git") {
+		t.Errorf("with no git, got %+v, %v", scene, err)
+	}
+}

@@ -32,7 +32,7 @@ type page struct {
 func (s Story) Print(w io.Writer, colour bool) error {
 	p := &page{colour: colour}
 	fmt.Fprintf(p, "The real wiggum App, watching %s on a stand-in for GitHub. The story is\n", s.Repository)
-	p.WriteString("made up; each answer is read back from what the App published.\n")
+	p.WriteString("made up; each answer is read back from what wiggum published.\n")
 	for i, scene := range s.Scenes {
 		fmt.Fprintf(p, "\n%s\n", p.paint(bold, fmt.Sprintf("%d. %s", i+1, scene.Title)))
 		for _, step := range scene.Steps {
@@ -48,6 +48,7 @@ func (s Story) Print(w io.Writer, colour bool) error {
 	}
 	p.suggest("wiggum replay", "in your own clone: what it would have held")
 	p.suggest("wiggum check", "judge the branch that you are on")
+	p.suggest("wiggum loop --help", "run your own agent under it")
 	p.suggest("wiggum init", "add it to a repository, only observing at first")
 	_, err := io.WriteString(w, p.String())
 	return err
