@@ -162,6 +162,9 @@ func (s *Stepper) step(ctx context.Context, from position) (_ Result, err error)
 	if past.Counts.Iterations == 0 {
 		s.noteWhatIsMissing(tasks, written)
 	}
+	if from.history == nil && work.Branch == s.base.Name && len(result.FilesChecked) == 0 {
+		s.options.Note(fmt.Sprintf("%s is the base itself, so what is committed there is not judged. Work on a branch, or name another --base.", work.Branch))
+	}
 	return result, result.history.write(s.clone.Repo.OwnDir())
 }
 

@@ -130,9 +130,11 @@ func TestANewTestThatFailedInAnEarlierRoundWasSeenFailing(t *testing.T) {
 }
 
 func TestAnEmptyDiffIsNeverDone(t *testing.T) {
-	if result := newProject(t, nil).step(health.Loop{Test: "true"}); result.Loop.Done {
+	p := newProject(t, nil)
+	if result := p.step(health.Loop{Test: "true"}); result.Loop.Done {
 		t.Errorf("got %+v", result)
 	}
+	expect(t, fmt.Sprint(p.notes), "main is the base itself")
 }
 
 func TestEachBranchHasItsOwnHistory(t *testing.T) {
