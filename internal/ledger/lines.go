@@ -25,6 +25,10 @@ func parseLines[T any](path string, data []byte, parse func([]byte) (T, error)) 
 			continue
 		}
 		parsed, err := parse(line)
+		if err != nil && bytes.IndexByte(line, 0) >= 0 {
+			return nil, &Corrupt{Path: path, Line: number, Err: errors.New("it holds zero bytes, as when Windows PowerShell's >> appends UTF-16; " +
+				"write the lines from here on again in the encoding of those before")}
+		}
 		if err != nil {
 			return nil, &Corrupt{Path: path, Line: number, Err: fmt.Errorf("%w; mend the line or remove it", err)}
 		}

@@ -57,6 +57,7 @@ func TestALogIsReadAsPeopleSaveIt(t *testing.T) {
 func TestABadLineIsNamedAndNothingChanges(t *testing.T) {
 	for _, bad := range []struct{ path, line, want string }{
 		{outcomeLog, "writer failed", "not a JSON object"},
+		{outcomeLog, utf16(t, failureLine), "UTF-16"},
 		{outcomeLog, "null", "not a JSON object"},
 		{outcomeLog, `{"component": "writer", "outc`, "not valid JSON"},
 		{outcomeLog, strings.TrimSpace(failureLine) + failureLine, "not valid JSON"},
