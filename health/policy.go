@@ -24,6 +24,7 @@ type Policy struct {
 	Rules        rules.Options
 	AutoMerge    bool
 	MergeMethod  string
+	Notify       Notify
 	Loop         Loop
 	Verdicts     Thresholds
 	Seam         string
@@ -39,6 +40,22 @@ type Component struct {
 	Suspension time.Duration
 	Resume     Condition
 	Notify     bool
+	// Abandoned is how long a pull request may be left on its author before it is a failure. Zero is for ever.
+	Abandoned time.Duration
+	Wake      Wake
+}
+
+// Wake says how an agent is told that it has something to cure.
+type Wake struct {
+	Comment  string // posted before the findings
+	Workflow string // the file of a workflow to dispatch
+	Max      int    // for one pull request
+}
+
+// Notify says how people are told that they are needed.
+type Notify struct {
+	Mention []string // logins and teams, with no @
+	Label   string   // empty for none
 }
 
 // Match says which pull requests are a component's.
@@ -88,7 +105,7 @@ type Thresholds struct {
 func NewComponent(name string) Component {
 	return Component{
 		Name: name, Trigger: 3, Suspension: 24 * time.Hour, Notify: true,
-		Resume: Condition{Window: 2, Rate: 1},
+		Resume: Condition{Window: 2, Rate: 1}, Abandoned: 72 * time.Hour, Wake: Wake{Max: 5},
 	}
 }
 
@@ -101,6 +118,7 @@ func DefaultPolicy() Policy {
 		Artifacts:      []string{"test*", "*-test*", "*junit*", "*lint*", "*sarif*", "wiggum*"},
 		Rules:          rules.DefaultOptions(),
 		MergeMethod:    "squash",
+		Notify:         Notify{Label: "wiggum:needs-you"},
 		Loop:           Loop{Plan: "IMPLEMENTATION_PLAN.md"},
 		Verdicts: Thresholds{
 			AbortPassRate: 0.5, PausePassRate: 0.8, ModeSwitches: 4, Iterations: 10,

@@ -23,6 +23,8 @@ components:
     suspension_hours: 1.5
     resume_condition: 80% of last 5
     notify: false
+    abandoned_hours: 0
+    wake: {comment: "@zeta", workflow: fix.yml, max: 2}
   alpha:
 required_checks: [test, {name: "e2e*", paths: ["web/**"]}]
 gate:
@@ -38,6 +40,7 @@ rules:
   suppressions: {pairs: [{check: "checks/*.sh", allowlist: checks/skip.txt}]}
   gate: {level: "off"}
 merge: {auto: true, method: rebase}
+notify: {mention: ["@octocat", acme/core], label: ""}
 verdicts: {abort_pass_rate: 0.1, pause_pass_rate: 0.2, mode_switches: 1, iterations: 2, lint_warnings: 3,
   noted_warnings: 4, same_error: 6, iterations_without_commit: 7, stagnation_count: 8}
 loop: {test: make test, lint: make lint, reports: [out/*.xml], plan: ./PLAN.md}
@@ -67,7 +70,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		Components: []health.Component{{
 			Name: "zeta", Surface: []string{"api/**"}, Trigger: 5, Suspension: 90 * time.Minute,
 			Match:  health.Match{Authors: []string{"zeta[bot]"}, Branches: []string{"zeta/**"}, Labels: []string{"zeta"}, Trailers: []string{"Made-By: zeta"}},
-			Resume: health.Condition{Window: 5, Rate: 0.8},
+			Resume: health.Condition{Window: 5, Rate: 0.8}, Wake: health.Wake{Comment: "@zeta", Workflow: "fix.yml", Max: 2},
 		}, health.NewComponent("alpha")},
 		Gate: health.Gate{
 			Checks: []string{"build"}, Control: "https://example.org",
@@ -85,7 +88,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 			Checks:         rules.ChecksOptions{Ignore: []string{"preview"}, AllowNone: true},
 			Pairs:          []rules.Pair{{Check: "checks/*.sh", Allowlist: "checks/skip.txt"}},
 		},
-		AutoMerge: true, MergeMethod: "rebase",
+		AutoMerge: true, MergeMethod: "rebase", Notify: health.Notify{Mention: []string{"octocat", "acme/core"}},
 		Verdicts: health.Thresholds{
 			AbortPassRate: 0.1, PausePassRate: 0.2, ModeSwitches: 1, Iterations: 2,
 			LintWarnings: 3, NotedWarnings: 4, SameError: 6, IterationsWithoutCommit: 7, Stagnation: 8,

@@ -48,6 +48,8 @@ func policyFile() kind[policy] {
 				"Merge a component's own branch as soon as its verdict is PROCEED."),
 			field("method", choice([]string{"squash", "merge", "rebase"}, "squash", "merge", "rebase"), func(p *policy) *string { return &p.MergeMethod },
 				"The merge method, which the repository must allow.")),
+		field("notify", notify(), func(p *policy) *health.Notify { return &p.Notify },
+			"How people are told that they are needed."),
 		field("loop", loop(), func(p *policy) *health.Loop { return &p.Loop },
 			"What `wiggum step` and `wiggum loop` run and read, where no flag says otherwise."),
 		field("verdicts", thresholds(), func(p *policy) *health.Thresholds { return &p.Verdicts },
@@ -84,6 +86,10 @@ func component() kind[health.Component] {
 			"What it must show to requalify, and again to be active."),
 		field("notify", boolean(), func(c *health.Component) *bool { return &c.Notify },
 			"Report each change of its status on the tracking issue."),
+		field("abandoned_hours", duration(time.Hour, tenYears), func(c *health.Component) *time.Duration { return &c.Abandoned },
+			"A pull request with no push for this long after wiggum asked its author is a failure. With 0, none is."),
+		field("wake", wake(), func(c *health.Component) *health.Wake { return &c.Wake },
+			"How the agent is told, once for each head, that it has something to cure."),
 	)
 }
 

@@ -90,7 +90,7 @@ func openPull(pull github.Pull, e state.Entry, policy health.Policy) OpenPull {
 	if item.Component == "" {
 		item.Component = policy.Owner(rules.Facts{Author: pull.User.Login, Branch: pull.Head.Ref, Labels: pull.LabelNames(), Fork: pull.IsFork()})
 	}
-	if e.Claim == state.ClaimOf(pull) {
+	if e.Claim == state.ClaimOf(pull, policy) {
 		item.Verdict, item.Next, item.Reason, item.Action, item.Since = e.Verdict, e.Next, e.Reason, e.Action, e.Since
 	}
 	return item

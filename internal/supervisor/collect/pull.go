@@ -83,7 +83,7 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 	header := pull.Header
 	pull.Facts = rules.Facts{
 		Repo: header.Base.Repo.FullName, Number: header.Number, Title: header.Title, Body: header.Body, Author: header.User.Login,
-		Labels: header.LabelNames(), Draft: header.Draft, Fork: header.IsFork(),
+		Labels: state.OthersLabels(header, co.policy), Draft: header.Draft, Fork: header.IsFork(),
 		Branch: header.Head.Ref, Base: header.Base.Ref, DefaultBranch: header.Base.Repo.DefaultBranch, HeadSHA: header.Head.SHA,
 	}
 	var parts PullParts

@@ -126,7 +126,7 @@ func (d *Decision) save(j *Judged) error {
 	if header.IsOpen() {
 		record.Promised, record.Merge = &state.Promise{Issues: closes(j.Pull)}, nil
 	} else if !j.unfinished {
-		record.Settled = state.ClaimOf(header)
+		record.Settled = state.ClaimOf(header, d.policy)
 	}
 	if err := d.account(j); err != nil {
 		return err
@@ -136,7 +136,7 @@ func (d *Decision) save(j *Judged) error {
 	}
 	d.noteFlakes(j)
 	if !header.IsOpen() {
-		d.index.Pulls[header.Number] = closedEntry(j)
+		d.index.Pulls[header.Number] = d.closedEntry(j)
 		return nil
 	}
 	breakers, err := d.files.Breakers()
@@ -146,8 +146,8 @@ func (d *Decision) save(j *Judged) error {
 	return err
 }
 
-func closedEntry(j *Judged) state.Entry {
-	e := state.Entry{Claim: state.ClaimOf(j.Header), Closed: j.Header.ClosedAt}
+func (d *Decision) closedEntry(j *Judged) state.Entry {
+	e := state.Entry{Claim: state.ClaimOf(j.Header, d.policy), Closed: j.Header.ClosedAt}
 	if j.record.Merge != nil && !j.record.Merge.Closed {
 		e.Todo = state.AwaitLanding
 	}
@@ -163,7 +163,7 @@ func (d *Decision) openEntry(j *Judged, breakers health.State) state.Entry {
 		Head: header.Head.SHA, Component: result.Component, Verdict: result.Verdict, Next: result.Next, Reason: result.Reason,
 		Repair: state.IsRepair(header), Since: d.Now, Todo: d.todo(j),
 		Paths: result.FilesChecked[:min(len(result.FilesChecked), state.KeptPaths)],
-		Claim: state.ClaimOf(header), Policy: d.Policy.Digest,
+		Claim: state.ClaimOf(header, d.policy), Policy: d.Policy.Digest,
 		Signal: publish.SignalFor(d.Self, result), Observing: result.Observing,
 	}
 	if result.Escalation != nil {

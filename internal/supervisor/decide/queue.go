@@ -126,7 +126,7 @@ func (d *Decision) factsOf(number int) (*collect.Pull, error) {
 	if err != nil {
 		return nil, err
 	}
-	settled := record.Settled == state.ClaimOf(header) && (record.Merge == nil || record.Merge.Closed)
+	settled := record.Settled == state.ClaimOf(header, d.policy) && (record.Merge == nil || record.Merge.Closed)
 	if !header.IsOpen() && !d.Self.ReadOnly && (settled || d.isPast(header, record)) {
 		if comments, err := collect.Comments(number).In(d.seen); err != nil || !slices.ContainsFunc(comments, d.awaitsAnswer) {
 			return nil, err

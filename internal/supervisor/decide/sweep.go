@@ -59,7 +59,7 @@ func (d *Decision) sweepPulls() error {
 	var quiet []int
 	for _, pull := range slices.Backward(open) {
 		switch e, known := d.index.Pulls[pull.Number]; {
-		case !known || e.Claim != state.ClaimOf(pull):
+		case !known || e.Claim != state.ClaimOf(pull, d.policy):
 			d.turns.ask(pull.Number)
 		case e.IsDue():
 			d.turns.add(pull.Number)

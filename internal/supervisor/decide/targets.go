@@ -68,7 +68,7 @@ func (d *Decision) followDefaultBranch() error {
 	// Outcomes are logged in the order in which they came about.
 	slices.SortStableFunc(closed, func(a, b github.Pull) int { return a.ClosedAt.Compare(b.ClosedAt) })
 	for _, pull := range closed {
-		if e, known := d.index.Pulls[pull.Number]; !known || e.Claim != state.ClaimOf(pull) || e.IsDue() {
+		if e, known := d.index.Pulls[pull.Number]; !known || e.Claim != state.ClaimOf(pull, d.policy) || e.IsDue() {
 			d.turns.add(pull.Number)
 		}
 	}

@@ -57,7 +57,7 @@ func (p *Publisher) Recheck(ctx context.Context, v Verdict, when Moment) (Rechec
 	}
 	sameGate := slices.EqualFunc(gate, p.Basis.Gate.Value, func(a, b rules.GateCheck) bool { return a.State == b.State })
 	sameCI := collect.SameCI(v.Pull.Head, head, slices.Concat(p.Basis.Index.OwnJobs, v.Pull.OwnJobs))
-	moved := held || !sameGate || !sameCI || state.ClaimOf(header) != state.ClaimOf(judged)
+	moved := held || !sameGate || !sameCI || state.ClaimOf(header, p.Basis.Policy) != state.ClaimOf(judged, p.Basis.Policy)
 	if moved {
 		p.Again = lists.AppendNew(p.Again, judged.Number)
 		p.notMerged[judged.Number] = "The pull request changed while it was being judged."

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -22,9 +23,14 @@ func Digest(parts ...string) string {
 }
 
 // ClaimOf identifies all that a pull request says of itself, and its head.
-func ClaimOf(pull github.Pull) string {
-	labels := slices.Sorted(slices.Values(pull.LabelNames()))
+func ClaimOf(pull github.Pull, policy health.Policy) string {
+	labels := slices.Sorted(slices.Values(OthersLabels(pull, policy)))
 	return Digest(append(labels, pull.Head.SHA, pull.Base.Ref, pull.Title, pull.Body, fmt.Sprint(pull.Draft, pull.State, pull.ClosedAt.Unix()))...)
+}
+
+// OthersLabels leaves out the label that wiggum itself puts on a pull request, which is no change to it.
+func OthersLabels(pull github.Pull, policy health.Policy) []string {
+	return slices.DeleteFunc(pull.LabelNames(), func(label string) bool { return strings.EqualFold(label, policy.Notify.Label) })
 }
 
 // HoldDigest identifies what the gate and the amygdala hold a pull request for. It is empty for nothing.
