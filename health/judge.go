@@ -109,9 +109,11 @@ func (j *judgement) recall() {
 	if j.memory.Tree != j.facts.TreeSHA {
 		j.memory.Tree, j.memory.Failures = j.facts.TreeSHA, nil
 	}
-	// A failure that has vanished came before whatever is left.
+	// A failure that has vanished came before whatever is left. That of a job is none once its run is cancelled.
 	vanished := slices.DeleteFunc(slices.Clone(j.memory.Failures), func(failure rules.Check) bool {
-		return slices.ContainsFunc(ci.Checks, func(c rules.Check) bool { return c.ID == failure.ID && c.Name == failure.Name && c.Conclusion.Failed() })
+		return slices.ContainsFunc(ci.Checks, func(c rules.Check) bool {
+			return c.ID == failure.ID && c.Name == failure.Name && (c.Conclusion.Failed() || c.RunID != 0 && c.Conclusion == rules.Cancelled)
+		})
 	})
 	ci.Checks = slices.Concat(vanished, ci.Checks)
 	j.memory.Failures = slices.DeleteFunc(slices.Clone(ci.Checks), func(c rules.Check) bool { return !c.Conclusion.Failed() })

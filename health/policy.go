@@ -115,7 +115,7 @@ func DefaultPolicy() Policy {
 		PauseThreshold: 0.5,
 		Components:     builtInComponents(),
 		BuiltIn:        true,
-		Artifacts:      []string{"test*", "*-test*", "*junit*", "*lint*", "*sarif*", "wiggum*"},
+		Artifacts:      []string{"*test*", "*junit*", "*surefire*", "*lint*", "*sarif*", "*wiggum*"},
 		Rules:          rules.DefaultOptions(),
 		MergeMethod:    "squash",
 		Notify:         Notify{Label: "wiggum:needs-you"},

@@ -51,6 +51,7 @@ type Check struct {
 	Conclusion Conclusion `json:"conclusion"`
 	FailedStep string     `json:"failed_step,omitempty"`
 	Started    time.Time  `json:"started"`
+	URL        string     `json:"url,omitempty"` // of its log
 }
 
 // key tells apart jobs of one name in different workflows, or for different events.
@@ -83,6 +84,9 @@ type WorkflowRun struct {
 	Workflow   string // its path
 	Event      string
 	Conclusion Conclusion
+	Attempt    int
+	Started    time.Time // of that attempt
+	URL        string
 }
 
 // Iteration is one finished round of CI.

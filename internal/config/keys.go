@@ -38,7 +38,7 @@ func policyFile() kind[policy] {
 			"What must be green before anything merges."),
 		section("evidence", "Where test and lint reports come from.",
 			field("artifacts", list(nameGlob()), func(p *policy) *[]string { return &p.Artifacts },
-				"The workflow artifacts to read. Files in them that are no reports are ignored.")),
+				"The workflow artifacts to read, in any letter case. The default passes over words like `latest`. Files in them that are no reports are ignored.")),
 		field("paths", paths(), func(p *policy) *rules.Paths { return &p.Rules.Paths },
 			"Additions to the built-in classifier that all rules share."),
 		field("rules", ruleSettings(), func(p *policy) *rules.Options { return &p.Rules },

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -100,5 +101,20 @@ func TestAPackageThatDidNotRun(t *testing.T) {
 func TestSurefiresSecondCopyIsPassedOver(t *testing.T) {
 	if e := artifactsOf(t, "", [][]string{{"a/TEST-Suite.xml", junit("a"), "a/testng-results.xml", "<testng-results/>"}}, nil); e.Passed != 1 {
 		t.Errorf("got %+v", e)
+	}
+}
+
+func TestWhichArtifactsAreRead(t *testing.T) {
+	for name, want := range map[string]bool{
+		"pytest-results-3.12": true, "Unit Test Results": true, "unittests": true, "scalatest": true, "tests-ubuntu-latest": true,
+		"Surefire": true, "JUnit": true, "eslint": true, "results.sarif": true, "wiggum-proof": true,
+		"ubuntu-latest": false, "dist-macOS-Latest": false, "attestation": false, "fastest": false, "site": false,
+	} {
+		if got := ReadsArtifact(health.DefaultPolicy().Artifacts, name); got != want {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
+	if !ReadsArtifact([]string{"*-Latest"}, "ubuntu-latest") || ReadsArtifact(nil, "tests") {
+		t.Error("a policy's own globs are not taken as they are")
 	}
 }

@@ -28,6 +28,7 @@ type Run struct {
 	HeadCommit struct{ Tree string }
 	CreatedAt  time.Time
 	UpdatedAt  time.Time
+	HTMLURL    string
 }
 
 func runFrom(r *gh.WorkflowRun) Run {
@@ -35,7 +36,7 @@ func runFrom(r *gh.WorkflowRun) Run {
 		ID: r.GetID(), Name: r.GetName(), Path: r.GetPath(), WorkflowID: r.GetWorkflowID(), SuiteID: r.GetCheckSuiteID(),
 		Event: r.GetEvent(), Status: r.GetStatus(), Conclusion: r.GetConclusion(), Attempt: r.GetRunAttempt(),
 		HeadBranch: r.GetHeadBranch(), HeadSHA: r.GetHeadSHA(), HeadRepo: repositoryFrom(r.GetHeadRepository()),
-		CreatedAt: r.GetCreatedAt().Time, UpdatedAt: r.GetUpdatedAt().Time,
+		CreatedAt: r.GetCreatedAt().Time, UpdatedAt: r.GetUpdatedAt().Time, HTMLURL: r.GetHTMLURL(),
 	}
 	run.HeadCommit.Tree = r.GetHeadCommit().GetTreeID()
 	return run
@@ -121,6 +122,12 @@ func (r *Repo) LatestRuns(ctx context.Context, branch, event string) ([]Run, err
 	filter := &gh.ListWorkflowRunsOptions{Branch: branch, Event: event, ListOptions: firstPage}
 	found, err := answer(r.api().Actions.ListRepositoryWorkflowRuns(ctx, r.owner, r.name, filter))
 	return each(found.GetWorkflowRuns(), runFrom), err
+}
+
+// Attempt returns a run as it was at one attempt.
+func (r *Repo) Attempt(ctx context.Context, run int64, number int) (Run, error) {
+	found, err := answer(r.api().Actions.GetWorkflowRunAttempt(ctx, r.owner, r.name, run, number, nil))
+	return runFrom(found), err
 }
 
 // Jobs returns the jobs of every attempt of a run.

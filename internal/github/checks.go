@@ -17,6 +17,7 @@ type CheckRun struct {
 	Status      string
 	Conclusion  string
 	ExternalID  string
+	HTMLURL     string
 	StartedAt   time.Time
 	CompletedAt time.Time
 	Suite       struct{ ID int64 }
@@ -29,7 +30,7 @@ type CheckRun struct {
 func checkRunFrom(c *gh.CheckRun) CheckRun {
 	check := CheckRun{
 		ID: c.GetID(), Name: c.GetName(), Status: c.GetStatus(), Conclusion: c.GetConclusion(), ExternalID: c.GetExternalID(),
-		StartedAt: c.GetStartedAt().Time, CompletedAt: c.GetCompletedAt().Time,
+		StartedAt: c.GetStartedAt().Time, CompletedAt: c.GetCompletedAt().Time, HTMLURL: c.GetHTMLURL(),
 	}
 	check.Suite.ID, check.App.ID, check.App.Slug = c.GetCheckSuite().GetID(), c.GetApp().GetID(), c.GetApp().GetSlug()
 	return check
@@ -43,10 +44,11 @@ type Status struct {
 	Description string
 	Creator     User
 	CreatedAt   time.Time
+	TargetURL   string
 }
 
 func statusFrom(s *gh.RepoStatus) Status {
-	return Status{s.GetID(), s.GetContext(), s.GetState(), s.GetDescription(), userFrom(s.GetCreator()), s.GetCreatedAt().Time}
+	return Status{s.GetID(), s.GetContext(), s.GetState(), s.GetDescription(), userFrom(s.GetCreator()), s.GetCreatedAt().Time, s.GetTargetURL()}
 }
 
 // CheckRuns returns every attempt of every check run on a commit; with a name, only of that one.

@@ -170,7 +170,7 @@ func (p *patient) examineReports(ctx context.Context, c *chart) error {
 	}
 	var others, empty []string
 	for _, artifact := range artifacts {
-		if !matchesName(artifact.Name, p.policy.Artifacts...) {
+		if !evidence.ReadsArtifact(p.policy.Artifacts, artifact.Name) {
 			others = appendNew(others, artifact.Name)
 			continue
 		}

@@ -44,7 +44,7 @@ func checksFrom(commit typed.Statuses, suites typed.Suites) Checks {
 		for _, node := range suite.CheckRuns.Nodes {
 			check := github.CheckRun{
 				ID: node.DatabaseId, Name: node.Name, Status: word(node.Status), Conclusion: word(node.Conclusion), ExternalID: node.ExternalId,
-				StartedAt: node.StartedAt, CompletedAt: node.CompletedAt,
+				StartedAt: node.StartedAt, CompletedAt: node.CompletedAt, HTMLURL: node.Url,
 			}
 			check.Suite.ID, check.App.ID, check.App.Slug = suite.DatabaseId, suite.App.DatabaseId, suite.App.Slug
 			checks.CheckRuns = append(checks.CheckRuns, check)
@@ -53,6 +53,7 @@ func checksFrom(commit typed.Statuses, suites typed.Suites) Checks {
 	for _, node := range commit.Status.Contexts {
 		checks.Latest = append(checks.Latest, github.Status{
 			Context: node.Context, State: word(node.State), Description: node.Description, Creator: userFrom(node.Creator), CreatedAt: node.CreatedAt,
+			TargetURL: node.TargetUrl,
 		})
 	}
 	sortRuns(checks.Runs)
@@ -70,7 +71,7 @@ func runFrom(suite typed.SuiteRun, sha, tree string) (run github.Run, isRun bool
 	run = github.Run{
 		ID: node.DatabaseId, Name: node.Workflow.Name, Path: node.File.Path, WorkflowID: node.Workflow.DatabaseId, SuiteID: suite.DatabaseId,
 		Event: node.Event, Status: word(suite.Status), Conclusion: word(suite.Conclusion), Attempt: int(node.RunAttempt),
-		HeadBranch: suite.Branch.Name, HeadSHA: sha, CreatedAt: node.CreatedAt, UpdatedAt: node.UpdatedAt,
+		HeadBranch: suite.Branch.Name, HeadSHA: sha, CreatedAt: node.CreatedAt, UpdatedAt: node.UpdatedAt, HTMLURL: node.Url,
 	}
 	run.HeadCommit.Tree = tree
 	return run, run.ID != 0

@@ -2,6 +2,7 @@ package collect
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -18,16 +19,20 @@ const (
 	// namedReads is how many checks are asked for by name. Wiggum's own runs crowd the default
 	// branch's commits, so the whole list pays only for more.
 	namedReads = 2
+	// searchedSuites is how many workflows are asked for a check that no commit shows.
+	searchedSuites = 5
 )
 
 // branchChecks reads the results of some checks on the commits of a base branch.
 type branchChecks struct {
 	co        *Collector
 	names     []string
-	checkRuns parallel.Memo[[2]string, []github.CheckRun] // by commit and name
+	checkRuns parallel.Memo[[2]string, []github.CheckRun] // by commit and name, or by suite
 	statuses  parallel.Memo[string, []github.Status]
 	runs      parallel.Memo[string, []github.Run] // by commit or by event
 	branch    parallel.Memo[struct{}, string]
+	// known is where each check was last found.
+	known map[string]state.GateMemory
 }
 
 // branchResult is what one commit says of one check.
@@ -38,12 +43,14 @@ type branchResult struct {
 	open bool
 	// disputed is whether another run on the commit went the other way.
 	disputed bool
+	// provisional is whether it failed in a run that may yet end as cancelled.
+	provisional bool
 }
 
 // walk goes back from the tip to the first finished result. It leaps over the commits that an
 // earlier walk found to have none.
-func (b *branchChecks) walk(ctx context.Context, name string, line []string, known state.GateMemory) (state.GateMemory, error) {
-	found := state.GateMemory{State: rules.GateUnknown}
+func (b *branchChecks) walk(ctx context.Context, name string, line []string) (state.GateMemory, error) {
+	known, found := b.known[name], state.GateMemory{State: rules.GateUnknown}
 	end := slices.Index(line, known.Through)
 	if end >= 0 {
 		line = slices.Clone(line[:end+1])
@@ -53,14 +60,21 @@ func (b *branchChecks) walk(ctx context.Context, name string, line []string, kno
 	}
 	for i := 0; i < len(line); i++ {
 		if i == nearCommits && end < 0 {
-			likely, err := b.lastRunCommits(ctx)
+			last, err := b.lastRuns(ctx)
 			if err != nil {
 				return found, err
 			}
-			line = slices.Insert(line, i, lists.Keep(likely, func(sha string) bool { return !slices.Contains(line[:i], sha) })...)
+			var likely []string
+			for _, run := range lists.Keep(last, func(run github.Run) bool { return !slices.Contains(line[:i], run.HeadSHA) }) {
+				likely = lists.AppendNew(likely, run.HeadSHA)
+			}
+			line = slices.Insert(line, i, likely...)
 		}
 		sha := line[i]
 		result, err := b.read(ctx, sha, name)
+		if err == nil && result.state == "" && sha == known.SHA && known.Suite != 0 {
+			result, err = b.readSuite(ctx, known.Suite, name)
+		}
 		if err == nil && result.disputed && (sha != known.SHA || result.suite != known.Suite || result.state != known.State) {
 			result, err = b.resolve(ctx, sha, name)
 		}
@@ -71,15 +85,49 @@ func (b *branchChecks) walk(ctx context.Context, name string, line []string, kno
 			found.Through = sha
 		}
 		if result.state != "" {
-			found.State, found.SHA, found.Suite = result.state, sha, result.suite
-			break
+			return result.remembered(found.Through, sha), nil
 		}
 	}
-	return found, nil
+	if end >= 0 && known.SHA == "" { // The suites were searched before.
+		return found, nil
+	}
+	return b.searchSuites(ctx, name, found)
 }
 
-// lastRunCommits returns the commit of each workflow's last finished run on the default branch, newest first.
-func (b *branchChecks) lastRunCommits(ctx context.Context) ([]string, error) {
+func (r branchResult) remembered(through, sha string) state.GateMemory {
+	memory := state.GateMemory{State: r.state, SHA: sha, Suite: r.suite, Through: through}
+	if r.provisional {
+		memory.Suite = 0 // so that its run is asked again
+	}
+	return memory
+}
+
+// searchSuites looks in each workflow's last run for a check that no commit shows. GitHub searches
+// only a commit's newest suites, and wiggum's own runs can push all others out of those.
+func (b *branchChecks) searchSuites(ctx context.Context, name string, none state.GateMemory) (state.GateMemory, error) {
+	last, err := b.lastRuns(ctx)
+	last = lists.Keep(last, func(run github.Run) bool { return !namedForWiggum(run.Path) })
+	for i := 0; i < min(len(last), searchedSuites) && err == nil; i++ {
+		var result branchResult
+		if result, err = b.readSuite(ctx, last[i].SuiteID, name); result.state != "" {
+			return result.remembered(none.Through, last[i].HeadSHA), err
+		}
+	}
+	return none, err
+}
+
+func (b *branchChecks) readSuite(ctx context.Context, suite int64, name string) (branchResult, error) {
+	runs, err := b.checkRuns.Get([2]string{"", fmt.Sprint(suite)}, func() ([]github.CheckRun, error) { return b.co.repo.SuiteCheckRuns(ctx, suite) })
+	if github.IsNotFound(err) { // Its run was deleted.
+		return branchResult{}, nil
+	} else if err != nil {
+		return branchResult{}, err
+	}
+	return b.latestOf(ctx, lists.Keep(runs, func(run github.CheckRun) bool { return run.Name == name }))
+}
+
+// lastRuns returns each workflow's last finished run on the default branch, newest first.
+func (b *branchChecks) lastRuns(ctx context.Context) ([]github.Run, error) {
 	branch, err := b.defaultBranch(ctx)
 	if err != nil {
 		return nil, err
@@ -87,13 +135,13 @@ func (b *branchChecks) lastRunCommits(ctx context.Context) ([]string, error) {
 	byEvent, err := parallel.Each([]string{"push", "schedule", "workflow_dispatch"}, parallel.Wide, func(event string) ([]github.Run, error) {
 		return b.runs.Get(event, func() ([]github.Run, error) { return b.co.repo.LatestRuns(ctx, branch, event) })
 	})
-	var workflows, commits []string
+	var last []github.Run
 	for _, run := range slices.Backward(oldestFirst(slices.Concat(byEvent...))) {
-		if tells(conclusionOf(run.Status, run.Conclusion)) && !slices.Contains(workflows, run.Path) {
-			workflows, commits = append(workflows, run.Path), lists.AppendNew(commits, run.HeadSHA)
+		if tells(conclusionOf(run.Status, run.Conclusion)) && !slices.ContainsFunc(last, func(later github.Run) bool { return later.Path == run.Path }) {
+			last = append(last, run)
 		}
 	}
-	return commits, err
+	return last, err
 }
 
 func (b *branchChecks) defaultBranch(ctx context.Context) (string, error) {
@@ -103,8 +151,11 @@ func (b *branchChecks) defaultBranch(ctx context.Context) (string, error) {
 // read finds a check's latest result on a commit that tells something.
 func (b *branchChecks) read(ctx context.Context, sha, name string) (branchResult, error) {
 	runs, err := b.named(ctx, sha, name)
-	if err != nil || len(runs) > 0 { // A name belongs to a check run or to a status.
-		return latestOf(runs), err
+	if err != nil {
+		return branchResult{}, err
+	}
+	if len(runs) > 0 { // A name belongs to a check run or to a status.
+		return b.latestOf(ctx, runs)
 	}
 	statuses, err := b.statuses.Get(sha, func() ([]github.Status, error) {
 		found, err := b.co.source.Checks(ctx, sha, Wanted{Statuses: true})
@@ -147,6 +198,9 @@ func (b *branchChecks) resolve(ctx context.Context, sha, name string) (result br
 			return err
 		},
 	)
+	if err != nil {
+		return result, err
+	}
 	var sources []string
 	bySource := map[string][]github.CheckRun{}
 	for _, check := range checks {
@@ -159,15 +213,44 @@ func (b *branchChecks) resolve(ctx context.Context, sha, name string) (result br
 		sources, bySource[source] = lists.AppendNew(sources, source), append(bySource[source], check)
 	}
 	for _, source := range sources {
-		if latest := latestOf(bySource[source]); result.state == "" || (latest.state == rules.GateRed && result.state != rules.GateRed) {
+		latest, err := b.latestOf(ctx, bySource[source])
+		if err != nil {
+			return result, err
+		}
+		if result.state == "" || (latest.state == rules.GateRed && result.state != rules.GateRed) {
 			result = latest
 		}
 	}
-	return result, err
+	return result, nil
 }
 
-// latestOf picks the result that finished last, from check runs that are newest first.
-func latestOf(runs []github.CheckRun) branchResult {
+// latestOf passes over the failures of cancelled runs. It asks about a failure until that is remembered.
+func (b *branchChecks) latestOf(ctx context.Context, runs []github.CheckRun) (branchResult, error) {
+	runs = slices.Clone(runs)
+	for {
+		result := lastFinished(runs)
+		ofActions := func(run github.CheckRun) bool { return run.Suite.ID == result.suite && run.App.Slug == actionsApp }
+		if result.state != rules.GateRed || !slices.ContainsFunc(runs, ofActions) {
+			return result, nil
+		}
+		if known := b.known[runs[0].Name]; known.State == rules.GateRed && known.Suite == result.suite {
+			return result, nil
+		}
+		cancelled, final, err := b.co.cancelledIn(ctx, result.suite, runs)
+		if err != nil || len(cancelled) == 0 {
+			result.provisional = !final
+			return result, err
+		}
+		for i, run := range runs {
+			if slices.Contains(cancelled, run.ID) {
+				runs[i].Conclusion = string(rules.Cancelled)
+			}
+		}
+	}
+}
+
+// lastFinished picks the result that finished last, from check runs that are newest first.
+func lastFinished(runs []github.CheckRun) branchResult {
 	var result branchResult
 	var latest time.Time
 	for _, run := range runs {
@@ -205,43 +288,4 @@ func firstParents(commits []github.Commit) []string {
 		next = slices.IndexFunc(commits, func(c github.Commit) bool { return len(commit.Parents) > 0 && c.SHA == commit.Parents[0].SHA })
 	}
 	return line
-}
-
-// failingOnBase names the checks that fail on the head and on the base that it was tested with.
-func (co *Collector) failingOnBase(ctx context.Context, pull *Pull, checks []rules.Check) ([]string, error) {
-	latest := map[string]rules.Check{}
-	for _, check := range checks {
-		latest[check.Name] = check
-	}
-	var names []string
-	for _, check := range checks {
-		if latest[check.Name] == check && check.Conclusion.Failed() {
-			names = append(names, check.Name)
-		}
-	}
-	base := &branchChecks{co: co, names: names}
-	red, err := parallel.Each(names, parallel.Wide, func(name string) (string, error) {
-		for _, sha := range lists.AppendNew([]string{pull.Header.Base.SHA}, pull.mergeBase) {
-			result, err := base.read(ctx, sha, name)
-			if err == nil && result.state == "" && result.open { // What came before it must tell.
-				result, err = co.before(ctx, base, sha, name)
-			}
-			if err != nil || result.state == rules.GateRed {
-				return name, err
-			}
-		}
-		return "", nil
-	})
-	return lists.Keep(red, func(name string) bool { return name != "" }), err
-}
-
-// before returns a check's latest finished result on the few commits of the default branch before one.
-func (co *Collector) before(ctx context.Context, base *branchChecks, sha, name string) (result branchResult, err error) {
-	commits, err := co.latestCommits(ctx)
-	line := firstParents(commits)
-	at := slices.Index(line, sha)
-	for i := at + 1; at >= 0 && i < min(len(line), at+1+nearCommits) && result.state == "" && err == nil; i++ {
-		result, err = base.read(ctx, line[i], name)
-	}
-	return result, err
 }

@@ -3,8 +3,10 @@ package collect
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -17,6 +19,19 @@ type Checks struct {
 	Runs      []github.Run
 	CheckRuns []github.CheckRun
 	Statuses  []github.Status
+}
+
+// isAgentRun reports whether GitHub ran something of its own that is no CI: an agent's session, a review, Dependabot.
+func isAgentRun(run github.Run) bool {
+	return run.Event == "dynamic" && !strings.Contains(strings.ToLower(run.Path+" "+run.Name), "codeql")
+}
+
+func (h Checks) withoutAgents() Checks {
+	for _, run := range lists.Keep(h.Runs, isAgentRun) {
+		h.CheckRuns = lists.Keep(h.CheckRuns, func(c github.CheckRun) bool { return c.Suite.ID != run.SuiteID })
+	}
+	h.Runs = lists.Keep(h.Runs, func(run github.Run) bool { return !isAgentRun(run) })
+	return h
 }
 
 // CheckRunsDigest changes when a check run does, other than one of wiggum's.
@@ -44,6 +59,7 @@ func (h Checks) StatusesDigest() string {
 
 // digest changes when anything does that a verdict rests on.
 func (h Checks) digest(own ownJobs) string {
+	h = h.withoutAgents()
 	parts := []string{h.CheckRunsDigest(own), h.StatusesDigest()}
 	for _, run := range h.Runs {
 		if !own.inWorkflow(run.Path) {

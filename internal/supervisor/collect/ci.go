@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
@@ -38,7 +39,7 @@ func (co *Collector) readCI(ctx context.Context, pull *Pull, parts PullParts, kn
 	}
 	for _, run := range oldestFirst(parts.BranchRuns) {
 		inPull := slices.ContainsFunc(commits, func(c github.Commit) bool { return c.SHA == run.HeadSHA })
-		if run.HeadSHA == header.Head.SHA {
+		if run.HeadSHA == header.Head.SHA || isAgentRun(run) {
 			continue
 		}
 		if run.HeadCommit.Tree == tree {
@@ -63,11 +64,12 @@ func (co *Collector) readCI(ctx context.Context, pull *Pull, parts PullParts, kn
 		return runs, err
 	}
 	ci := rules.CI{Checks: append(slices.Concat(older...), checks...), HeadSeen: co.self.firstPosted(pull.Head)}
-	for _, run := range oldestFirst(pull.Head.Runs) {
+	for _, run := range oldestFirst(pull.Head.withoutAgents().Runs) {
 		if run, counts := asCI(run, checks, runs.own, co.self.Job.RunID); counts {
 			runs.onHead = append(runs.onHead, run)
 			ci.Runs = append(ci.Runs, rules.WorkflowRun{
 				ID: run.ID, Name: run.Name, Workflow: run.Path, Event: run.Event, Conclusion: conclusionOf(run.Status, run.Conclusion),
+				Attempt: run.Attempt, Started: attemptStarted(run), URL: run.HTMLURL,
 			})
 		}
 	}
@@ -77,6 +79,14 @@ func (co *Collector) readCI(ctx context.Context, pull *Pull, parts PullParts, kn
 		pull.Facts.CI.Sight, pull.Facts.CI.Why = rules.Unknowable, fmt.Sprintf("The head has more than the %d runs that GitHub lists.", github.MaxRuns)
 	}
 	return runs, err
+}
+
+// attemptStarted errs late for a later attempt, of which a run tells only when it last changed.
+func attemptStarted(run github.Run) time.Time {
+	if run.Attempt > 1 {
+		return run.UpdatedAt
+	}
+	return run.CreatedAt
 }
 
 func oldestFirst(runs []github.Run) []github.Run {
@@ -93,6 +103,7 @@ func (own ownJobs) isOnlyOurs(run github.Run) bool {
 // readResults lists every result on a commit. Check runs tell most of it; only a run that failed or
 // was tried again costs a request, for its attempts and steps.
 func (co *Collector) readResults(ctx context.Context, sha string, head Checks, own ownJobs) ([]rules.Check, error) {
+	head = head.withoutAgents()
 	jobs, err := co.jobsOf(ctx, head.Runs, func(run github.Run) bool { return head.needsJobs(run, own) })
 	return head.results(sha, own, jobs), err
 }

@@ -33,6 +33,9 @@ type Collector struct {
 	paths   parallel.Memo[int, []string]
 	writers parallel.Memo[string, bool]
 
+	attempts parallel.Memo[[2]int64, string]    // the conclusion of a run's earlier attempt
+	suites   parallel.Memo[int64, []github.Run] // the run of a check suite
+
 	mu        sync.Mutex
 	records   map[int]string // a digest of the record that each pull request was first asked for with
 	collected map[int]bool
@@ -81,7 +84,7 @@ func (co *Collector) latestCommits(ctx context.Context) ([]github.Commit, error)
 // jobsOf reads the jobs of those runs that need them.
 func (co *Collector) jobsOf(ctx context.Context, runs []github.Run, needed func(github.Run) bool) (map[int64][]github.Job, error) {
 	runs = lists.Keep(runs, needed)
-	found, err := parallel.Each(runs, parallel.Wide, func(run github.Run) ([]github.Job, error) { return co.source.Jobs(ctx, run.ID) })
+	found, err := parallel.Each(runs, parallel.Wide, func(run github.Run) ([]github.Job, error) { return co.jobsOfRun(ctx, run) })
 	jobs := map[int64][]github.Job{}
 	for i, run := range runs {
 		jobs[run.ID] = found[i]

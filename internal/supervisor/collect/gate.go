@@ -33,9 +33,9 @@ func (co *Collector) findGate(ctx context.Context, names []string, known map[str
 	if err != nil {
 		return nil, err
 	}
-	branch := &branchChecks{co: co, names: names}
+	branch := &branchChecks{co: co, names: names, known: known}
 	results, err := parallel.Each(names, parallel.Wide, func(name string) (state.GateMemory, error) {
-		return branch.walk(ctx, name, firstParents(commits), known[name])
+		return branch.walk(ctx, name, firstParents(commits))
 	})
 	found := map[string]state.GateMemory{}
 	for i, name := range names {

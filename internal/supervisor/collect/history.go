@@ -47,6 +47,7 @@ func (co *Collector) readIterations(ctx context.Context, reports *reportReader, 
 		if sha != facts.HeadSHA && slices.Contains(finished, sha) && !unread {
 			own = nil
 		}
+		own = withoutReplaced(own)
 		jobs, err := co.jobsOf(ctx, own, counter.needsJobs)
 		rounds := counter.rounds(own, jobs)
 		if sha == facts.HeadSHA {
@@ -96,11 +97,11 @@ func (co *Collector) examine(ctx context.Context, reports *reportReader, r *roun
 	}
 	var failed []github.Job
 	for _, e := range lists.Keep(r.executions, func(e execution) bool { return e.red }) {
-		jobs, err := co.source.Jobs(ctx, e.run.ID)
+		jobs, err := co.jobsOfRun(ctx, e.run)
 		if err != nil {
 			return err
 		}
-		failed = append(failed, lists.Keep(counter.countedJobs(jobs, e), func(job github.Job) bool { return rules.Conclusion(job.Conclusion).Failed() })...)
+		failed = append(failed, lists.Keep(counter.countedJobs(jobs, e), hasFailed)...)
 	}
 	slices.SortFunc(failed, func(a, b github.Job) int { return strings.Compare(a.Name, b.Name) })
 	digests, err := parallel.Each(failed[:min(len(failed), maxLogs)], maxLogs, func(job github.Job) (string, error) { return co.logDigest(ctx, job) })

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,11 +9,8 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/wiggum/wiggum/internal/evidence"
 	"github.com/wiggum/wiggum/internal/github"
@@ -52,11 +50,7 @@ func (r *reportReader) close() {
 // readHead fills in the evidence, once every run on the head has finished.
 func (r *reportReader) readHead(ctx context.Context, runs []github.Run, remembered *state.ReportMemory) error {
 	pull := r.pull
-	latest := latestRuns(runs)
-	runs = lists.Keep(runs, func(run github.Run) bool {
-		replaced := run.Conclusion == string(rules.Cancelled) && !slices.Contains(latest, run)
-		return !replaced && !r.co.policy.Rules.Ignores(run.Name)
-	})
+	runs = lists.Keep(withoutReplaced(runs), func(run github.Run) bool { return !r.co.policy.Rules.Ignores(run.Name) })
 	attempts := append([]string{pull.Header.Head.SHA, pull.mergeBase, fmt.Sprint(pull.Facts.Files.Sight)}, r.co.policy.Artifacts...)
 	for _, run := range runs {
 		if run.Status != "completed" && r.awaits(run) {
@@ -97,7 +91,7 @@ func (r *reportReader) headEvidence(ctx context.Context, runs []github.Run) (rul
 	}
 	// A run that broke off leaves tests out for that reason.
 	if slices.ContainsFunc(latestRuns(runs), func(run github.Run) bool { return run.Conclusion != string(rules.Success) }) {
-		found.Vanished, found.VanishedCount = nil, 0
+		found.Vanished, found.VanishedCount, found.UnrunPackages, found.UnrunTests = nil, 0, nil, 0
 	}
 	// CI ran on a merge with the base as it was then, where a test may have been removed.
 	if tip := r.pull.Header.Base.SHA; found.VanishedCount > 0 && tip != r.pull.mergeBase {
@@ -128,7 +122,7 @@ func latestRuns(runs []github.Run) []github.Run {
 // tally adds up some artifacts, and compares their tests with those of a base commit unless that is empty.
 func (r *reportReader) tally(ctx context.Context, artifacts []github.Artifact, base string) (rules.Evidence, error) {
 	tally := evidence.NewTally(r.pull.Header.Head.SHA, r.pull.Facts.Files.Value)
-	if err := r.feed(ctx, artifacts, tally.AddHead); err != nil {
+	if err := r.feed(ctx, artifacts, tally, tally.AddHead); err != nil {
 		return rules.Evidence{}, err
 	}
 	alone := tally.Evidence()
@@ -142,7 +136,7 @@ func (r *reportReader) tally(ctx context.Context, artifacts []github.Artifact, b
 	if err != nil {
 		return alone, err
 	}
-	runs = lists.Keep(oldestFirst(runs), func(run github.Run) bool { return run.Status == "completed" && !namedForWiggum(run.Path) })
+	runs = lists.Keep(withoutReplaced(oldestFirst(runs)), func(run github.Run) bool { return run.Status == "completed" && !namedForWiggum(run.Path) })
 	theirs, err := r.newest(ctx, runs, time.Time{})
 	if err != nil {
 		return alone, err
@@ -151,7 +145,7 @@ func (r *reportReader) tally(ctx context.Context, artifacts []github.Artifact, b
 	theirs = lists.Keep(theirs, func(b github.Artifact) bool {
 		return !b.Expired && slices.ContainsFunc(artifacts, func(h github.Artifact) bool { return artifactKind(h) == artifactKind(b) })
 	})
-	err = r.feed(ctx, theirs, tally.AddBase)
+	err = r.feed(ctx, theirs, tally, tally.AddBase)
 	if _, unreadable := errors.AsType[*unreadableReport](err); unreadable {
 		return alone, nil // There is nothing to compare with, which is not this change's fault.
 	}
@@ -176,10 +170,7 @@ func (r *reportReader) newest(ctx context.Context, runs []github.Run, asOf time.
 	position := map[string]int{}
 	for i, run := range runs {
 		for _, artifact := range lists[i] {
-			named := func(glob string) bool {
-				return doublestar.MatchUnvalidated(strings.ToLower(glob), strings.ToLower(artifact.Name))
-			}
-			if !slices.ContainsFunc(r.co.policy.Artifacts, named) || (!asOf.IsZero() && artifact.CreatedAt.After(asOf)) {
+			if !r.isWanted(artifact) || (!asOf.IsZero() && artifact.CreatedAt.After(asOf)) {
 				continue
 			}
 			key := state.Digest(run.Path, run.Event, artifact.Name)
@@ -193,25 +184,57 @@ func (r *reportReader) newest(ctx context.Context, runs []github.Run, asOf time.
 	return newest, err
 }
 
+func (r *reportReader) isWanted(artifact github.Artifact) bool {
+	return evidence.ReadsArtifact(r.co.policy.Artifacts, artifact.Name)
+}
+
 // list returns each run's artifacts. The repository's own list often answers for all of them, the base's included.
 func (r *reportReader) list(ctx context.Context, runs []github.Run) ([][]github.Artifact, error) {
-	if len(runs) > 0 && r.latest == nil {
+	if len(runs) == 0 || len(r.co.policy.Artifacts) == 0 {
+		return make([][]github.Artifact, len(runs)), nil
+	}
+	if r.latest == nil {
 		latest, err := r.co.repo.LatestArtifacts(ctx)
 		if err != nil {
 			return make([][]github.Artifact, len(runs)), err
 		}
 		r.latest = &latest
 	}
+	doubted := r.doubted(runs)
 	return parallel.Each(runs, parallel.Wide, func(run github.Run) ([]github.Artifact, error) {
-		if r.latest != nil && run.CreatedAt.After(r.latest.Since) {
-			return lists.Keep(r.latest.Artifacts, func(a github.Artifact) bool { return a.Run.ID == run.ID }), nil
+		if run.CreatedAt.After(r.latest.Since) && !slices.Contains(doubted, run) {
+			return r.latest.Of(run, r.isWanted), nil
 		}
 		return r.listed.Get(run.ID, func() ([]github.Artifact, error) { return r.co.repo.Artifacts(ctx, run.ID) })
 	})
 }
 
+// doubted picks the runs of the head that are asked themselves, since the repository's list can lag:
+// those of which it shows no report, or perhaps only an earlier attempt's. Requests allow a few, and
+// fewer once there are reports to download, so runs with a test job come first and then the latest.
+func (r *reportReader) doubted(runs []github.Run) []github.Run {
+	const withReports, withNone = 2, 5
+	runs = lists.Keep(runs, func(run github.Run) bool { return run.HeadSHA == r.pull.Header.Head.SHA })
+	doubted := lists.Keep(runs, func(run github.Run) bool { return run.Attempt > 1 || len(r.latest.Of(run, r.isWanted)) == 0 })
+	testJobs := map[int64]int{}
+	for _, check := range r.pull.Facts.CI.Value.Checks {
+		if testWord().MatchString(check.Name) {
+			testJobs[check.RunID] = 1
+		}
+	}
+	slices.SortStableFunc(doubted, func(a, b github.Run) int {
+		return cmp.Or(testJobs[a.ID]-testJobs[b.ID], a.UpdatedAt.Compare(b.UpdatedAt))
+	})
+	if len(doubted) < len(runs) {
+		return lists.Last(doubted, withReports)
+	}
+	return lists.Last(doubted, withNone)
+}
+
+var testWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(^|[^a-z])tests?($|[^a-z])`) })
+
 // feed downloads artifacts side by side, and reads them in turn.
-func (r *reportReader) feed(ctx context.Context, artifacts []github.Artifact, add func(string, io.Reader) error) error {
+func (r *reportReader) feed(ctx context.Context, artifacts []github.Artifact, tally *evidence.Tally, add func(string, io.Reader) error) error {
 	files, err := parallel.Each(artifacts, downloadsAtOnce, func(artifact github.Artifact) (github.Download, error) { return r.download(ctx, artifact) })
 	if err != nil {
 		return err
@@ -220,6 +243,7 @@ func (r *reportReader) feed(ctx context.Context, artifacts []github.Artifact, ad
 		if _, err := file.Seek(0, io.SeekStart); err != nil {
 			return err
 		}
+		tally.BeginArtifact()
 		if err := evidence.Unpack(file.File, add); err != nil {
 			return &unreadableReport{fmt.Sprintf("The artifact %s cannot be read: %s", rules.Code(artifacts[i].Name), rules.Code(err.Error()))}
 		}

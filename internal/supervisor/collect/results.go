@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -29,13 +30,15 @@ func (h Checks) results(sha string, own ownJobs, jobs map[int64][]github.Job) []
 		ours := c.Name == state.CheckName || (c.App.Slug == actionsApp && slices.ContainsFunc(own, func(job state.Job) bool { return job.Name == c.Name }))
 		if !inRun && !ours {
 			checks = append(checks, rules.Check{
-				ID: c.ID, Name: c.Name, Workflow: c.App.Slug, SHA: sha, Conclusion: conclusionOf(c.Status, c.Conclusion), Started: c.StartedAt,
+				ID: c.ID, Name: c.Name, Workflow: c.App.Slug, SHA: sha, Conclusion: conclusionOf(c.Status, c.Conclusion), Started: c.StartedAt, URL: c.HTMLURL,
 			})
 		}
 	}
 	for _, status := range slices.Backward(h.Statuses) {
 		if status.Context != state.CheckName {
-			checks = append(checks, rules.Check{ID: status.ID, Name: status.Context, SHA: sha, Conclusion: statusConclusion(status.State), Started: status.CreatedAt})
+			checks = append(checks, rules.Check{
+				ID: status.ID, Name: status.Context, SHA: sha, Conclusion: statusConclusion(status.State), Started: status.CreatedAt, URL: status.TargetURL,
+			})
 		}
 	}
 	return checks
@@ -53,7 +56,7 @@ func (h Checks) resultsOfRun(sha string, run github.Run, own ownJobs, jobs []git
 		if c.Suite.ID != run.SuiteID || slices.ContainsFunc(jobs, func(job github.Job) bool { return job.ID == c.ID }) {
 			continue
 		}
-		check := rules.Check{ID: c.ID, Name: c.Name, Conclusion: conclusionOf(c.Status, c.Conclusion), Started: c.StartedAt}
+		check := rules.Check{ID: c.ID, Name: c.Name, Conclusion: conclusionOf(c.Status, c.Conclusion), Started: c.StartedAt, URL: c.HTMLURL}
 		if !byJobs { // Otherwise it is known to be no job: a step posted it.
 			check.RunID, check.Attempt = run.ID, 1
 		}
@@ -61,7 +64,7 @@ func (h Checks) resultsOfRun(sha string, run github.Run, own ownJobs, jobs []git
 	}
 	for _, job := range slices.SortedStableFunc(slices.Values(jobs), func(a, b github.Job) int { return a.Attempt - b.Attempt }) {
 		add(rules.Check{
-			ID: job.ID, Name: job.Name, RunID: run.ID, Attempt: job.Attempt,
+			ID: job.ID, Name: job.Name, RunID: run.ID, Attempt: job.Attempt, URL: fmt.Sprint(run.HTMLURL, "/job/", job.ID),
 			Conclusion: conclusionOf(job.Status, job.Conclusion), FailedStep: job.FailedStep(), Started: job.StartedAt,
 		})
 	}
@@ -100,7 +103,7 @@ func asCI(run github.Run, checks []rules.Check, own ownJobs, thisRun int64) (git
 	if len(jobs) == 0 {
 		return run, false
 	}
-	if run.Status != "completed" && run.ID != thisRun {
+	if run.Status != "completed" && run.ID != thisRun || run.Conclusion == string(rules.Cancelled) && slices.ContainsFunc(jobs, isCancelled) {
 		return run, true
 	}
 	run.Status, run.Conclusion = "completed", string(rules.Success)
@@ -113,3 +116,5 @@ func asCI(run github.Run, checks []rules.Check, own ownJobs, thisRun int64) (git
 	}
 	return run, true
 }
+
+func isCancelled(check rules.Check) bool { return check.Conclusion == rules.Cancelled }
