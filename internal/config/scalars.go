@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"gopkg.in/yaml.v3"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/read/glob"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -141,10 +141,20 @@ func condition() kind[health.Condition] {
 	}, func(value health.Condition) []byte { return literal(value.String()) })
 }
 
+// checkedGlob refuses a glob that cannot mean what its writer meant, and says why.
+func checkedGlob(about string, tidy func(text string) string) kind[string] {
+	k := words(about, func(text string) (string, bool) { return tidy(text), text != "" })
+	return kind[string]{func(n node, into *string) bool {
+		if err := glob.Check(n.Value); err != nil && n.Kind == yaml.ScalarNode {
+			n.fail("must be %s, not %s: %s.", about, n.found(), err)
+			return false
+		}
+		return k.read(n, into)
+	}, k.schema}
+}
+
 func nameGlob() kind[string] {
-	return words("a name or a well-formed glob", func(text string) (string, bool) {
-		return text, text != "" && doublestar.ValidatePattern(text)
-	})
+	return checkedGlob("a name or a well-formed glob", func(text string) string { return text })
 }
 
 // fromRoot drops the ways in which people say "from the top of the repository".
@@ -155,11 +165,11 @@ func filePath() kind[string] {
 }
 
 func pathGlob() kind[string] {
-	return words("a well-formed glob", func(text string) (string, bool) {
+	return checkedGlob("a well-formed glob", func(text string) string {
 		if strings.HasSuffix(text, "/") {
 			text += "**"
 		}
-		return fromRoot(text), text != "" && doublestar.ValidatePattern(text)
+		return fromRoot(text)
 	})
 }
 
