@@ -7,8 +7,6 @@ import (
 	"time"
 )
 
-var noon = time.Date(2030, 3, 1, 12, 0, 0, 0, time.UTC)
-
 // ciStory builds the CI of a head, in the order in which things happened.
 type ciStory struct {
 	Facts
@@ -48,20 +46,20 @@ func (s *ciStory) require(name string, paths ...string) {
 func runCIStories(t *testing.T, rule Rule, stories map[string]func(*ciStory)) {
 	for name, tell := range stories {
 		t.Run(name, func(t *testing.T) {
-			s, r := newCIStory(), &report{Result: Result{Rule: rule.ID}}
+			s := newCIStory()
 			tell(s)
-			rule.check(newPull(s.Facts, s.options, noon), r)
+			findings := findingsFrom(rule, s.options, s.Facts)
 			got := []string{}
-			for _, finding := range r.Findings {
+			for _, finding := range findings {
 				if finding.Level == Note {
 					got = append(got, "note")
 				} else {
-					got = append(got, string(finding.Next))
+					got = append(got, string(finding.Next)+blame(finding))
 				}
 			}
 			_, want, _ := strings.Cut(name, ":")
 			if !slices.Equal(got, strings.Fields(want)) {
-				t.Errorf("got %v, want %v: %+v", got, strings.Fields(want), r.Findings)
+				t.Errorf("got %v, want %v: %+v", got, strings.Fields(want), findings)
 			}
 		})
 	}
@@ -69,18 +67,18 @@ func runCIStories(t *testing.T, rule Rule, stories map[string]func(*ciStory)) {
 
 func TestChecks(t *testing.T) {
 	runCIStories(t, checks(), map[string]func(*ciStory){
-		"green, neutral and skipped:": func(s *ciStory) { s.job(1, 1, "a", Success); s.job(1, 1, "b", Neutral); s.job(1, 1, "c", NotRun) },
-		"failed: author":              func(s *ciStory) { s.job(1, 1, "a", Failure) },
-		"an unheard-of end: human":    func(s *ciStory) { s.status("a", "stale") },
-		"not collected: wait":         func(s *ciStory) { s.CI = Fact[CI]{} },
-		"running: wait":               func(s *ciStory) { s.job(1, 1, "a", Unfinished) },
+		"green, neutral and skipped:":         func(s *ciStory) { s.job(1, 1, "a", Success); s.job(1, 1, "b", Neutral); s.job(1, 1, "c", NotRun) },
+		"failed: author":                      func(s *ciStory) { s.job(1, 1, "a", Failure) },
+		"an unheard-of end: human(blameless)": func(s *ciStory) { s.status("a", "stale") },
+		"not collected: wait":                 func(s *ciStory) { s.CI = Fact[CI]{} },
+		"running: wait":                       func(s *ciStory) { s.job(1, 1, "a", Unfinished) },
 		"required by glob, skipped: author": func(s *ciStory) {
 			s.require("ci*")
 			s.job(1, 1, "ci / unit", NotRun)
 		},
-		"required for other paths:":      func(s *ciStory) { s.require("e2e", "api/**"); s.job(1, 1, "a", Success) },
-		"required for these paths: wait": func(s *ciStory) { s.require("e2e", "web/**"); s.job(1, 1, "a", Success) },
-		"absent for half an hour: human": func(s *ciStory) { s.require("e2e"); s.CI.Value.HeadSeen = noon.Add(-patience) },
+		"required for other paths:":                 func(s *ciStory) { s.require("e2e", "api/**"); s.job(1, 1, "a", Success) },
+		"required for these paths: wait":            func(s *ciStory) { s.require("e2e", "web/**"); s.job(1, 1, "a", Success) },
+		"absent for half an hour: human(blameless)": func(s *ciStory) { s.require("e2e"); s.CI.Value.HeadSeen = noon.Add(-patience) },
 		"absent behind a long job: wait wait": func(s *ciStory) {
 			s.require("e2e")
 			s.CI.Value.HeadSeen = noon.Add(-time.Hour)
@@ -105,6 +103,21 @@ func TestChecks(t *testing.T) {
 		"a failed test behind a green job: author": func(s *ciStory) {
 			s.job(1, 1, "a", Success)
 			s.Evidence = Known(Evidence{TestReports: 1, Failed: 1})
+		},
+		"required for other paths, of a cut list: wait": func(s *ciStory) {
+			s.require("e2e", "api/**")
+			s.job(1, 1, "a", Success)
+			s.Files.Sight = Unknowable
+		},
+		"failing on the base too: author(blameless)": func(s *ciStory) { s.job(1, 1, "a", Failure); s.CI.Value.FailingOnBase = []string{"a"} },
+		"cancelled: author(blameless)":               func(s *ciStory) { s.job(1, 1, "a", Cancelled) },
+		"every failed test fails on the base: author(blameless)": func(s *ciStory) {
+			s.job(1, 1, "a", Success)
+			s.Evidence = Known(Evidence{TestReports: 1, Failed: 2, Compared: true, FailedOnBase: 2})
+		},
+		"one of two fails on the base: author": func(s *ciStory) {
+			s.job(1, 1, "a", Success)
+			s.Evidence = Known(Evidence{TestReports: 1, Failed: 2, Compared: true, FailedOnBase: 1})
 		},
 		"reports with no test: human": func(s *ciStory) { s.job(1, 1, "a", Success); s.Evidence = Known(Evidence{TestReports: 1}) },
 	})

@@ -152,7 +152,7 @@ func TestDeclaredLists(t *testing.T) {
 		"## Files\n- shop/__init__.py":                                          leftOut,
 		"## Files\n- shop/__init__.py\n- `**/*`\n- [a-z]*/**":                   leftOut,
 		"## Files\n- shop/__init__.py\n<!-- - web/** -->":                       leftOut,
-		"## Files\n- shop/*\n- web/**\n- shop/old.py gets a fix\n- `docs/*.md`": "block shop/old.py, block docs/*.md",
+		"## Files\n- shop/*\n- web/**\n- shop/old.py gets a fix\n- `docs/*.md`": "block docs/*.md, block shop/old.py",
 		"## Files\n- shop/*\n- web/**\n- Makefile\n- `bin/deploy`\n- x.c":       "block Makefile, block bin/deploy, block x.c",
 		"## Files\n- **":                   "block",
 		"## Files\nSee the diff.":          "block",
@@ -168,7 +168,7 @@ func TestDeclaredLists(t *testing.T) {
 
 func TestPartOfADiffAccusesNobody(t *testing.T) {
 	facts := Facts{Body: "Files:\n- a.go\n- plan.md\n- unseen.go", Files: Fact[[]File]{Value: []File{touched("a.go", ""), longFile("plan.md", "")}}}
-	if got := outcomeOf(fileList(), facts, DefaultOptions(), nil); got != "" {
+	if got := outcomeOf(fileList(), facts, DefaultOptions(), nil); got != "unknown" {
 		t.Errorf("got %q", got)
 	}
 }

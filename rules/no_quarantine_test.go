@@ -8,22 +8,6 @@ import (
 	"time"
 )
 
-type markedCase struct {
-	want  string
-	files []string
-}
-
-func marked(want string, files ...string) markedCase { return markedCase{want, files} }
-
-func runMarked(t *testing.T, rule Rule, options Options, cases map[string]markedCase) {
-	t.Helper()
-	for name, c := range cases {
-		if found := findingsFrom(rule, options, markedFacts(rule, options, Facts{}, c.files...)); levelsOf(found) != c.want {
-			t.Errorf("%s: want %q, got %v", name, c.want, found)
-		}
-	}
-}
-
 func TestRemovedAndHiddenTests(t *testing.T) {
 	const (
 		py, goTest = "tests/test_a.py", "func TestA(t *T) {\n\ta()\n}\n"

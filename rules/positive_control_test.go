@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 )
 
 func TestPositiveControl(t *testing.T) {
@@ -43,14 +42,13 @@ func TestPositiveControl(t *testing.T) {
 		options := DefaultOptions()
 		options.Require = map[string]bool{"positive-control": c.required}
 		c.facts.Files = Known(c.files)
-		r := &report{Result: Result{Rule: "positive-control"}}
-		positiveControl().check(newPull(c.facts, options, time.Time{}), r)
+		findings := findingsFrom(positiveControl(), options, c.facts)
 		var got []string
-		for _, f := range r.Findings {
-			got = append(got, fmt.Sprint(f.Level, " ", f.Next))
+		for _, f := range findings {
+			got = append(got, fmt.Sprint(f.Level, " ", f.Next, blame(f)))
 		}
 		if strings.Join(got, ", ") != c.want {
-			t.Errorf("%s: got %v, want %q", name, r.Findings, c.want)
+			t.Errorf("%s: got %v, want %q", name, findings, c.want)
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 )
 
 // reflexFacts makes a change to one file from its text, in which the added lines start with "+".
@@ -39,24 +38,18 @@ func reflexFacts(path, marked string) (Facts, string) {
 
 // reflexFindings runs the rule, and gives it the whole file only if it asks.
 func reflexFindings(facts Facts, head string, options Options) []Finding {
-	facts.Texts = map[Source]Fact[string]{}
-	for _, source := range reflexWants(newPull(facts, options, time.Time{})) {
-		facts.Texts[source] = Known(head)
+	heads := map[string]string{}
+	for _, file := range facts.Files.Value {
+		heads[file.Path] = head
 	}
-	r := &report{Result: Result{Rule: "reflex"}}
-	checkReflex(newPull(facts, options, time.Time{}), r)
-	return r.Findings
+	return findingsFrom(reflexRule(), options, collect(reflexRule(), options, facts, nil, heads))
 }
 
 func expectReflex(t *testing.T, name string, findings []Finding, want string) {
 	t.Helper()
 	var got []string
 	for _, f := range findings {
-		kind := string(f.Level)
-		if f.Unknown {
-			kind = "unknown"
-		}
-		got = append(got, strings.TrimSuffix(fmt.Sprintf("%s:%d", kind, f.Line), ":0"))
+		got = append(got, strings.TrimSuffix(fmt.Sprintf("%s:%d", levelOf(f), f.Line), ":0"))
 		if f.Level == Block && f.Next != Human {
 			t.Errorf("%q: next is %s", name, f.Next)
 		}
@@ -181,14 +174,13 @@ func TestReflexReadsAFileWithNoAddedLinesThatNowRuns(t *testing.T) {
 
 func TestReflexFetchesOnlyForACandidate(t *testing.T) {
 	facts, _ := reflexFacts("a.sh", "ls\n+out=$(pwd); rm -rf \"$out\"/")
-	if sources := reflexWants(newPull(facts, Options{}, time.Time{})); len(sources) > 0 {
+	if sources := Wants(facts, alone(reflexRule(), Options{})); len(sources) > 0 {
 		t.Errorf("a harmless line asks for %v", sources)
 	}
 	facts, _ = reflexFacts("a.sh", "ls\n+reboot")
-	r := &report{}
-	checkReflex(newPull(facts, Options{}, time.Time{}), r)
-	if len(r.Findings) != 1 || !r.Findings[0].Unknown {
-		t.Errorf("a candidate whose file was not read gives %+v", r.Findings)
+	findings := findingsFrom(reflexRule(), Options{}, facts)
+	if len(findings) != 1 || !findings[0].Unknown {
+		t.Errorf("a candidate whose file was not read gives %+v", findings)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"math"
 	"strings"
 	"testing"
-	"time"
 )
 
 func TestFisher(t *testing.T) {
@@ -53,13 +52,12 @@ func TestStatisticsClaims(t *testing.T) {
 		{"Fix intermittent login timeouts", "", ""},
 		{`Revert "Fix flaky cart test"`, "4/30 → 1/30", ""},
 	} {
-		r := &report{}
-		statistics().check(newPull(Facts{Title: c.title, Body: c.body}, DefaultOptions(), time.Time{}), r)
+		findings := findingsFrom(statistics(), DefaultOptions(), Facts{Title: c.title, Body: c.body})
 		got := ""
-		for _, f := range r.Findings {
-			got += string(f.Level) + " " + f.Message
+		for _, f := range findings {
+			got += levelOf(f) + " " + f.Message
 		}
-		if !strings.HasPrefix(got, c.want) || len(r.Findings) != min(1, len(c.want)) {
+		if !strings.HasPrefix(got, c.want) || len(findings) != min(1, len(c.want)) {
 			t.Errorf("%q, %q: got %q, want %q", c.title, c.body, got, c.want)
 		}
 	}

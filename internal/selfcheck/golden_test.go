@@ -2,10 +2,12 @@ package selfcheck
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +23,8 @@ import (
 )
 
 const goldenDir = "../../testdata/golden"
+
+var goldenNow = time.Unix(1700000000, 0)
 
 // TestGolden judges each case in a real clone. testdata/golden/README.md describes the format.
 func TestGolden(t *testing.T) {
@@ -49,12 +53,15 @@ func TestGolden(t *testing.T) {
 	}
 }
 
-func TestEveryLocalRuleHasRedAndGreenCases(t *testing.T) {
-	needGitHub := []string{"no-reruns", "serial-branches"}
+func TestEveryRuleHasRedAndGreenCases(t *testing.T) {
 	for _, rule := range rules.All() {
-		for _, colour := range []string{"red", "green"} {
+		found := "red"
+		if len(rule.Blocks) == 0 {
+			found = "note"
+		}
+		for _, colour := range []string{found, "green"} {
 			cases, _ := filepath.Glob(filepath.Join(goldenDir, rule.ID, colour+"-*.txtar"))
-			if len(cases) == 0 && !slices.Contains(needGitHub, rule.ID) {
+			if len(cases) == 0 {
 				t.Errorf("add a case testdata/golden/%s/%s-NAME.txtar", rule.ID, colour)
 			}
 		}
@@ -68,7 +75,7 @@ func describe(result health.Result) []byte {
 		if f.Line > 0 {
 			place += fmt.Sprint(":", f.Line)
 		}
-		out = fmt.Appendf(out, "%s\n  %s\n  %s\n", strings.TrimSpace(fmt.Sprint(f.Level, " ", f.Rule, " ", place)), f.Message, f.Fix)
+		out = fmt.Appendf(out, "%s\n  %s\n  %s\n", strings.TrimSpace(fmt.Sprint(f.Level, " ", f.ID, " ", place)), f.Message, f.Fix)
 	}
 	return out
 }
@@ -77,7 +84,7 @@ func judge(t *testing.T, archive *txtar.Archive) health.Result {
 	dir := t.TempDir()
 	branch := local.Branch{Base: "main", Head: "work", Title: "Change"}
 	var base, head bytes.Buffer
-	var reports []txtar.File
+	var reports, fromGitHub []txtar.File
 	put := func(commit *bytes.Buffer, path string, data []byte) {
 		fmt.Fprintf(commit, "M 644 inline %s\ndata %d\n%s\n", path, len(data), data)
 	}
@@ -99,6 +106,8 @@ func judge(t *testing.T, archive *txtar.Archive) health.Result {
 			for _, path := range strings.Fields(string(file.Data)) {
 				fmt.Fprintf(&head, "D %s\n", path)
 			}
+		case "github":
+			fromGitHub = append(fromGitHub, txtar.File{Name: path, Data: file.Data})
 		case "report":
 			branch.Reports, reports = append(branch.Reports, filepath.Join(dir, file.Name)), append(reports, file)
 		case "base-report":
@@ -122,7 +131,10 @@ func judge(t *testing.T, archive *txtar.Archive) health.Result {
 		t.Fatal(err)
 	}
 	defer repo.Close()
-	result, _, err := local.Clone{Repo: repo}.Check(t.Context(), branch, time.Unix(1700000000, 0))
+	if len(fromGitHub) > 0 {
+		return judgeOnGitHub(t, repo, branch, fromGitHub)
+	}
+	result, _, err := local.Clone{Repo: repo}.Check(t.Context(), branch, goldenNow)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -137,4 +149,58 @@ func git(t *testing.T, dir, input string, args ...string) []byte {
 		t.Fatalf("git %s: %v", args[0], err)
 	}
 	return out
+}
+
+// judgeOnGitHub judges the clone's change as a pull request, with the facts that only GitHub has.
+func judgeOnGitHub(t *testing.T, repo *gitrepo.Repo, branch local.Branch, sections []txtar.File) health.Result {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(branch.Reports)+len(branch.BaseReports) > 0 {
+		t.Fatal("a case with github/ sections gives its reports as github/Evidence")
+	}
+	clone := local.Clone{Repo: repo}
+	base, err := repo.Resolve(branch.Base)
+	must(err)
+	head, err := repo.Resolve(branch.Head)
+	must(err)
+	loaded, err := clone.Policy(t.Context(), base.SHA)
+	must(err)
+	facts, err := clone.Collect(t.Context(), base.SHA, rules.Facts{
+		Repo: "acme/shop", Number: 100, Title: branch.Title, Body: branch.Body, Labels: branch.Labels,
+		Branch: branch.Head, Base: branch.Base, DefaultBranch: branch.Base, HeadSHA: head.SHA, TreeSHA: head.Tree,
+	}, loaded.Policy.Rules)
+	must(err)
+	for _, section := range sections {
+		must(setFact(&facts, section.Name, bytes.ReplaceAll(section.Data, []byte("$HEAD"), []byte(head.SHA))))
+	}
+	result, _ := health.Judge(facts, loaded.Policy, health.State{}, goldenNow)
+	return result
+}
+
+// setFact reads JSON into the field of that name, so that a new fact needs no edit here.
+func setFact(facts *rules.Facts, name string, data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if name == "Issues" { // JSON cannot spell its keys.
+		var issues map[int]rules.Issue
+		err := decoder.Decode(&issues)
+		facts.Issues = map[rules.Reference]rules.Fact[rules.Issue]{}
+		for number, issue := range issues {
+			facts.Issues[rules.Reference{Number: number}] = rules.Known(issue)
+		}
+		return err
+	}
+	field := reflect.ValueOf(facts).Elem().FieldByName(name)
+	if !field.IsValid() {
+		return fmt.Errorf("github/%s is no field of rules.Facts", name)
+	}
+	if field.SetZero(); strings.HasPrefix(field.Type().Name(), "Fact[") {
+		field.FieldByName("Sight").Set(reflect.ValueOf(rules.Seen))
+		field = field.FieldByName("Value")
+	}
+	return decoder.Decode(field.Addr().Interface())
 }
