@@ -20,11 +20,13 @@ func TestCompiledWorkflows(t *testing.T) {
 	})
 	chores := strings.Repeat("        echo more\n", 10)
 	runMarked(t, noQuarantine(), DefaultOptions(), map[string]markedCase{
-		"a short file":      marked("block", path, job+"+      continue-on-error: true\n"),
-		"a long step":       marked("block", path, header+job+chores+"+      continue-on-error: true\n"),
-		"a step's lead":     marked("block", path, header+"jobs:\n  a:\n    steps:\n-    - run: pytest\n+    - if: false\n+      run: pytest\n"),
-		"a named step":      marked("block", path, header+job+"    - name: Unit tests\n      run: |\n"+chores+"-        ./ci\n+        ./ci || true\n"),
-		"the job":           marked("block", path, header+job+"+    if: false\n"),
-		"a step of no test": marked("", path, header+job+"    - run: ./upload\n+      continue-on-error: true\n"),
+		"a short file":           marked("block", path, job+"+      continue-on-error: true\n"),
+		"a long step":            marked("block", path, header+job+chores+"+      continue-on-error: true\n"),
+		"a step's lead":          marked("block", path, header+"jobs:\n  a:\n    steps:\n-    - run: pytest\n+    - if: false\n+      run: pytest\n"),
+		"a named step":           marked("block", path, header+job+"    - name: Unit tests\n      run: |\n"+chores+"-        ./ci\n+        ./ci || true\n"),
+		"a test job's only step": marked("block", path, header+"jobs:\n  test:\n    steps:\n-    - run: ./ci\n+    - run: ./ci || true\n"),
+		"a second try":           marked("block", path, header+"jobs:\n  a:\n    steps:\n-    - run: pytest\n+    - run: pytest || pytest --lf\n"),
+		"the job":                marked("block", path, header+job+"+    if: false\n"),
+		"a step of no test":      marked("", path, header+job+"    - run: ./upload\n+      continue-on-error: true\n"),
 	})
 }

@@ -62,9 +62,8 @@ func checkQuarantine(p *pull, r *report) {
 		checkVanished(p, r, files)
 	}
 	checkRetrySettings(p, r)
-	sieve := newWorkflowSieve()
 	for _, file := range p.Files.Value {
-		if isWorkflow(file.Path) && !sieve.clears(p, file) && mayWeakenWorkflow(file) {
+		if mayWeakenWorkflow(file) {
 			checkWorkflow(p, r, file)
 		}
 	}
