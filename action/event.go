@@ -146,7 +146,7 @@ func (s step) supervisor(t trigger) (*supervisor.Supervisor, error) {
 	if s.token == "" {
 		return nil, errors.New("there is no token; leave the token input at its default, or set it to one")
 	}
-	client, err := github.New(github.Config{BaseURL: os.Getenv("GITHUB_API_URL"), Token: s.token})
+	client, err := github.New(github.Config{BaseURL: os.Getenv("GITHUB_API_URL"), GraphQLURL: os.Getenv("GITHUB_GRAPHQL_URL"), Token: s.token})
 	if err != nil {
 		return nil, err
 	}

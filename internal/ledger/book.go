@@ -66,12 +66,12 @@ func (b *Book) Write(path string, data []byte) {
 
 // Remove deletes a file from a branch, if it is there.
 func (b *Book) Remove(ctx context.Context, path string) error {
-	if b.inFolder {
-		return fmt.Errorf("a bug in wiggum: %s cannot be removed from a folder", path)
-	}
 	original, err := b.base.read(ctx, path)
 	if err != nil {
 		return err
+	}
+	if b.inFolder && original != nil {
+		return fmt.Errorf("a bug in wiggum: %s cannot be removed from a folder", path)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

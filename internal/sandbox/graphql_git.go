@@ -91,6 +91,8 @@ func (r *Repo) commitNode(at *commit) gql.Value {
 				return entryNode(found)
 			}
 			return gql.Errorf("NOT_FOUND", "Could not resolve file for path '%s'.", path)
+		case "associatedPullRequests":
+			return gql.Connection(f, where(r.pulls, func(p *Pull) bool { return p.source == r && p.isOpen() && p.head == at }), (*Pull).node)
 		case "status":
 			return r.statusNode(at)
 		case "checkSuites":

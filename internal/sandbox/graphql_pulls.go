@@ -120,6 +120,10 @@ func (p *Pull) node() gql.Value {
 			return gql.Scalar(p.base.sha)
 		case "changedFiles":
 			return gql.Scalar(len(p.changes()))
+		case "files":
+			return gql.Connection(f, first(p.changes(), maxListedFiles), func(c change) gql.Value {
+				return gql.Fields("PullRequestChangedFile", map[string]gql.Value{"path": gql.Scalar(c.path)})
+			})
 		case "commits":
 			commits := p.head.since(p.base)
 			return gql.CappedConnection(f, first(commits, maxListedCommits), len(commits), func(at *commit) gql.Value {

@@ -306,6 +306,7 @@ func TestEveryRequestMayFailWhileTheStateIsUnreadable(t *testing.T) {
 		w := newWorld(t, lanes)
 		first, second := w.clean(""), w.clean("")
 		w.sweep()
+		w.hub.SetGraphQL(sandbox.GraphQLAbsent)
 		w.hub.Inject(sandbox.Fault{Path: ledger.BranchName, Status: http.StatusInternalServerError, Times: sandbox.Always})
 		w.transport = s
 		if _, err = w.supervisor().Handle(t.Context(), event.Pull(first.Number), event.Pull(second.Number)); err == nil {

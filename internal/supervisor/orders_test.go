@@ -116,6 +116,7 @@ func TestObservingNeverBlocksMergesOrCloses(t *testing.T) {
 	w.say(pull.Issue, "/wiggum merge")
 	w.lastReply(pull.Issue, "observes")
 	w.say(pull.Issue, "/wiggum suspend claude it guesses")
+	w.hub.SetGraphQL(sandbox.GraphQLAbsent)
 	w.hub.Inject(sandbox.Fault{Path: "amygdala.yml", Status: 500, Times: sandbox.Always})
 	if _, err := w.try(held.Event("edited")); err == nil {
 		t.Error("an unread policy is no error")

@@ -53,13 +53,22 @@ type pass struct {
 	errs   []error
 }
 
-func (s *Supervisor) newPass(targets []event.Target, readOnly bool) *pass {
+func (s *Supervisor) newPass(targets []event.Target, readOnly, ticks bool) *pass {
 	self := s.self(readOnly)
-	reads := collect.New(s.repo, self)
+	reads, store := s.graph.Collector(self, ahead(targets, ticks))
 	return &pass{
-		repo: s.repo, store: s.store, reads: reads, writes: publish.New(s.repo, reads, s.store, self, s.options.DetailsURL),
+		repo: s.repo, store: store, reads: reads, writes: publish.New(s.repo, reads, store, self, s.options.DetailsURL),
 		self: self, now: s.options.Now().UTC().Truncate(time.Second), targets: targets,
 	}
+}
+
+// ahead says what the first query should read for some targets.
+func ahead(targets []event.Target, ticks bool) collect.Ahead {
+	ahead := collect.Ahead{Logs: ticks || slices.Contains(targets, event.Sweep())}
+	if i := slices.IndexFunc(targets, func(t event.Target) bool { return t.Kind == event.KindPull || t.Kind == event.KindGroup }); i >= 0 {
+		ahead.Pull = targets[i].Number
+	}
+	return ahead
 }
 
 func (p *pass) run(ctx context.Context) {
@@ -146,7 +155,7 @@ func (p *pass) prepare(ctx context.Context, book *ledger.Book) (decide.Input, er
 		func() error { p.readAhead(ctx); return nil },
 		func() (err error) {
 			if input.Policy, err = p.reads.Policy(ctx); err == nil && len(input.Policy.Policy.Gate.Checks) > 0 {
-				_, err = collect.Mainline().Fetch(ctx, p.reads, p.seen)
+				_, err = collect.RecentCommits().Fetch(ctx, p.reads, p.seen)
 			}
 			return err
 		},
@@ -171,7 +180,7 @@ func (p *pass) readAhead(ctx context.Context) {
 		case event.KindPull:
 			_, err = p.reads.Source().Header(ctx, target.Number)
 		case event.KindCommit:
-			_, err = p.reads.Source().OpenPulls(ctx)
+			_, err = p.reads.Source().WithHead(ctx, target.SHA, 0)
 		}
 		return none, err
 	})

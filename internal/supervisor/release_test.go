@@ -62,7 +62,7 @@ func TestReleasedStateOpensWhole(t *testing.T) {
 		failure.Delete()
 		rerun.Run(sandbox.Pass("test"))
 
-		breakers, index, err := state.View(t.Context(), w.supervisor().store)
+		breakers, index, err := state.View(t.Context(), ledger.Branch(w.supervisor().repo))
 		w.must(err)
 		judged := !slices.ContainsFunc(w.pulls, func(p *sandbox.Pull) bool { return p.IsOpen() && index.Pulls[p.Number].Verdict == "" })
 		if breakers.Amygdala.Breaker("claude").Status != health.Suspended || index.LastSweep.IsZero() || !judged {

@@ -42,7 +42,7 @@ type Options struct {
 // Supervisor looks after one repository.
 type Supervisor struct {
 	repo    *github.Repo
-	store   ledger.Store
+	graph   *collect.GraphQL
 	options Options
 }
 
@@ -51,7 +51,7 @@ func New(repo *github.Repo, options Options) *Supervisor {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	return &Supervisor{repo: repo, store: ledger.Branch(repo), options: options}
+	return &Supervisor{repo: repo, graph: collect.NewGraphQL(repo), options: options}
 }
 
 // Report is what came of handling some targets.
@@ -88,18 +88,19 @@ func (s *Supervisor) Amend(ctx context.Context, amend state.Amendment) error {
 func (s *Supervisor) handle(ctx context.Context, targets []event.Target, amend state.Amendment) (Report, error) {
 	report := Report{Due: map[event.Target]time.Time{}}
 	var errs []error
+	merged := false
 	for passes := 0; len(targets) > 0 || amend != nil; passes++ {
 		if passes == maxPasses {
 			report.Failed = append(report.Failed, targets...)
 			errs = append(errs, fmt.Errorf("%v kept changing while it was judged; the next event or sweep tries again", targets))
 			break
 		}
-		p := s.newPass(targets, s.options.ReadOnly)
+		p := s.newPass(targets, s.options.ReadOnly, amend != nil || merged)
 		p.amend = amend
 		p.run(ctx)
 		report.absorb(p)
 		errs = append(errs, p.errs...)
-		targets, amend = p.again(), nil
+		targets, amend, merged = p.again(), nil, len(p.writes.Merged) > 0
 	}
 	return report, errors.Join(errs...)
 }
@@ -166,7 +167,7 @@ func (s *Supervisor) Await(ctx context.Context, number int, patience time.Durati
 // look judges one pull request in a pass that writes nothing. A broken policy is an error here,
 // except for its repair.
 func (s *Supervisor) look(ctx context.Context, number int) (*pass, decide.Judged, error) {
-	p := s.newPass([]event.Target{event.Pull(number)}, true)
+	p := s.newPass([]event.Target{event.Pull(number)}, true, false)
 	p.run(ctx)
 	if err := errors.Join(p.errs...); err != nil {
 		return nil, decide.Judged{}, err
@@ -186,7 +187,7 @@ func (s *Supervisor) Policy(ctx context.Context) (config.Loaded, error) {
 
 // Gate returns the latest finished result of each named check on the default branch.
 func (s *Supervisor) Gate(ctx context.Context, names []string) ([]rules.GateCheck, error) {
-	book, err := s.store.View(ctx)
+	book, err := ledger.Branch(s.repo).View(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -160,7 +160,7 @@ func (w *world) expect(pull *sandbox.Pull, state string) {
 }
 
 func (w *world) outcomes() []string {
-	book, err := w.supervisor().store.View(w.Context())
+	book, err := ledger.Branch(w.supervisor().repo).View(w.Context())
 	w.must(err)
 	outcomes, err := book.Outcomes(w.Context())
 	w.must(err)

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -39,10 +40,10 @@ func TestNothingIsWrittenInsideTheTransaction(t *testing.T) {
 	w.sweep()
 	merged.Merge(sandbox.Maintainer)
 	w.smoke(sandbox.Fail("smoke"))
-	s := w.supervisor()
-	s.store = watchedStore{s.store, w}
-	_, err := s.Handle(t.Context(), event.Sweep())
-	w.must(err)
+	p := w.supervisor().newPass([]event.Target{event.Sweep()}, false, false)
+	p.store = watchedStore{p.store, w}
+	p.run(t.Context())
+	w.must(errors.Join(p.errs...))
 	if w.expect(green, state.Pending); issue.IsOpen() {
 		t.Error("the issue stays open")
 	}
@@ -59,6 +60,7 @@ func TestAGreenThatCannotBeReadAgainIsWithdrawnThoughAnEarlierOneWas(t *testing.
 	var statuses atomic.Int32
 	w.hub.Before(func(r sandbox.Request) {
 		if r.Write && strings.Contains(r.Path, "/statuses/") && statuses.Add(1) == 2 {
+			w.hub.Inject(sandbox.Fault{Path: sandbox.GraphQLPath, Status: http.StatusInternalServerError, Times: sandbox.Always})
 			w.hub.Inject(sandbox.Fault{Path: "/check-runs", Status: http.StatusInternalServerError, Times: sandbox.Always})
 		}
 	})

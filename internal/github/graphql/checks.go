@@ -18,7 +18,15 @@ type Checks struct {
 	CheckRuns []github.CheckRun
 	// Latest holds the latest status of each context, with no id. GraphQL has no history of them.
 	Latest []github.Status
+
+	suites, read int64
 }
+
+// maxSuites is how many suites the query Checks reads.
+const maxSuites = 100
+
+// FitsOneQuery reports whether Repo.Checks would read all the suites that these leave out.
+func (c Checks) FitsOneQuery() bool { return c.read < c.suites && c.suites <= maxSuites }
 
 // Checks reads CI on any commit, for one point. Those of a commit that GitHub does not know yet are not Whole.
 func (r *Repo) Checks(ctx context.Context, sha string) (Checks, error) {
@@ -34,7 +42,8 @@ func (r *Repo) Checks(ctx context.Context, sha string) (Checks, error) {
 }
 
 func checksFrom(commit typed.Statuses, suites typed.Suites) Checks {
-	checks := Checks{Whole: int64(len(suites.Nodes)) == suites.TotalCount}
+	checks := Checks{suites: suites.TotalCount, read: int64(len(suites.Nodes))}
+	checks.Whole = checks.read == checks.suites
 	for _, suite := range suites.Nodes {
 		if run, isRun := runFrom(suite.SuiteRun, commit.Oid, commit.Tree.Oid); isRun {
 			checks.Runs = append(checks.Runs, run)

@@ -79,7 +79,7 @@ func TestOneLookCostsOnePointAndTellsWhatRESTDoes(t *testing.T) {
 	pull.OpenThread("stranger", "a.go", 1, "Why?").Resolve("dana")
 	pull.RemoveLabel("claude[bot]", "hold")
 
-	view := must(s.Look(ctx, graphql.Ask{Pull: pull.Number, Record: "pulls/3.json", Files: true, Logs: true}))(t)
+	view := must(s.Look(ctx, graphql.Ask{Pull: pull.Number, Records: [2]string{"pulls/3.json", "ended/3.json"}, Files: true, Logs: true}))(t)
 	equal(t, s.points(), 1)
 	equal(t, s.hub.Writes(), []sandbox.Request{})
 
@@ -99,8 +99,10 @@ func TestOneLookCostsOnePointAndTellsWhatRESTDoes(t *testing.T) {
 	equal(t, got.Runs, graphql.List[github.Run]{Items: runs, Whole: true})
 	statuses := must(s.rest.Statuses(ctx, pull.Head()))(t)
 	statuses[0].ID = 0
-	checks := graphql.Checks{Whole: true, Runs: runs[:1], CheckRuns: must(s.rest.CheckRuns(ctx, pull.Head(), ""))(t), Latest: statuses}
-	equal(t, view.Checks[pull.Head()], checks)
+	checks := view.Checks[pull.Head()]
+	equal(t, checks.Runs, runs[:1])
+	equal(t, checks.CheckRuns, must(s.rest.CheckRuns(ctx, pull.Head(), ""))(t))
+	equal(t, checks.Latest, statuses)
 	equal(t, must(s.Checks(ctx, pull.Head()))(t), checks)
 	equal(t, view.Mainline, graphql.List[github.Commit]{Items: must(s.rest.LatestCommits(ctx))(t), Whole: true})
 	equal(t, view.State, must(s.rest.BranchHead(ctx, "wiggum-state"))(t))

@@ -18,10 +18,10 @@ type List[T any] struct {
 
 // Ask says what Look is to read, besides the two branches and the open pull requests.
 type Ask struct {
-	Pull   int    // zero for none
-	Record string // the pull request's file on the state branch
-	Files  bool   // the policy, the index and the amygdala's state
-	Logs   bool   // the calibration log and the supervisor's
+	Pull    int       // zero for none
+	Records [2]string // the two places of the pull request's file on the state branch
+	Files   bool      // the policy, the index and the amygdala's state
+	Logs    bool      // the calibration log and the supervisor's, and the summary of their archives
 }
 
 // View is a repository at one moment.
@@ -34,6 +34,8 @@ type View struct {
 	// Oldest and Newest are the two ends of the list of open pull requests, each oldest first.
 	Oldest, Newest []Head
 	OpenCount      int
+	// Paths holds the changed files of the ten newest, with a pull request asked for, and unless there are over a hundred.
+	Paths map[Head][]string
 
 	Checks map[string]Checks // of the pull request's head and the last two commits of the default branch
 	Files  map[Place]File
@@ -48,18 +50,18 @@ type Head struct {
 
 // Look reads in one query, at one point, what a judgement needs but for patches, artifacts and logs.
 func (r *Repo) Look(ctx context.Context, ask Ask) (*View, error) {
-	answer, err := typed.Look(ctx, r.optional(), r.owner, r.name, int64(ask.Pull), cmp.Or(ask.Record, "-"), ask.Pull != 0, ask.Files, ask.Logs)
+	answer, err := typed.Look(ctx, r.optional(), r.owner, r.name, int64(ask.Pull), cmp.Or(ask.Records[0], "-"), cmp.Or(ask.Records[1], "-"), ask.Pull != 0, ask.Files, ask.Logs)
 	if err != nil {
 		return nil, err
 	}
 	repo := answer.Repository
 	tip, found := repo.DefaultBranchRef.Target.(*typed.TipCommit)
-	if !found {
+	if !found || len(tip.History.Nodes) == 0 {
 		return nil, errors.New("GraphQL Look: the repository has no default branch")
 	}
 	v := &View{
 		Repository: github.Repository{FullName: repo.NameWithOwner, DefaultBranch: repo.DefaultBranchRef.Name},
-		OpenCount:  int(repo.Oldest.TotalCount), Checks: map[string]Checks{}, Files: map[Place]File{},
+		OpenCount:  int(repo.Oldest.TotalCount), Checks: map[string]Checks{}, Files: map[Place]File{}, Paths: map[Head][]string{},
 	}
 	v.Mainline.Whole = !tip.History.PageInfo.HasNextPage
 	for _, node := range tip.History.Nodes {
@@ -74,13 +76,23 @@ func (r *Repo) Look(ctx context.Context, ask Ask) (*View, error) {
 	for _, node := range repo.Newest.Nodes {
 		v.Newest = append(v.Newest, Head{int(node.Number), node.HeadRefOid})
 	}
+	for _, node := range repo.Latest.Nodes {
+		paths := []string{}
+		for _, file := range node.Files.Nodes {
+			paths = append(paths, file.Path)
+		}
+		if int64(len(paths)) == node.Files.TotalCount {
+			v.Paths[Head{int(node.Number), node.HeadRefOid}] = paths
+		}
+	}
 	v.keep(ask.Files, tip.Oid, map[string]typed.FileEntry{"amygdala.yml": tip.PolicyFile.FileEntry, ".github/amygdala.yml": tip.TuckedPolicyFile.FileEntry})
 	if state, exists := repo.State.Target.(*typed.StateTipCommit); exists {
 		v.State = commitFrom(state.GitCommit)
 		v.keep(ask.Files, state.Oid, map[string]typed.FileEntry{"index.json": state.IndexFile.FileEntry, "amygdala_state.json": state.AmygdalaFile.FileEntry})
-		v.keep(ask.Pull != 0 && ask.Record != "", state.Oid, map[string]typed.FileEntry{ask.Record: state.RecordFile.FileEntry})
+		v.keep(ask.Pull != 0, state.Oid, map[string]typed.FileEntry{ask.Records[0]: state.RecordFile.FileEntry, ask.Records[1]: state.EndedRecordFile.FileEntry})
 		v.keep(ask.Logs, state.Oid, map[string]typed.FileEntry{
 			"calibration_log.jsonl": state.OutcomesFile.FileEntry, "supervisor_log.jsonl": state.TransitionsFile.FileEntry,
+			"archive/summary.json": state.SummaryFile.FileEntry,
 		})
 	}
 	if ask.Pull == 0 {
@@ -93,6 +105,11 @@ func (r *Repo) Look(ctx context.Context, ask Ask) (*View, error) {
 	v.Pull = pullFrom(pull, v.Repository)
 	for _, node := range pull.Head.Nodes {
 		v.Checks[node.Commit.Oid] = checksFrom(node.Commit.Statuses, node.Commit.CheckSuites.Suites)
+		for _, other := range node.Commit.AssociatedPullRequests.Nodes {
+			if other.State == typed.PullRequestStateOpen {
+				v.Pull.Associated = append(v.Pull.Associated, Head{int(other.Number), other.HeadRefOid})
+			}
+		}
 	}
 	return v, nil
 }

@@ -26,6 +26,8 @@ type Pull struct {
 	// Closes is the issues that GitHub will close with it, and Sidebar those of them that were linked by hand.
 	Closes, Sidebar []LinkedIssue
 	Threads         List[Thread]
+	// Associated is some open pull requests that hold its head commit.
+	Associated []Head
 
 	HasQueue bool // its base has a merge queue
 	Queued   bool

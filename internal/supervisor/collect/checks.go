@@ -2,6 +2,7 @@ package collect
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -57,10 +58,29 @@ func (h Checks) StatusesDigest() string {
 	return state.Digest(parts...)
 }
 
+// latestStatusesDigest goes by what both APIs tell: the latest status of each name, with no id.
+func (h Checks) latestStatusesDigest() string {
+	latest := map[string]string{}
+	for _, status := range slices.Backward(h.Statuses) {
+		latest[strings.ToLower(status.Context)] = fmt.Sprint(status.Context, " ", status.State, " ", status.CreatedAt.Unix())
+	}
+	delete(latest, state.CheckName)
+	return state.Digest(slices.Sorted(maps.Values(latest))...)
+}
+
+// hasResult reports whether any check but wiggum's has ended.
+func (h Checks) hasResult() bool {
+	ours := func(c github.CheckRun) bool {
+		return c.Name == state.CheckName || slices.ContainsFunc(h.Runs, func(run github.Run) bool { return run.SuiteID == c.Suite.ID && namedForWiggum(run.Path) })
+	}
+	return slices.ContainsFunc(h.CheckRuns, func(c github.CheckRun) bool { return c.Status == "completed" && !ours(c) }) ||
+		slices.ContainsFunc(h.Statuses, func(s github.Status) bool { return s.State != state.Pending && s.Context != state.CheckName })
+}
+
 // digest changes when anything does that a verdict rests on.
 func (h Checks) digest(own ownJobs) string {
 	h = h.withoutAgents()
-	parts := []string{h.CheckRunsDigest(own), h.StatusesDigest()}
+	parts := []string{h.CheckRunsDigest(own), h.latestStatusesDigest()}
 	for _, run := range h.Runs {
 		if !own.inWorkflow(run.Path) {
 			parts = append(parts, fmt.Sprint(run.ID, " ", run.Attempt, " ", conclusionOf(run.Status, run.Conclusion)))

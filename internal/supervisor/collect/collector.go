@@ -25,12 +25,12 @@ type Collector struct {
 	loaded parallel.Memo[struct{}, Policy]
 	policy health.Policy // set once it is loaded
 
-	// These two belong to one revision of the state.
+	// These belong to one revision of the state.
 	book     *ledger.Book
+	recent   parallel.Memo[struct{}, recentCommits]
 	mainline parallel.Memo[struct{}, []github.Commit]
 
 	pulls   parallel.Memo[int, Pull]
-	paths   parallel.Memo[int, []string]
 	writers parallel.Memo[string, bool]
 
 	attempts parallel.Memo[[2]int64, string]    // the conclusion of a run's earlier attempt
@@ -41,7 +41,7 @@ type Collector struct {
 	collected map[int]bool
 }
 
-// New returns a collector. It makes no request.
+// New returns a collector that reads by REST alone. It makes no request.
 func New(repo *github.Repo, self Self) *Collector {
 	return &Collector{source: REST(repo), repo: repo, self: self, records: map[int]string{}, collected: map[int]bool{}}
 }
@@ -52,6 +52,7 @@ func (co *Collector) Source() Source { return co.source }
 // Begin starts a snapshot for one revision of the state. Nothing may be read for an earlier one after it.
 func (co *Collector) Begin(book *ledger.Book) *Snapshot {
 	co.book = book
+	co.recent.Forget()
 	co.mainline.Forget()
 	return &Snapshot{}
 }
@@ -77,7 +78,25 @@ func (co *Collector) Budget(spent int) Budget {
 	return budget
 }
 
+// recentCommits is the default branch's latest commits, and whether latestCommits would give no more.
+type recentCommits struct {
+	commits []github.Commit
+	all     bool
+}
+
+func (co *Collector) readRecent(ctx context.Context) (recent recentCommits, err error) {
+	recent.commits, recent.all, err = co.source.RecentCommits(ctx)
+	return recent, err
+}
+
+func (co *Collector) recentCommits(ctx context.Context) (recentCommits, error) {
+	return co.recent.Get(struct{}{}, func() (recentCommits, error) { return co.readRecent(ctx) })
+}
+
 func (co *Collector) latestCommits(ctx context.Context) ([]github.Commit, error) {
+	if recent, err := co.recentCommits(ctx); recent.all || err != nil {
+		return recent.commits, err
+	}
 	return co.mainline.Get(struct{}{}, func() ([]github.Commit, error) { return co.source.Mainline(ctx) })
 }
 

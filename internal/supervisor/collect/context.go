@@ -1,14 +1,14 @@
 package collect
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/github"
-	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/github/graphql"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 	"github.com/wiggum/wiggum/rules"
@@ -20,9 +20,14 @@ const (
 )
 
 // readIssues looks up what each closing reference in a body points at.
-func (co *Collector) readIssues(ctx context.Context, body string) (map[rules.Reference]rules.Fact[rules.Issue], error) {
+func (co *Collector) readIssues(ctx context.Context, body string, linked []graphql.LinkedIssue) (map[rules.Reference]rules.Fact[rules.Issue], error) {
 	references := rules.ClosingReferences(body)
 	facts, err := parallel.Each(references[:min(len(references), maxReferences)], parallel.Wide, func(reference rules.Reference) (rules.Fact[rules.Issue], error) {
+		for _, issue := range linked {
+			if issue.Number == reference.Number && strings.EqualFold(issue.Repo, cmp.Or(reference.Repo, co.repo.FullName())) {
+				return rules.Known(rules.Issue{Exists: true, Closed: issue.Closed}), nil
+			}
+		}
 		home, elsewhere := co.repo, reference.Repo != "" && !strings.EqualFold(reference.Repo, co.repo.FullName())
 		if elsewhere {
 			other, misnamed := co.repo.Repo(reference.Repo)
@@ -52,24 +57,18 @@ func (co *Collector) readOlder(ctx context.Context, pull github.Pull, index *sta
 	if !pull.IsOpen() {
 		return rules.Absent[[]rules.OpenPull]("the pull request is closed"), nil
 	}
-	open, err := co.source.OpenPulls(ctx)
-	if err != nil || co.policy.Rules.Levels["serial-branches"] == rules.Off {
+	if co.policy.Rules.Levels["serial-branches"] == rules.Off {
+		return rules.Fact[[]rules.OpenPull]{}, nil
+	}
+	older, err := co.source.Older(ctx, pull.Number, olderPulls)
+	if err != nil {
 		return rules.Fact[[]rules.OpenPull]{}, err
 	}
-	older := lists.Keep(open, func(other github.Pull) bool { return other.Number < pull.Number })
-	slices.SortFunc(older, func(a, b github.Pull) int { return b.Number - a.Number })
-	pulls, err := parallel.Each(older[:min(len(older), olderPulls)], parallel.Wide, func(other github.Pull) (rules.OpenPull, error) {
-		if e := index.Pulls[other.Number]; e.Head == other.Head.SHA && len(e.Paths) < state.KeptPaths {
+	pulls, err := parallel.Each(older, parallel.Wide, func(other Head) (rules.OpenPull, error) {
+		if e := index.Pulls[other.Number]; e.Head == other.SHA && len(e.Paths) < state.KeptPaths {
 			return rules.OpenPull{Number: other.Number, Paths: e.Paths}, nil
 		}
-		paths, err := co.paths.Get(other.Number, func() ([]string, error) {
-			files, err := co.repo.PullFiles(ctx, other.Number)
-			var paths []string
-			for _, file := range files {
-				paths = append(paths, file.Path)
-			}
-			return paths, err
-		})
+		paths, err := co.source.Paths(ctx, other, pull.Number)
 		return rules.OpenPull{Number: other.Number, Paths: paths}, err
 	})
 	return rules.Known(pulls), err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/github/graphql"
 	"github.com/wiggum/wiggum/internal/gitrepo"
 	"github.com/wiggum/wiggum/internal/patch"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
@@ -134,13 +135,18 @@ func (co *Collector) readTexts(ctx context.Context, pull *Pull) (err error) {
 		return err
 	}
 	sources := rules.Wants(*facts, co.policy.Rules)
-	texts, err := parallel.Each(sources[:min(len(sources), maxFetched)], parallel.Wide, func(source rules.Source) (rules.Fact[string], error) {
-		commit := facts.HeadSHA
+	var places []graphql.Place
+	for _, source := range sources[:min(len(sources), maxFetched)] {
+		place := graphql.Place{Commit: facts.HeadSHA, Path: source.Path}
 		if source.Base {
-			commit = pull.mergeBase
+			place.Commit = pull.mergeBase
 		}
-		data, err := co.source.File(ctx, commit, source.Path, rules.MaxFileText)
-		return local.TextFact(source.Path, data, err)
+		places = append(places, place)
+	}
+	co.source.WillRead(ctx, places)
+	texts, err := parallel.Each(places, parallel.Wide, func(place graphql.Place) (rules.Fact[string], error) {
+		data, err := co.source.File(ctx, place.Commit, place.Path, rules.MaxFileText)
+		return local.TextFact(place.Path, data, err)
 	})
 	facts.Texts = map[rules.Source]rules.Fact[string]{}
 	for i, source := range sources {

@@ -3,6 +3,8 @@ package collect
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
@@ -13,28 +15,39 @@ import (
 // Gate is where each of the gate's checks has its latest finished result on the default branch.
 func Gate(names []string, known map[string]state.GateMemory) Need[map[string]state.GateMemory] {
 	return Need[map[string]state.GateMemory]{"the gate", func(ctx context.Context, co *Collector) (map[string]state.GateMemory, error) {
-		return co.findGate(ctx, names, known, co.latestCommits)
+		return co.findGate(ctx, names, known, co.recentCommits)
 	}}
 }
 
-// GateNow reads the gate afresh.
+// GateNow reads the gate as of the source's last Renew.
 func (co *Collector) GateNow(ctx context.Context, names []string, known map[string]state.GateMemory) ([]rules.GateCheck, error) {
-	found, err := co.findGate(ctx, names, known, co.source.Mainline)
+	found, err := co.findGate(ctx, names, known, co.readRecent)
 	return GateChecks(names, found), err
 }
 
 func (co *Collector) findGate(ctx context.Context, names []string, known map[string]state.GateMemory,
-	mainline func(context.Context) ([]github.Commit, error),
+	mainline func(context.Context) (recentCommits, error),
 ) (map[string]state.GateMemory, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	commits, err := mainline(ctx)
+	recent, err := mainline(ctx)
 	if err != nil {
 		return nil, err
 	}
 	branch := &branchChecks{co: co, names: names, known: known}
+	all := sync.OnceValues(func() ([]github.Commit, error) { return co.source.Mainline(ctx) })
 	results, err := parallel.Each(names, parallel.Wide, func(name string) (state.GateMemory, error) {
+		line := firstParents(recent.commits)
+		found, err := branch.walk(ctx, name, line)
+		// More commits matter only to a walk that came to the end of these.
+		if err != nil || recent.all || slices.Contains(line, found.SHA) || slices.Contains(line, known[name].Through) {
+			return found, err
+		}
+		commits, err := all()
+		if err != nil {
+			return found, err
+		}
 		return branch.walk(ctx, name, firstParents(commits))
 	})
 	found := map[string]state.GateMemory{}

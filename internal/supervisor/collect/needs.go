@@ -17,6 +17,25 @@ func OpenPulls() Need[[]github.Pull] {
 	}}
 }
 
+// OpenHeads is the number and head of every open pull request, oldest first.
+func OpenHeads() Need[[]Head] {
+	return Need[[]Head]{"the open heads", func(ctx context.Context, co *Collector) ([]Head, error) { return co.source.OpenHeads(ctx) }}
+}
+
+// WithHead is the open pull requests with a head commit. beside names one that has been read, or is zero.
+func WithHead(sha string, beside int) Need[[]int] {
+	return Need[[]int]{"the pull requests at " + sha, func(ctx context.Context, co *Collector) ([]int, error) {
+		return co.source.WithHead(ctx, sha, beside)
+	}}
+}
+
+// Glances is what a sweep sees of the open pull requests at no cost beyond OpenPulls.
+func Glances() Need[map[int]Glanced] {
+	return Need[map[int]Glanced]{"the glances", func(ctx context.Context, co *Collector) (map[int]Glanced, error) {
+		return co.source.Glances(ctx, false), nil
+	}}
+}
+
 // ClosedPulls is the closed pull requests that were updated since a moment.
 func ClosedPulls(since time.Time) Need[[]github.Pull] {
 	return Need[[]github.Pull]{"the pull requests closed since " + since.Format(time.RFC3339), func(ctx context.Context, co *Collector) ([]github.Pull, error) {
@@ -24,7 +43,15 @@ func ClosedPulls(since time.Time) Need[[]github.Pull] {
 	}}
 }
 
-// Mainline is the latest commits of the default branch, newest first.
+// RecentCommits is at least ten of the latest commits of the default branch, newest first.
+func RecentCommits() Need[[]github.Commit] {
+	return Need[[]github.Commit]{"the tip of the default branch", func(ctx context.Context, co *Collector) ([]github.Commit, error) {
+		recent, err := co.recentCommits(ctx)
+		return recent.commits, err
+	}}
+}
+
+// Mainline is up to a hundred of them, which may take a request more.
 func Mainline() Need[[]github.Commit] {
 	return Need[[]github.Commit]{"the default branch", func(ctx context.Context, co *Collector) ([]github.Commit, error) {
 		return co.latestCommits(ctx)
@@ -65,7 +92,7 @@ func CanWrite(login string) Need[bool] {
 }
 
 func (co *Collector) canWrite(ctx context.Context, login string) (bool, error) {
-	return co.writers.Get(login, func() (bool, error) { return co.repo.CanWrite(ctx, login) })
+	return co.writers.Get(login, func() (bool, error) { return co.source.CanWrite(ctx, login) })
 }
 
 // IsMaintainer reports whether the policy makes a user a maintainer. It asks for their write access
@@ -95,6 +122,7 @@ type SpotCheck struct {
 
 	Mergeable bool // if so, nothing else was read
 	Found     Checks
+	Glance    *Glance // if the sweep had one, in place of any request
 }
 
 // SpotChecks makes a sweep's spot checks. There is one set of them for each revision of the state.

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
 	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
@@ -23,11 +25,14 @@ type Pull struct {
 	Head     Checks
 	OwnJobs  []state.Job // the job that this process runs in, if that is news
 	Reports  *state.ReportMemory
+	Extras   Extras
+	// NoPast is set once it is known that its branch had no run on another commit before it was opened.
+	NoPast bool
 
 	mergeBase string
 }
 
-// Header is what a pull request says of itself. Its record is fetched beside it, if it may have one.
+// Header is what a pull request says of itself. Its record is fetched too, if it may have one.
 func Header(number int, recorded bool) Need[github.Pull] {
 	return Need[github.Pull]{fmt.Sprint("the header of #", number), func(ctx context.Context, co *Collector) (header github.Pull, err error) {
 		var record []byte
@@ -37,12 +42,9 @@ func Header(number int, recorded bool) Need[github.Pull] {
 			}
 			return err
 		}
-		err = parallel.Together(readHeader, func() (err error) {
-			if recorded {
-				record, err = co.book.Read(ctx, state.RecordFile(number))
-			}
-			return err
-		})
+		if err = readHeader(); err == nil && recorded { // GraphQL has brought the record along.
+			record, err = co.book.Read(ctx, state.RecordFile(number))
+		}
 		if err == nil && co.forgetIfJudgedSince(number, record) {
 			err = readHeader()
 		}
@@ -86,10 +88,14 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 		Labels: state.OthersLabels(header, co.policy), Draft: header.Draft, Fork: header.IsFork(),
 		Branch: header.Head.Ref, Base: header.Base.Ref, DefaultBranch: header.Base.Repo.DefaultBranch, HeadSHA: header.Head.SHA,
 	}
+	pull.Extras = co.source.Extras(header.Number)
 	var parts PullParts
 	err := parallel.Together(
-		func() (err error) { parts, err = co.source.Pull(ctx, header); return err },
-		func() (err error) { pull.Facts.Issues, err = co.readIssues(ctx, header.Body); return err },
+		func() (err error) { parts, err = co.source.Pull(ctx, header, record); return err },
+		func() (err error) {
+			pull.Facts.Issues, err = co.readIssues(ctx, header.Body, pull.Extras.Closes)
+			return err
+		},
 		func() (err error) { pull.Facts.Older, err = co.readOlder(ctx, header, index); return err },
 		func() (err error) { pull.Facts.Closed, err = co.readClosing(ctx, header); return err },
 	)
@@ -98,6 +104,7 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 	}
 	pull.Comments, pull.Head = parts.Comments, parts.Head
 	pull.addCommits(parts.Commits)
+	parts.BranchRuns, pull.NoPast = withPast(header, parts, record.NoPast)
 	var runs ciRuns
 	err = parallel.Together(
 		func() (err error) { pull.Facts.Files, err = co.readFiles(ctx, pull, parts.Files); return err },
@@ -115,6 +122,18 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 		return err
 	}
 	return co.readTexts(ctx, pull)
+}
+
+// withPast returns the branch's runs that count. Those from before the pull request, on commits that it does not
+// hold, can only matter beside a result on its head; and GraphQL cannot list them.
+func withPast(header github.Pull, parts PullParts, knownEmpty bool) (runs []github.Run, empty bool) {
+	since := lists.Keep(parts.BranchRuns, func(run github.Run) bool {
+		return !run.CreatedAt.Before(header.CreatedAt) || slices.ContainsFunc(parts.Commits, func(c github.Commit) bool { return c.SHA == run.HeadSHA })
+	})
+	if !parts.Head.hasResult() {
+		return since, knownEmpty
+	}
+	return parts.BranchRuns, len(since) == len(parts.BranchRuns)
 }
 
 // addCommits takes in the commits, and finds the merge base: the parent from outside that the

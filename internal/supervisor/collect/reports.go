@@ -129,9 +129,9 @@ func (r *reportReader) tally(ctx context.Context, artifacts []github.Artifact, b
 	if base == "" || alone.TestReports == 0 {
 		return alone, nil
 	}
-	runs, err := r.co.repo.RunsOnCommit(ctx, base, "push")
+	runs, err := r.co.source.Runs(ctx, base, "push")
 	if err == nil && len(runs) == 0 { // After a merge by GITHUB_TOKEN, CI is dispatched.
-		runs, err = r.co.repo.RunsOnCommit(ctx, base, "workflow_dispatch")
+		runs, err = r.co.source.Runs(ctx, base, "workflow_dispatch")
 	}
 	if err != nil {
 		return alone, err

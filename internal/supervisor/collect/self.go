@@ -103,6 +103,6 @@ func (s Self) VerdictComments(comments []github.Comment, login string) []github.
 
 // PostedNow reads our signal on a commit afresh.
 func (co *Collector) PostedNow(ctx context.Context, sha string) (Posted, error) {
-	checks, err := co.source.Checks(ctx, sha, Wanted{CheckRuns: co.self.IsApp(), Statuses: !co.self.IsApp(), Name: state.CheckName})
+	checks, err := REST(co.repo).Checks(ctx, sha, Wanted{CheckRuns: co.self.IsApp(), Statuses: !co.self.IsApp(), Name: state.CheckName})
 	return co.self.PostedOn(checks), err
 }

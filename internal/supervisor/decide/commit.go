@@ -89,9 +89,12 @@ func (d *Decision) countRecords() error {
 	if d.index.Highest > 0 {
 		return nil
 	}
-	open, err := collect.OpenPulls().In(d.seen)
+	open, err := collect.OpenHeads().In(d.seen)
 	for _, pull := range open {
 		d.index.Highest = max(d.index.Highest, pull.Number)
+	}
+	if d.files.Revision() != "" {
+		d.index.HighestEnded = d.index.Highest
 	}
 	return err
 }

@@ -38,7 +38,7 @@ type scene struct {
 	files *state.Files
 	index *state.Index
 	seen  *collect.Snapshot
-	open  []github.Pull
+	open  []collect.Head
 }
 
 func newScene(t *testing.T, targets ...event.Target) *scene {
@@ -57,7 +57,7 @@ func newScene(t *testing.T, targets ...event.Target) *scene {
 	s.index, err = s.files.Index()
 	s.must(err)
 	s.index.Gate = s.gate(rules.GateGreen)
-	collect.OpenPulls().Answer(s.seen, nil, nil)
+	collect.OpenHeads().Answer(s.seen, nil, nil)
 	return s
 }
 
@@ -103,9 +103,14 @@ func (s *scene) pull(number int, changes ...func(*collect.Pull)) {
 		pull.Facts.Texts[source] = rules.Known("")
 	}
 	if pull.Header.IsOpen() {
-		s.open = append(s.open, pull.Header)
+		s.open = append(s.open, collect.Head{Number: number, SHA: pull.Header.Head.SHA})
 	}
-	collect.OpenPulls().Answer(s.seen, s.open, nil)
+	collect.OpenHeads().Answer(s.seen, s.open, nil)
+	var sharing []int
+	for _, open := range lists.Keep(s.open, func(open collect.Head) bool { return open.SHA == pull.Header.Head.SHA }) {
+		sharing = append(sharing, open.Number)
+	}
+	collect.WithHead(pull.Header.Head.SHA, 0).Answer(s.seen, sharing, nil)
 	collect.Header(number, true).Answer(s.seen, pull.Header, nil)
 	collect.Facts(pull.Header, nil, nil).Answer(s.seen, pull, nil)
 }

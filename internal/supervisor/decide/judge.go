@@ -103,14 +103,14 @@ func (d *Decision) judge(j *Judged) error {
 
 // queueSameHead has pull requests that share a head judged together, since a status belongs to a commit.
 func (d *Decision) queueSameHead(j *Judged) error {
-	open, err := collect.OpenPulls().In(d.seen)
-	for _, other := range open {
-		if other.Head.SHA != j.Header.Head.SHA || other.Number == j.Header.Number {
+	numbers, err := collect.WithHead(j.Header.Head.SHA, j.Header.Number).In(d.seen)
+	for _, other := range numbers {
+		if other == j.Header.Number {
 			continue
 		}
-		j.sameHead = lists.AppendNew(j.sameHead, other.Number)
-		if !d.turns.had(other.Number) && d.plan.Unjudged[other.Number] == nil {
-			d.turns.add(other.Number)
+		j.sameHead = lists.AppendNew(j.sameHead, other)
+		if !d.turns.had(other) && d.plan.Unjudged[other] == nil {
+			d.turns.add(other)
 		}
 	}
 	return err
@@ -122,7 +122,7 @@ func (d *Decision) save(j *Judged) error {
 		return err
 	}
 	header, record := j.Header, j.record
-	record.Reports, record.Settled = j.Reports, ""
+	record.Reports, record.NoPast, record.Settled = j.Reports, j.NoPast, ""
 	if header.IsOpen() {
 		record.Promised, record.Merge = &state.Promise{Issues: closes(j.Pull)}, nil
 	} else if !j.unfinished {
@@ -171,6 +171,7 @@ func (d *Decision) openEntry(j *Judged, breakers health.State) state.Entry {
 	}
 	if !e.IsDue() { // Otherwise it is judged again anyway, and each job that finishes would cost a commit.
 		e.CheckRuns, e.Statuses = j.Head.CheckRunsDigest(d.index.OwnJobs), j.Head.StatusesDigest()
+		e.Glance = j.Extras.Glance.Digest(d.index.OwnJobs)
 	}
 	e.Hold = state.HoldDigest(d.holds(breakers, e))
 	if old.Head == e.Head {

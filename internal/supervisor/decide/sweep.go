@@ -79,14 +79,27 @@ func (d *Decision) spotCheck(numbers []int) error {
 	if err != nil {
 		return err
 	}
-	checks, err := collect.SpotChecks(d.chooseSpotChecks(numbers)).In(d.seen)
-	if budget := d.seen.Budget; collect.Unread(err) != nil && budget.Limited && budget.Remaining < 2*len(numbers) {
+	glances, err := collect.Glances().In(d.seen)
+	if err != nil {
+		return err
+	}
+	var glanced []collect.SpotCheck
+	var unseen []int
+	for _, number := range numbers {
+		if e, glance := d.index.Pulls[number], glances[number].Glance; glance != nil && e.Glance != "" && e.Todo != state.AutoMerge {
+			glanced = append(glanced, collect.SpotCheck{Number: number, Glance: glance, Found: glance.Checks})
+		} else {
+			unseen = append(unseen, number)
+		}
+	}
+	checks, err := collect.SpotChecks(d.chooseSpotChecks(unseen)).In(d.seen)
+	if budget := d.seen.Budget; collect.Unread(err) != nil && budget.Limited && budget.Remaining < 2*len(unseen) {
 		return &github.RateLimited{Reset: budget.Reset}
 	}
 	if err != nil {
 		return err
 	}
-	for _, check := range checks {
+	for _, check := range slices.Concat(glanced, checks) {
 		e := d.index.Pulls[check.Number]
 		commented := e.Publication == state.Confirmed || e.Comment == "" || slices.ContainsFunc(recent, func(c github.Comment) bool {
 			on, err := c.Issue()
@@ -94,7 +107,7 @@ func (d *Decision) spotCheck(numbers []int) error {
 		})
 		if d.differs(check, e) || !commented {
 			d.turns.ask(check.Number)
-		} else if d.seesOwnCheck(check.Wanted) {
+		} else if check.Glance != nil || d.seesOwnCheck(check.Wanted) {
 			d.confirmLater(check.Number, e)
 		}
 	}
@@ -135,6 +148,9 @@ func (d *Decision) seesOwnCheck(wanted collect.Wanted) bool {
 
 // differs reports whether a pull request's checks, our own included, are not as its entry has them.
 func (d *Decision) differs(check collect.SpotCheck, e state.Entry) bool {
+	if check.Glance != nil {
+		return check.Glance.Digest(d.index.OwnJobs) != e.Glance || d.Self.PostedOn(check.Found).Signal != e.Signal
+	}
 	return check.Mergeable ||
 		(check.Wanted.CheckRuns && check.Found.CheckRunsDigest(d.index.OwnJobs) != e.CheckRuns) ||
 		(check.Wanted.Statuses && check.Found.StatusesDigest() != e.Statuses) ||

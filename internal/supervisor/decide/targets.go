@@ -37,11 +37,9 @@ func (d *Decision) follow(target event.Target) error {
 	case event.KindPull, event.KindGroup:
 		d.turns.ask(target.Number)
 	case event.KindCommit:
-		open, err := collect.OpenPulls().In(d.seen)
-		for _, pull := range open {
-			if pull.Head.SHA == target.SHA {
-				d.turns.ask(pull.Number)
-			}
+		numbers, err := collect.WithHead(target.SHA, 0).In(d.seen)
+		for _, number := range numbers {
+			d.turns.ask(number)
 		}
 		return err
 	case event.KindIssue:
@@ -58,9 +56,9 @@ func (d *Decision) follow(target event.Target) error {
 // followDefaultBranch queues what has been closed, reverted, or has landed, and what a new policy may judge otherwise.
 func (d *Decision) followDefaultBranch() error {
 	since := d.index.ClosedSince(d.Now)
-	open, openErr := collect.OpenPulls().In(d.seen)
+	open, openErr := collect.OpenHeads().In(d.seen)
 	closed, closedErr := collect.ClosedPulls(since).In(d.seen)
-	commits, commitsErr := collect.Mainline().In(d.seen)
+	commits, commitsErr := collect.RecentCommits().In(d.seen)
 	if err := cmp.Or(collect.Unread(openErr, closedErr, commitsErr), openErr, closedErr, commitsErr); err != nil {
 		return err
 	}
@@ -75,7 +73,7 @@ func (d *Decision) followDefaultBranch() error {
 	moved := len(commits) > 0 && commits[0].SHA != d.index.Tip
 	for _, number := range slices.Sorted(maps.Keys(d.index.Pulls)) {
 		e := d.index.Pulls[number]
-		gone := !slices.ContainsFunc(open, func(pull github.Pull) bool { return pull.Number == number })
+		gone := !slices.ContainsFunc(open, func(pull collect.Head) bool { return pull.Number == number })
 		if (e.IsOpen() && (gone || e.Policy != d.Policy.Digest)) || (!e.IsOpen() && e.IsDue()) || (e.AwaitsLanding() && moved) {
 			d.turns.add(number)
 		}

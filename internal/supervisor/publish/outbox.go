@@ -54,7 +54,7 @@ func (p *Publisher) arrived(ctx context.Context, message state.Message) (bool, e
 		return false, err
 	}
 	if message.Body != "" || message.React != 0 {
-		comments, err := p.Reads.Source().Comments(ctx, message.Issue)
+		comments, err := p.Reads.Source().Reactions(ctx, message.Issue)
 		if err != nil || !isAnswered(message, comments) {
 			return false, err
 		}

@@ -37,6 +37,7 @@ func (p *Publisher) Recheck(ctx context.Context, v Verdict, when Moment) (Rechec
 	var head collect.Checks
 	var held bool
 	judged, gate := v.Pull.Header, p.Basis.Gate.Value
+	p.Reads.Source().Renew(judged.Number)
 	err := parallel.Together(
 		func() (err error) { header, head, err = p.Reads.Source().Again(ctx, judged); return err },
 		func() (err error) {

@@ -76,6 +76,7 @@ type Entry struct {
 	Hold      string `json:"hold,omitempty"` // empty when neither gate nor amygdala held it
 	CheckRuns string `json:"check_runs,omitempty"`
 	Statuses  string `json:"statuses,omitempty"`
+	Glance    string `json:"glance,omitempty"` // empty if it was read by REST
 
 	Signal      Signal      `json:"signal,omitzero"`
 	Comment     string      `json:"comment,omitempty"`

@@ -109,6 +109,17 @@ func (f *Files) WriteIndex(ix *Index) error { return writeJSON(f, indexFile, ix)
 // RecordFile is the path of a pull request's record.
 func RecordFile(number int) string { return fmt.Sprintf("pulls/%d.json", number) }
 
+// EndedRecordFile is where it is once the pull request has ended, a thousand to a folder.
+func EndedRecordFile(number int) string {
+	return fmt.Sprintf("archive/pulls/%d/%d.json", number/1000*1000, number)
+}
+
+// mayHaveEnded is false of a pull request that cannot have a record in the archive.
+func (ix *Index) mayHaveEnded(number int) bool {
+	e, known := ix.Pulls[number]
+	return (!known || !e.IsOpen()) && (ix.Highest == 0 || number <= ix.HighestEnded)
+}
+
 // MayHaveRecord is false of a pull request that is newer than any with a record, which spares asking for it.
 func (ix *Index) MayHaveRecord(number int) bool { return ix.Highest == 0 || number <= ix.Highest }
 
@@ -118,13 +129,32 @@ func (f *Files) Record(ix *Index, number int) (*Record, error) {
 	if !ix.MayHaveRecord(number) {
 		return record, nil
 	}
-	return record, readJSON(f, RecordFile(number), record, &record.Version)
+	path := RecordFile(number)
+	if ix.mayHaveEnded(number) {
+		data, err := f.book.Read(f.ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		if data == nil {
+			path = EndedRecordFile(number)
+		}
+	}
+	return record, readJSON(f, path, record, &record.Version)
 }
 
 // WriteRecord replaces a pull request's record.
 func (f *Files) WriteRecord(ix *Index, number int, record *Record) error {
-	ix.Highest = max(ix.Highest, number)
-	return writeJSON(f, RecordFile(number), record)
+	path, other, moved := RecordFile(number), EndedRecordFile(number), ix.mayHaveEnded(number)
+	if record.Settled != "" {
+		path, other, moved = other, path, ix.MayHaveRecord(number)
+		ix.HighestEnded = max(ix.HighestEnded, number)
+	}
+	if ix.Highest = max(ix.Highest, number); moved {
+		if err := f.book.Remove(f.ctx, other); err != nil {
+			return err
+		}
+	}
+	return writeJSON(f, path, record)
 }
 
 // readJSON leaves the value as it is if the file is absent, but for its version.

@@ -35,6 +35,8 @@ type Index struct {
 	Tip string `json:"tip,omitempty"`
 	// Highest is the highest number that has a file under pulls/, which spares asking for a new one's.
 	Highest int `json:"highest,omitempty"`
+	// HighestEnded is the same for archive/pulls/.
+	HighestEnded int `json:"highest_ended,omitempty"`
 	// Pulls holds the open pull requests, and the closed ones that a sweep may still list.
 	Pulls map[int]Entry         `json:"pulls,omitempty"`
 	Gate  map[string]GateMemory `json:"gate,omitempty"`

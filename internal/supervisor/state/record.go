@@ -5,11 +5,13 @@ import (
 	"github.com/wiggum/wiggum/rules"
 )
 
-// Record is pulls/N.json.
+// Record is pulls/N.json, which moves under archive/pulls/ when the pull request has ended.
 type Record struct {
 	Version int `json:"version"`
 	health.Memory
 	Reports *ReportMemory `json:"reports,omitempty"`
+	// NoPast is set if its branch had no run on another commit before it was opened, which spares asking again.
+	NoPast bool `json:"no_past,omitempty"`
 	// Settled is the digest of the pull request's claim when its end was dealt with.
 	Settled string `json:"settled,omitempty"`
 	// Accounted is the digest of the last account of it that was kept for the report.

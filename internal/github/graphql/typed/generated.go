@@ -1809,6 +1809,7 @@ type LookRepository struct {
 	State            LookRepositoryStateRef                    `json:"state"`
 	Oldest           LookRepositoryOldestPullRequestConnection `json:"oldest"`
 	Newest           LookRepositoryNewestPullRequestConnection `json:"newest"`
+	Latest           LookRepositoryLatestPullRequestConnection `json:"latest"`
 	PullRequest      LookRepositoryPullRequest                 `json:"pullRequest"`
 }
 
@@ -1828,6 +1829,9 @@ func (v *LookRepository) GetOldest() LookRepositoryOldestPullRequestConnection {
 
 // GetNewest returns LookRepository.Newest, and is useful for accessing the field via an interface.
 func (v *LookRepository) GetNewest() LookRepositoryNewestPullRequestConnection { return v.Newest }
+
+// GetLatest returns LookRepository.Latest, and is useful for accessing the field via an interface.
+func (v *LookRepository) GetLatest() LookRepositoryLatestPullRequestConnection { return v.Latest }
 
 // GetPullRequest returns LookRepository.PullRequest, and is useful for accessing the field via an interface.
 func (v *LookRepository) GetPullRequest() LookRepositoryPullRequest { return v.PullRequest }
@@ -1908,6 +1912,113 @@ func (v *LookRepositoryDefaultBranchRef) __premarshalJSON() (*__premarshalLookRe
 		}
 	}
 	return &retval, nil
+}
+
+// LookRepositoryLatestPullRequestConnection includes the requested fields of the GraphQL type PullRequestConnection.
+type LookRepositoryLatestPullRequestConnection struct {
+	Nodes []LookRepositoryLatestPullRequestConnectionNodesPullRequest `json:"nodes"`
+}
+
+// GetNodes returns LookRepositoryLatestPullRequestConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *LookRepositoryLatestPullRequestConnection) GetNodes() []LookRepositoryLatestPullRequestConnectionNodesPullRequest {
+	return v.Nodes
+}
+
+// LookRepositoryLatestPullRequestConnectionNodesPullRequest includes the requested fields of the GraphQL type PullRequest.
+type LookRepositoryLatestPullRequestConnectionNodesPullRequest struct {
+	OpenHead `json:"-"`
+	Files    LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnection `json:"files"`
+}
+
+// GetFiles returns LookRepositoryLatestPullRequestConnectionNodesPullRequest.Files, and is useful for accessing the field via an interface.
+func (v *LookRepositoryLatestPullRequestConnectionNodesPullRequest) GetFiles() LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnection {
+	return v.Files
+}
+
+// GetNumber returns LookRepositoryLatestPullRequestConnectionNodesPullRequest.Number, and is useful for accessing the field via an interface.
+func (v *LookRepositoryLatestPullRequestConnectionNodesPullRequest) GetNumber() int64 {
+	return v.OpenHead.Number
+}
+
+// GetHeadRefOid returns LookRepositoryLatestPullRequestConnectionNodesPullRequest.HeadRefOid, and is useful for accessing the field via an interface.
+func (v *LookRepositoryLatestPullRequestConnectionNodesPullRequest) GetHeadRefOid() string {
+	return v.OpenHead.HeadRefOid
+}
+
+func (v *LookRepositoryLatestPullRequestConnectionNodesPullRequest) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*LookRepositoryLatestPullRequestConnectionNodesPullRequest
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.LookRepositoryLatestPullRequestConnectionNodesPullRequest = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.OpenHead)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalLookRepositoryLatestPullRequestConnectionNodesPullRequest struct {
+	Files LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnection `json:"files"`
+
+	Number int64 `json:"number"`
+
+	HeadRefOid string `json:"headRefOid"`
+}
+
+func (v *LookRepositoryLatestPullRequestConnectionNodesPullRequest) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *LookRepositoryLatestPullRequestConnectionNodesPullRequest) __premarshalJSON() (*__premarshalLookRepositoryLatestPullRequestConnectionNodesPullRequest, error) {
+	var retval __premarshalLookRepositoryLatestPullRequestConnectionNodesPullRequest
+
+	retval.Files = v.Files
+	retval.Number = v.OpenHead.Number
+	retval.HeadRefOid = v.OpenHead.HeadRefOid
+	return &retval, nil
+}
+
+// LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnection includes the requested fields of the GraphQL type PullRequestChangedFileConnection.
+type LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnection struct {
+	TotalCount int64                                                                                                                       `json:"totalCount"`
+	Nodes      []LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnectionNodesPullRequestChangedFile `json:"nodes"`
+}
+
+// GetTotalCount returns LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnection.TotalCount, and is useful for accessing the field via an interface.
+func (v *LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnection) GetTotalCount() int64 {
+	return v.TotalCount
+}
+
+// GetNodes returns LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnection) GetNodes() []LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnectionNodesPullRequestChangedFile {
+	return v.Nodes
+}
+
+// LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnectionNodesPullRequestChangedFile includes the requested fields of the GraphQL type PullRequestChangedFile.
+type LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnectionNodesPullRequestChangedFile struct {
+	Path string `json:"path"`
+}
+
+// GetPath returns LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnectionNodesPullRequestChangedFile.Path, and is useful for accessing the field via an interface.
+func (v *LookRepositoryLatestPullRequestConnectionNodesPullRequestFilesPullRequestChangedFileConnectionNodesPullRequestChangedFile) GetPath() string {
+	return v.Path
 }
 
 // LookRepositoryNewestPullRequestConnection includes the requested fields of the GraphQL type PullRequestConnection.
@@ -3015,6 +3126,8 @@ type StateTipCommit struct {
 	IndexFile       StateTipIndexFileTreeEntry       `json:"indexFile"`
 	AmygdalaFile    StateTipAmygdalaFileTreeEntry    `json:"amygdalaFile"`
 	RecordFile      StateTipRecordFileTreeEntry      `json:"recordFile"`
+	EndedRecordFile StateTipEndedRecordFileTreeEntry `json:"endedRecordFile"`
+	SummaryFile     StateTipSummaryFileTreeEntry     `json:"summaryFile"`
 	OutcomesFile    StateTipOutcomesFileTreeEntry    `json:"outcomesFile"`
 	TransitionsFile StateTipTransitionsFileTreeEntry `json:"transitionsFile"`
 }
@@ -3030,6 +3143,14 @@ func (v *StateTipCommit) GetAmygdalaFile() StateTipAmygdalaFileTreeEntry { retur
 
 // GetRecordFile returns StateTipCommit.RecordFile, and is useful for accessing the field via an interface.
 func (v *StateTipCommit) GetRecordFile() StateTipRecordFileTreeEntry { return v.RecordFile }
+
+// GetEndedRecordFile returns StateTipCommit.EndedRecordFile, and is useful for accessing the field via an interface.
+func (v *StateTipCommit) GetEndedRecordFile() StateTipEndedRecordFileTreeEntry {
+	return v.EndedRecordFile
+}
+
+// GetSummaryFile returns StateTipCommit.SummaryFile, and is useful for accessing the field via an interface.
+func (v *StateTipCommit) GetSummaryFile() StateTipSummaryFileTreeEntry { return v.SummaryFile }
 
 // GetOutcomesFile returns StateTipCommit.OutcomesFile, and is useful for accessing the field via an interface.
 func (v *StateTipCommit) GetOutcomesFile() StateTipOutcomesFileTreeEntry { return v.OutcomesFile }
@@ -3088,6 +3209,10 @@ type __premarshalStateTipCommit struct {
 
 	RecordFile StateTipRecordFileTreeEntry `json:"recordFile"`
 
+	EndedRecordFile StateTipEndedRecordFileTreeEntry `json:"endedRecordFile"`
+
+	SummaryFile StateTipSummaryFileTreeEntry `json:"summaryFile"`
+
 	OutcomesFile StateTipOutcomesFileTreeEntry `json:"outcomesFile"`
 
 	TransitionsFile StateTipTransitionsFileTreeEntry `json:"transitionsFile"`
@@ -3118,6 +3243,8 @@ func (v *StateTipCommit) __premarshalJSON() (*__premarshalStateTipCommit, error)
 	retval.IndexFile = v.IndexFile
 	retval.AmygdalaFile = v.AmygdalaFile
 	retval.RecordFile = v.RecordFile
+	retval.EndedRecordFile = v.EndedRecordFile
+	retval.SummaryFile = v.SummaryFile
 	retval.OutcomesFile = v.OutcomesFile
 	retval.TransitionsFile = v.TransitionsFile
 	retval.Oid = v.GitCommit.Oid
@@ -3125,6 +3252,81 @@ func (v *StateTipCommit) __premarshalJSON() (*__premarshalStateTipCommit, error)
 	retval.CommittedDate = v.GitCommit.CommittedDate
 	retval.Tree = v.GitCommit.Tree
 	retval.Parents = v.GitCommit.Parents
+	return &retval, nil
+}
+
+// StateTipEndedRecordFileTreeEntry includes the requested fields of the GraphQL type TreeEntry.
+type StateTipEndedRecordFileTreeEntry struct {
+	FileEntry `json:"-"`
+}
+
+// GetMode returns StateTipEndedRecordFileTreeEntry.Mode, and is useful for accessing the field via an interface.
+func (v *StateTipEndedRecordFileTreeEntry) GetMode() int64 { return v.FileEntry.Mode }
+
+// GetOid returns StateTipEndedRecordFileTreeEntry.Oid, and is useful for accessing the field via an interface.
+func (v *StateTipEndedRecordFileTreeEntry) GetOid() string { return v.FileEntry.Oid }
+
+// GetObject returns StateTipEndedRecordFileTreeEntry.Object, and is useful for accessing the field via an interface.
+func (v *StateTipEndedRecordFileTreeEntry) GetObject() Contents { return v.FileEntry.Object }
+
+func (v *StateTipEndedRecordFileTreeEntry) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*StateTipEndedRecordFileTreeEntry
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.StateTipEndedRecordFileTreeEntry = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.FileEntry)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalStateTipEndedRecordFileTreeEntry struct {
+	Mode int64 `json:"mode"`
+
+	Oid string `json:"oid"`
+
+	Object json.RawMessage `json:"object"`
+}
+
+func (v *StateTipEndedRecordFileTreeEntry) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *StateTipEndedRecordFileTreeEntry) __premarshalJSON() (*__premarshalStateTipEndedRecordFileTreeEntry, error) {
+	var retval __premarshalStateTipEndedRecordFileTreeEntry
+
+	retval.Mode = v.FileEntry.Mode
+	retval.Oid = v.FileEntry.Oid
+	{
+
+		dst := &retval.Object
+		src := v.FileEntry.Object
+		var err error
+		*dst, err = __marshalContents(
+			&src)
+		if err != nil {
+			return nil, fmt.Errorf(
+				"unable to marshal StateTipEndedRecordFileTreeEntry.FileEntry.Object: %w", err)
+		}
+	}
 	return &retval, nil
 }
 
@@ -3348,6 +3550,81 @@ func (v *StateTipRecordFileTreeEntry) __premarshalJSON() (*__premarshalStateTipR
 		if err != nil {
 			return nil, fmt.Errorf(
 				"unable to marshal StateTipRecordFileTreeEntry.FileEntry.Object: %w", err)
+		}
+	}
+	return &retval, nil
+}
+
+// StateTipSummaryFileTreeEntry includes the requested fields of the GraphQL type TreeEntry.
+type StateTipSummaryFileTreeEntry struct {
+	FileEntry `json:"-"`
+}
+
+// GetMode returns StateTipSummaryFileTreeEntry.Mode, and is useful for accessing the field via an interface.
+func (v *StateTipSummaryFileTreeEntry) GetMode() int64 { return v.FileEntry.Mode }
+
+// GetOid returns StateTipSummaryFileTreeEntry.Oid, and is useful for accessing the field via an interface.
+func (v *StateTipSummaryFileTreeEntry) GetOid() string { return v.FileEntry.Oid }
+
+// GetObject returns StateTipSummaryFileTreeEntry.Object, and is useful for accessing the field via an interface.
+func (v *StateTipSummaryFileTreeEntry) GetObject() Contents { return v.FileEntry.Object }
+
+func (v *StateTipSummaryFileTreeEntry) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*StateTipSummaryFileTreeEntry
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.StateTipSummaryFileTreeEntry = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.FileEntry)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalStateTipSummaryFileTreeEntry struct {
+	Mode int64 `json:"mode"`
+
+	Oid string `json:"oid"`
+
+	Object json.RawMessage `json:"object"`
+}
+
+func (v *StateTipSummaryFileTreeEntry) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *StateTipSummaryFileTreeEntry) __premarshalJSON() (*__premarshalStateTipSummaryFileTreeEntry, error) {
+	var retval __premarshalStateTipSummaryFileTreeEntry
+
+	retval.Mode = v.FileEntry.Mode
+	retval.Oid = v.FileEntry.Oid
+	{
+
+		dst := &retval.Object
+		src := v.FileEntry.Object
+		var err error
+		*dst, err = __marshalContents(
+			&src)
+		if err != nil {
+			return nil, fmt.Errorf(
+				"unable to marshal StateTipSummaryFileTreeEntry.FileEntry.Object: %w", err)
 		}
 	}
 	return &retval, nil
@@ -5487,7 +5764,13 @@ func (v *WholePullHeadPullRequestCommitConnectionNodesPullRequestCommit) GetComm
 
 // WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommit includes the requested fields of the GraphQL type Commit.
 type WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommit struct {
-	FewChecks `json:"-"`
+	FewChecks              `json:"-"`
+	AssociatedPullRequests WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnection `json:"associatedPullRequests"`
+}
+
+// GetAssociatedPullRequests returns WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommit.AssociatedPullRequests, and is useful for accessing the field via an interface.
+func (v *WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommit) GetAssociatedPullRequests() WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnection {
+	return v.AssociatedPullRequests
 }
 
 // GetCheckSuites returns WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommit.CheckSuites, and is useful for accessing the field via an interface.
@@ -5536,6 +5819,8 @@ func (v *WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommit) U
 }
 
 type __premarshalWholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommit struct {
+	AssociatedPullRequests WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnection `json:"associatedPullRequests"`
+
 	CheckSuites FewChecksCheckSuitesCheckSuiteConnection `json:"checkSuites"`
 
 	Oid string `json:"oid"`
@@ -5556,10 +5841,92 @@ func (v *WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommit) M
 func (v *WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommit) __premarshalJSON() (*__premarshalWholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommit, error) {
 	var retval __premarshalWholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommit
 
+	retval.AssociatedPullRequests = v.AssociatedPullRequests
 	retval.CheckSuites = v.FewChecks.CheckSuites
 	retval.Oid = v.FewChecks.Statuses.Oid
 	retval.Tree = v.FewChecks.Statuses.Tree
 	retval.Status = v.FewChecks.Statuses.Status
+	return &retval, nil
+}
+
+// WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnection includes the requested fields of the GraphQL type PullRequestConnection.
+type WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnection struct {
+	Nodes []WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest `json:"nodes"`
+}
+
+// GetNodes returns WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnection) GetNodes() []WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest {
+	return v.Nodes
+}
+
+// WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest includes the requested fields of the GraphQL type PullRequest.
+type WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest struct {
+	OpenHead `json:"-"`
+	State    PullRequestState `json:"state"`
+}
+
+// GetState returns WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest.State, and is useful for accessing the field via an interface.
+func (v *WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest) GetState() PullRequestState {
+	return v.State
+}
+
+// GetNumber returns WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest.Number, and is useful for accessing the field via an interface.
+func (v *WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest) GetNumber() int64 {
+	return v.OpenHead.Number
+}
+
+// GetHeadRefOid returns WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest.HeadRefOid, and is useful for accessing the field via an interface.
+func (v *WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest) GetHeadRefOid() string {
+	return v.OpenHead.HeadRefOid
+}
+
+func (v *WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.OpenHead)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalWholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest struct {
+	State PullRequestState `json:"state"`
+
+	Number int64 `json:"number"`
+
+	HeadRefOid string `json:"headRefOid"`
+}
+
+func (v *WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *WholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest) __premarshalJSON() (*__premarshalWholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest, error) {
+	var retval __premarshalWholePullHeadPullRequestCommitConnectionNodesPullRequestCommitCommitAssociatedPullRequestsPullRequestConnectionNodesPullRequest
+
+	retval.State = v.State
+	retval.Number = v.OpenHead.Number
+	retval.HeadRefOid = v.OpenHead.HeadRefOid
 	return &retval, nil
 }
 
@@ -5933,13 +6300,14 @@ func (v *__EnqueueInput) GetHead() string { return v.Head }
 
 // __LookInput is used internally by genqlient
 type __LookInput struct {
-	Owner     string `json:"owner"`
-	Name      string `json:"name"`
-	Number    int64  `json:"number"`
-	Record    string `json:"record"`
-	WithPull  bool   `json:"withPull"`
-	WithFiles bool   `json:"withFiles"`
-	WithLogs  bool   `json:"withLogs"`
+	Owner       string `json:"owner"`
+	Name        string `json:"name"`
+	Number      int64  `json:"number"`
+	Record      string `json:"record"`
+	EndedRecord string `json:"endedRecord"`
+	WithPull    bool   `json:"withPull"`
+	WithFiles   bool   `json:"withFiles"`
+	WithLogs    bool   `json:"withLogs"`
 }
 
 // GetOwner returns __LookInput.Owner, and is useful for accessing the field via an interface.
@@ -5953,6 +6321,9 @@ func (v *__LookInput) GetNumber() int64 { return v.Number }
 
 // GetRecord returns __LookInput.Record, and is useful for accessing the field via an interface.
 func (v *__LookInput) GetRecord() string { return v.Record }
+
+// GetEndedRecord returns __LookInput.EndedRecord, and is useful for accessing the field via an interface.
+func (v *__LookInput) GetEndedRecord() string { return v.EndedRecord }
 
 // GetWithPull returns __LookInput.WithPull, and is useful for accessing the field via an interface.
 func (v *__LookInput) GetWithPull() bool { return v.WithPull }
@@ -6205,7 +6576,7 @@ func Enqueue(
 
 // The query executed by Look.
 const Look_Operation = `
-query Look ($owner: String!, $name: String!, $number: Int!, $record: String!, $withPull: Boolean!, $withFiles: Boolean!, $withLogs: Boolean!) {
+query Look ($owner: String!, $name: String!, $number: Int!, $record: String!, $endedRecord: String!, $withPull: Boolean!, $withFiles: Boolean!, $withLogs: Boolean!) {
 	repository(owner: $owner, name: $name) {
 		nameWithOwner
 		defaultBranchRef {
@@ -6250,6 +6621,12 @@ query Look ($owner: String!, $name: String!, $number: Int!, $record: String!, $w
 					recordFile: file(path: $record) @include(if: $withPull) {
 						... FileEntry
 					}
+					endedRecordFile: file(path: $endedRecord) @include(if: $withPull) {
+						... FileEntry
+					}
+					summaryFile: file(path: "archive/summary.json") @include(if: $withLogs) {
+						... FileEntry
+					}
 					outcomesFile: file(path: "calibration_log.jsonl") @include(if: $withLogs) {
 						... FileEntry
 					}
@@ -6268,6 +6645,17 @@ query Look ($owner: String!, $name: String!, $number: Int!, $record: String!, $w
 		newest: pullRequests(states: [OPEN], last: 100) {
 			nodes {
 				... OpenHead
+			}
+		}
+		latest: pullRequests(states: [OPEN], last: 10) @include(if: $withPull) {
+			nodes {
+				... OpenHead
+				files(first: 100) {
+					totalCount
+					nodes {
+						path
+					}
+				}
 			}
 		}
 		pullRequest(number: $number) @include(if: $withPull) {
@@ -6341,6 +6729,12 @@ fragment WholePull on PullRequest {
 		nodes {
 			commit {
 				... FewChecks
+				associatedPullRequests(first: 20) {
+					nodes {
+						... OpenHead
+						state
+					}
+				}
 			}
 		}
 	}
@@ -6594,6 +6988,7 @@ func Look(
 	name string,
 	number int64,
 	record string,
+	endedRecord string,
 	withPull bool,
 	withFiles bool,
 	withLogs bool,
@@ -6602,13 +6997,14 @@ func Look(
 		OpName: "Look",
 		Query:  Look_Operation,
 		Variables: &__LookInput{
-			Owner:     owner,
-			Name:      name,
-			Number:    number,
-			Record:    record,
-			WithPull:  withPull,
-			WithFiles: withFiles,
-			WithLogs:  withLogs,
+			Owner:       owner,
+			Name:        name,
+			Number:      number,
+			Record:      record,
+			EndedRecord: endedRecord,
+			WithPull:    withPull,
+			WithFiles:   withFiles,
+			WithLogs:    withLogs,
 		},
 	}
 

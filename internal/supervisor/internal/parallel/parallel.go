@@ -58,7 +58,18 @@ func (m *Memo[Key, Value]) Get(key Key, read func() (Value, error)) (Value, erro
 	return once()
 }
 
-// Forget has Each read made afresh.
+// Peek is Get for a key that has been asked for. It starts no read.
+func (m *Memo[Key, Value]) Peek(key Key) (value Value, asked bool) {
+	m.mu.Lock()
+	once := m.reads[key]
+	m.mu.Unlock()
+	if once != nil {
+		value, _ = once() // Whoever asked has had the error.
+	}
+	return value, once != nil
+}
+
+// Forget has each read made afresh.
 func (m *Memo[Key, Value]) Forget() {
 	m.mu.Lock()
 	defer m.mu.Unlock()

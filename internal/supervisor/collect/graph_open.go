@@ -1,0 +1,157 @@
+package collect
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/github/graphql"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
+)
+
+// Glance is enough of a pull request's checks and reviews to tell whether they have moved. Only GraphQL gives one.
+type Glance struct {
+	// Checks has the latest of each name, wiggum's own included.
+	Checks   Checks
+	opinions string
+}
+
+func glanceOf(glance graphql.Glance) *Glance {
+	if !glance.Whole {
+		return nil
+	}
+	return &Glance{Checks{Runs: glance.Runs, CheckRuns: glance.CheckRuns, Statuses: glance.Statuses}, fmt.Sprint(glance.Opinions, glance.LastOpinion)}
+}
+
+// Digest changes when anything does, but for wiggum's own part. With no glance it is empty.
+func (g *Glance) Digest(own []state.Job) string {
+	if g == nil {
+		return ""
+	}
+	return state.Digest(g.Checks.digest(own), g.opinions)
+}
+
+// sweep returns nil if GraphQL has failed.
+func (g *graph) sweep(ctx context.Context) map[int]graphql.OpenPull {
+	open, _ := g.swept.Get(struct{}{}, func() (map[int]graphql.OpenPull, error) {
+		list, err := g.api.Sweep(ctx)
+		if !list.Whole {
+			return nil, err
+		}
+		open := map[int]graphql.OpenPull{}
+		for _, pull := range list.Items {
+			open[pull.Header.Number] = pull
+		}
+		return open, nil
+	})
+	return open
+}
+
+func (g *graph) OpenPulls(ctx context.Context) ([]github.Pull, error) {
+	open := g.sweep(ctx)
+	if open == nil {
+		return g.rest.OpenPulls(ctx)
+	}
+	var pulls []github.Pull
+	for _, number := range slices.Backward(slices.Sorted(maps.Keys(open))) {
+		pulls = append(pulls, open[number].Header)
+	}
+	return pulls, nil
+}
+
+func (g *graph) Glances(ctx context.Context, afresh bool) map[int]Glanced {
+	if afresh {
+		g.swept.Forget()
+	}
+	glances := map[int]Glanced{}
+	for number, pull := range g.sweep(ctx) {
+		if glance := glanceOf(pull.Glance); glance != nil {
+			glances[number] = Glanced{pull.Header, glance}
+		}
+	}
+	return glances
+}
+
+func (g *graph) OpenHeads(ctx context.Context) ([]Head, error) {
+	if view := g.view(ctx); view != nil && view.Open().Whole {
+		return view.Open().Items, nil
+	}
+	return headsOf(g.OpenPulls(ctx))
+}
+
+// WithHead goes by the two ends of a list that is too long for one query, and by what GitHub associates with the commit.
+func (g *graph) WithHead(ctx context.Context, sha string, known int) ([]int, error) {
+	view, _ := g.pulls.Peek(known)
+	if view == nil {
+		view = g.view(ctx)
+	}
+	if view == nil {
+		return g.rest.WithHead(ctx, sha, known)
+	}
+	open := view.Open()
+	switch {
+	case view.Pull != nil && view.Pull.Header.Head.SHA == sha:
+		return numbersAt(slices.Concat(open.Items, view.Pull.Associated), sha), nil
+	case open.Whole, slices.ContainsFunc(view.Mainline.Items, func(c github.Commit) bool { return c.SHA == sha }):
+		return numbersAt(open.Items, sha), nil
+	}
+	heads, err := g.OpenHeads(ctx)
+	return numbersAt(heads, sha), err
+}
+
+func (g *graph) Older(ctx context.Context, number, most int) ([]Head, error) {
+	view, _ := g.pulls.Peek(number)
+	if view == nil {
+		view = g.view(ctx)
+	}
+	if view == nil {
+		return g.rest.Older(ctx, number, most)
+	}
+	if open := view.Open(); open.Whole || number <= view.Oldest[len(view.Oldest)-1].Number {
+		return olderThan(open.Items, number, most), nil
+	}
+	if older := olderThan(view.Newest, number, most); len(older) == most {
+		return older, nil
+	}
+	heads, err := headsOf(g.rest.OpenPulls(ctx))
+	return olderThan(heads, number, most), err
+}
+
+func (g *graph) Paths(ctx context.Context, pull Head, beside int) ([]string, error) {
+	if view, _ := g.pulls.Peek(beside); view != nil && view.Paths[pull] != nil {
+		return view.Paths[pull], nil
+	}
+	return g.rest.Paths(ctx, pull, beside)
+}
+
+func headsOf(pulls []github.Pull, err error) ([]Head, error) {
+	var heads []Head
+	for _, pull := range pulls {
+		heads = append(heads, Head{Number: pull.Number, SHA: pull.Head.SHA})
+	}
+	slices.SortFunc(heads, func(a, b Head) int { return a.Number - b.Number })
+	return heads, err
+}
+
+// numbersAt lists the pull requests with a head, newest first.
+func numbersAt(heads []Head, sha string) []int {
+	var numbers []int
+	for _, head := range heads {
+		if head.SHA == sha {
+			numbers = lists.AppendNew(numbers, head.Number)
+		}
+	}
+	slices.Sort(numbers)
+	slices.Reverse(numbers)
+	return numbers
+}
+
+// olderThan takes heads that are oldest first, and returns the latest before a number, newest first.
+func olderThan(heads []Head, number, most int) []Head {
+	older := lists.Last(lists.Keep(heads, func(head Head) bool { return head.Number < number }), most)
+	slices.Reverse(older)
+	return older
+}
