@@ -1,112 +1,148 @@
-// Command plant measures how many riders the file-list rule catches. Into each of a clone's last 300
-// changes it plants a new file that another of them added, and judges the result.
+// Command plant measures what the rules catch. Into each clone's last 300 changes it plants riders
+// and each kind of shortcut, one at a time, and judges the result.
 //
-//	go run ./internal/replay/plant CLONE...
+//	go run ./internal/replay/plant [-kind WORDS] [-missed] CLONE...
 package main
 
 import (
 	"context"
+	"errors"
+	"flag"
 	"fmt"
+	"io"
 	"log"
-	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
+	"text/tabwriter"
 	"time"
 
-	"github.com/wiggum/wiggum/internal/gitrepo"
-	"github.com/wiggum/wiggum/internal/replay"
-	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
 )
 
-const window = 300
+const riders = "riders"
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) < 2 {
-		log.Fatal("usage: plant CLONE...")
+	words := flag.String("kind", "", "plant only the kinds whose name holds these `words`")
+	missed := flag.Bool("missed", false, "print the diff of each shortcut that was missed")
+	flag.Parse()
+	if flag.NArg() == 0 {
+		log.Fatal("usage: plant [-kind WORDS] [-missed] CLONE...")
 	}
-	for _, dir := range os.Args[1:] {
-		changes, err := readChanges(context.Background(), dir)
-		if err != nil {
-			log.Fatal(err)
-		}
-		donors := findDonors(changes)
-		caught, planted := plant(changes, donors)
-		fmt.Printf("%s: caught %d of %d riders, drawn from %d files\n", dir, caught, planted, len(donors))
+	misses := io.Discard
+	if *missed {
+		misses = os.Stdout
+	}
+	if err := run(context.Background(), flag.Args(), *words, os.Stdout, misses); err != nil {
+		log.Fatal(err)
 	}
 }
 
-// readChanges returns the changes that are not empty.
-func readChanges(ctx context.Context, dir string) ([]rules.Facts, error) {
-	repo, err := gitrepo.Open(ctx, dir)
-	if err != nil {
-		return nil, err
+// score counts the plants of one kind.
+type score struct{ caught, planted int }
+
+func (s score) plus(other score) score {
+	return score{s.caught + other.caught, s.planted + other.planted}
+}
+
+func (s score) String() string {
+	if s.planted == 0 {
+		return "-"
 	}
-	defer repo.Close()
-	history, err := replay.Read(ctx, local.Clone{Repo: repo}, "HEAD", window)
-	if err != nil {
-		return nil, err
+	return fmt.Sprintf("%d/%d (%d%%)", s.caught, s.planted, 100*s.caught/s.planted)
+}
+
+// run prints a table with a row for each kind, and a column for each clone.
+func run(ctx context.Context, dirs []string, words string, out, misses io.Writer) error {
+	chosen := slices.DeleteFunc(kinds(), func(k kind) bool { return !strings.Contains(k.name, words) })
+	var rows []string
+	for _, k := range chosen {
+		rows = append(rows, k.name)
 	}
-	var changes []rules.Facts
-	for _, commit := range history.Commits {
-		facts, err := history.Facts(ctx, commit)
+	if len(chosen) > 1 {
+		rows = append(rows, allShortcuts)
+	}
+	if strings.Contains(riders, words) {
+		rows = append(rows, riders)
+	}
+	if len(rows) == 0 {
+		return fmt.Errorf("no kind has %q in its name; run without -kind to see them", words)
+	}
+	var columns []map[string]score
+	for _, dir := range dirs {
+		scores, err := measure(ctx, dir, chosen, slices.Contains(rows, riders), misses)
 		if err != nil {
+			return fmt.Errorf("%s: %w", dir, err)
+		}
+		columns = append(columns, scores)
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "caught/planted\t%s\tall\n", strings.Join(shortNames(dirs), "\t"))
+	for _, row := range rows {
+		var total score
+		fmt.Fprint(table, row)
+		for _, scores := range columns {
+			total = total.plus(scores[row])
+			fmt.Fprint(table, "\t", scores[row])
+		}
+		fmt.Fprintf(table, "\t%s\n", total)
+	}
+	return table.Flush()
+}
+
+const allShortcuts = "all shortcuts"
+
+func measure(ctx context.Context, dir string, chosen []kind, withRiders bool, misses io.Writer) (_ map[string]score, err error) {
+	h, err := readHistory(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, h.repo.Close()) }()
+	scores := map[string]score{}
+	for _, k := range chosen {
+		if scores[k.name], err = plantShortcuts(ctx, h, k, misses); err != nil {
 			return nil, err
 		}
-		if len(facts.Files.Value) > 0 {
-			changes = append(changes, facts)
-		}
+		scores[allShortcuts] = scores[allShortcuts].plus(scores[k.name])
 	}
-	return changes, nil
+	if withRiders {
+		scores[riders] = plantRiders(h.changes, findDonors(h.changes))
+	}
+	return scores, nil
 }
 
-// findDonors lists the new files that can be riders at all: those that are held beside a change
-// that says nothing. That leaves out short files, tests, migrations, lock files and generated files.
-func findDonors(changes []rules.Facts) []rules.File {
-	silent := rules.Facts{Files: rules.Known([]rules.File{{Path: "-"}}), Commits: rules.Known[[]rules.Commit](nil)}
-	var donors []rules.File
-	for _, change := range changes {
-		for _, file := range change.Files.Value {
-			if file.Change == rules.Added && len(file.Hunks) > 0 && len(file.Hunks[0]) >= 50 && isHeld(silent, file) {
-				donors = append(donors, file)
+// shortNames drops the folders that all the paths begin or end with.
+func shortNames(dirs []string) []string {
+	names := slices.Clone(dirs)
+	for _, shared := range []string{`^[^/]*/`, `/[^/]*$`} {
+		part := compiled(shared).FindString
+		for len(names) > 1 && part(names[0]) != "" && !slices.ContainsFunc(names, func(name string) bool { return part(name) != part(names[0]) }) {
+			for i, name := range names {
+				names[i] = compiled(shared).ReplaceAllString(name, "")
 			}
 		}
 	}
-	return donors
+	return names
 }
 
-// plant gives each change one donor, drawn with a fixed seed from the files that it does not touch.
-func plant(changes []rules.Facts, donors []rules.File) (caught, planted int) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for _, change := range changes {
-		foreign := slices.DeleteFunc(slices.Clone(donors), func(donor rules.File) bool {
-			return slices.ContainsFunc(change.Files.Value, func(f rules.File) bool { return f.Path == donor.Path || f.OldPath == donor.Path })
-		})
-		if len(foreign) == 0 {
-			continue
-		}
-		planted++
-		if isHeld(change, foreign[random.IntN(len(foreign))]) {
-			caught++
-		}
-	}
-	return caught, planted
-}
-
-// isHeld reports whether file-list blocks a file that is added to a change.
-func isHeld(change rules.Facts, file rules.File) bool {
+// only returns the default options with every other rule off.
+func only(id string) rules.Options {
 	options := rules.DefaultOptions()
 	options.Levels = map[string]rules.Level{}
 	for _, rule := range rules.All() {
-		if rule.ID != "file-list" {
+		if rule.ID != id {
 			options.Levels[rule.ID] = rules.Off
 		}
 	}
-	change.Files.Value = append(slices.Clone(change.Files.Value), file)
-	return slices.ContainsFunc(rules.Run(change, options, time.Time{}), func(result rules.Result) bool {
-		return slices.ContainsFunc(result.Findings, func(f rules.Finding) bool {
-			return f.Path == file.Path && f.Level == rules.Block && !f.Unknown
-		})
-	})
+	return options
+}
+
+// blocking lists the findings that block for what they saw, and not for what they could not see.
+func blocking(facts rules.Facts, options rules.Options) []rules.Finding {
+	var findings []rules.Finding
+	for _, result := range rules.Run(facts, options, time.Time{}) {
+		findings = append(findings, result.Findings...)
+	}
+	return slices.DeleteFunc(findings, func(f rules.Finding) bool { return f.Level != rules.Block || f.Unknown })
 }
