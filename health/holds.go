@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -23,9 +24,9 @@ func Holds(gate rules.Fact[[]rules.GateCheck], policy Policy, state State, compo
 }
 
 func gateResult(gate rules.Fact[[]rules.GateCheck], policy Policy, exempt bool) rules.Result {
-	result := rules.Result{Rule: ruleGate, Hits: len(gate.Value)}
+	result := rules.Result{Rule: rulespec.Gate, Hits: len(gate.Value)}
 	hold := func(content, message string, unknown bool) {
-		finding := newFinding(ruleGate, content, rules.Finding{
+		finding := newFinding(rulespec.Gate, content, rules.Finding{
 			Message: message, Next: rules.Wait, Unknown: unknown, Blameless: true,
 			Fix: "Wait until it is green. If this pull request is what mends it, add the label `repair`.",
 		})
@@ -57,13 +58,13 @@ func gateResult(gate rules.Fact[[]rules.GateCheck], policy Policy, exempt bool) 
 
 // amygdalaResult holds a component's pull request for a person, whose waiver is good for one tree.
 func amygdalaResult(state State, component string, threat Threat, tree string) rules.Result {
-	result := rules.Result{Rule: ruleAmygdala}
+	result := rules.Result{Rule: rulespec.Amygdala}
 	if component == "" {
 		result.Skipped = "no component owns this change"
 		return result
 	}
 	hold := func(content, message, fix string) {
-		result.Findings = append(result.Findings, newFinding(ruleAmygdala, content+tree, rules.Finding{
+		result.Findings = append(result.Findings, newFinding(rulespec.Amygdala, content+tree, rules.Finding{
 			Message: message, Fix: fix, Next: rules.Human, Blameless: true, Unknown: state.Unreadable != "",
 		}))
 	}

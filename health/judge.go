@@ -9,43 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/rules"
 )
-
-// The rules that Judge treats specially.
-const (
-	ruleChecks   = "checks"
-	ruleReflex   = "reflex"
-	rulePolicy   = "policy"
-	ruleLoop     = "loop-health"
-	ruleGate     = "gate"
-	ruleAmygdala = "amygdala"
-)
-
-// OwnRules describes the rules that Judge applies itself, after those of rules.All.
-func OwnRules() []rules.Rule {
-	return []rules.Rule{
-		{
-			ID:      ruleLoop,
-			Summary: "An agent that is going round in circles stops and changes its approach.",
-			Blocks: []string{
-				"A critical security finding on an added line, which needs a person, or more than 20 lint warnings on added lines.",
-				"On a component's pull request whose head is red: a low pass rate, the same error three times in a row, tests that keep breaking each other, or 15 rounds of CI with no change.",
-			},
-			Notes: []string{"A high security finding, or 5 to 20 lint warnings, on added lines."},
-		},
-		{
-			ID:      ruleGate,
-			Summary: "Nothing merges onto a broken default branch, except its repair.",
-			Blocks:  []string{"Every pull request waits while one of `gate.checks` is not green on the default branch, except one labelled `repair` whose own checks pass."},
-		},
-		{
-			ID:      ruleAmygdala,
-			Summary: "A component that keeps failing is held for a person until it requalifies.",
-			Blocks:  []string{"A component's pull request while the component is not ACTIVE, its threat level is Panic, the system is paused, or the state file cannot be read."},
-		},
-	}
-}
 
 // judgement is one pass of Judge over a pull request.
 type judgement struct {
@@ -81,7 +47,7 @@ func Judge(facts rules.Facts, policy Policy, state State, now time.Time) (Result
 	loop := j.measureLoop()
 	loopResult, rows := loop.result(policy.Verdicts, j.facts)
 	j.add(loopResult)
-	exempt := hasLabel(facts.Labels, RepairLabel) && len(j.blocking(ruleChecks)) == 0
+	exempt := hasLabel(facts.Labels, RepairLabel) && len(j.blocking(rulespec.Checks)) == 0
 	j.add(gateResult(facts.Gate, policy, exempt))
 	j.add(amygdalaResult(state, j.component, threat, facts.TreeSHA))
 
@@ -159,12 +125,12 @@ func (j *judgement) holdBrokenPolicy() {
 	if j.policy.Broken == "" {
 		return
 	}
-	finding := newFinding(rulePolicy, "broken"+j.facts.TreeSHA, rules.Finding{
+	finding := newFinding(rulespec.Policy, "broken"+j.facts.TreeSHA, rules.Finding{
 		Message: "The policy on the default branch cannot be read: " + rules.Code(j.policy.Broken),
 		Fix:     "Open a pull request that changes only the policy, to a valid one (`wiggum validate` tells), and have a maintainer waive `policy` there.",
 		Next:    rules.Human, Unknown: true, Blameless: true,
 	})
-	result := j.result(rulePolicy)
+	result := j.result(rulespec.Policy)
 	if RepairsPolicy(j.facts) {
 		if slices.ContainsFunc(result.Findings, func(f rules.Finding) bool { return f.Level != rules.Note }) {
 			return // The rule has already sent it to a person.
@@ -208,14 +174,14 @@ func (j *judgement) assessThreat() Threat {
 	if j.memory.Spikes = spikes; j.isHistory() {
 		return threat
 	}
-	found := j.blocking(ruleReflex)
+	found := j.blocking(rulespec.Reflex)
 	for _, finding := range found {
 		if _, spiked := spikes[finding.ID]; !spiked && isVeto(finding) {
 			spikes[finding.ID] = threat.Spike() - threat
 			threat = threat.Spike()
 		}
 	}
-	if result := j.result(ruleReflex); len(found) == 0 && !result.Partial && result.Skipped == "" && j.memory.Scanned != j.facts.HeadSHA {
+	if result := j.result(rulespec.Reflex); len(found) == 0 && !result.Partial && result.Skipped == "" && j.memory.Scanned != j.facts.HeadSHA {
 		threat = threat.Decay()
 	}
 	j.memory.Scanned = j.facts.HeadSHA
@@ -231,7 +197,7 @@ func (j *judgement) isHistory() bool {
 }
 
 func isVeto(f rules.Finding) bool {
-	return f.Rule == ruleReflex && f.Level == rules.Block && !f.Unknown
+	return f.Rule == rulespec.Reflex && f.Level == rules.Block && !f.Unknown
 }
 
 // describe fills in what the result says of the pull request itself.
@@ -264,7 +230,7 @@ func (j *judgement) remember(result Result) {
 	}
 	j.memory.Waivers = maps.Clone(j.memory.Waivers)
 	for id, waiver := range j.memory.Waivers {
-		isHold := strings.HasPrefix(id, ruleGate+"-") || strings.HasPrefix(id, ruleAmygdala+"-")
+		isHold := strings.HasPrefix(id, rulespec.Gate+"-") || strings.HasPrefix(id, rulespec.Amygdala+"-")
 		if isHold && !slices.ContainsFunc(result.Findings, func(f rules.Finding) bool { return f.ID == id }) {
 			waiver.Lapsed = true
 			j.memory.Waivers[id] = waiver

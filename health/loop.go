@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -46,7 +47,7 @@ func (j *judgement) measureLoop() loop {
 	l.SameErrorCount = trailing(iterations, func(i rules.Iteration) bool { return i.Red && i.Error != "" && i.Error == last.Error })
 	l.trends = trends(iterations)
 
-	failures := slices.DeleteFunc(j.blocking(ruleChecks), func(f rules.Finding) bool { return f.Next != rules.Author })
+	failures := slices.DeleteFunc(j.blocking(rulespec.Checks), func(f rules.Finding) bool { return f.Next != rules.Author })
 	headIsRed := last.Red && strings.HasPrefix(last.Key, j.facts.HeadSHA) && len(failures) > 0
 	l.stuck = headIsRed && j.component != "" && !j.facts.Draft
 	l.streak = l.stuck && trailing(iterations, func(i rules.Iteration) bool { return i.Red }) > 1

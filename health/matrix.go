@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -33,7 +34,7 @@ func (l loop) rows(t Thresholds, tree string, alerts []rules.Alert) []row {
 	var rows []row
 	when := func(holds bool, verdict Verdict, confidence float64, pattern string, next rules.Next, message, fix string) {
 		if holds {
-			finding := newFinding(ruleLoop, message+tree, rules.Finding{Message: message, Fix: fix, Next: next, Blameless: l.blameless})
+			finding := newFinding(rulespec.LoopHealth, message+tree, rules.Finding{Message: message, Fix: fix, Next: next, Blameless: l.blameless})
 			rows = append(rows, row{verdict, confidence, pattern, []rules.Finding{finding}})
 		}
 	}
@@ -108,7 +109,7 @@ func criticalFindings(count int, tree string, alerts []rules.Alert) []rules.Find
 		}
 	}
 	if unlisted := count - len(findings); unlisted > 0 {
-		findings = append(findings, newFinding(ruleLoop, "critical"+tree, rules.Finding{
+		findings = append(findings, newFinding(rulespec.LoopHealth, "critical"+tree, rules.Finding{
 			Message: fmt.Sprintf("The security scan has critical findings: %d.", unlisted),
 			Fix:     "Stop. A person must confirm that each is mended or harmless.", Next: rules.Human,
 		}))
@@ -134,14 +135,14 @@ func alertFinding(alert rules.Alert, before []rules.Finding) rules.Finding {
 			alike++
 		}
 	}
-	return newFinding(ruleLoop, finding.Message+strconv.Itoa(alike), finding)
+	return newFinding(rulespec.LoopHealth, finding.Message+strconv.Itoa(alike), finding)
 }
 
 // result gives the loop-health rule's findings: those of the rows that hold, and the notes.
 func (l loop) result(t Thresholds, facts rules.Facts) (rules.Result, []row) {
 	alerts := facts.Evidence.Value.Security
 	rows := l.rows(t, facts.TreeSHA, alerts)
-	result := rules.Result{Rule: ruleLoop, Hits: l.LintWarnings + len(alerts)}
+	result := rules.Result{Rule: rulespec.LoopHealth, Hits: l.LintWarnings + len(alerts)}
 	for _, row := range rows {
 		result.Findings = append(result.Findings, row.findings...)
 	}
@@ -151,7 +152,7 @@ func (l loop) result(t Thresholds, facts rules.Facts) (rules.Result, []row) {
 		}
 	}
 	if l.LintWarnings > 0 && l.LintWarnings >= t.NotedWarnings && l.LintWarnings <= t.LintWarnings {
-		result.Findings = append(result.Findings, newFinding(ruleLoop, "warnings", rules.Finding{
+		result.Findings = append(result.Findings, newFinding(rulespec.LoopHealth, "warnings", rules.Finding{
 			Level: rules.Note, Next: rules.Author,
 			Message: fmt.Sprintf("There are %d lint warnings in the new code.", l.LintWarnings),
 			Fix:     fmt.Sprintf("Mend them now; more than %d would block.", t.LintWarnings),

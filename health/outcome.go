@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -25,8 +26,8 @@ func (j *judgement) grade(result Result) (*Outcome, string) {
 	}
 	j.memory.ByClosing = grade == Failure && result.Verdict != Abort && j.facts.Closed != nil && (j.memory.ByClosing || j.memory.Grade != Failure)
 	j.memory.RestsOn, j.memory.Beneath = ids(restsOn), nil
-	if len(restsOn) > 0 && !slices.ContainsFunc(restsOn, func(f rules.Finding) bool { return f.Rule != ruleLoop }) {
-		j.memory.Beneath = ids(j.blocking(ruleChecks))
+	if len(restsOn) > 0 && !slices.ContainsFunc(restsOn, func(f rules.Finding) bool { return f.Rule != rulespec.LoopHealth }) {
+		j.memory.Beneath = ids(j.blocking(rulespec.Checks))
 	}
 	if grade == j.memory.Grade {
 		return nil, ""
@@ -46,7 +47,9 @@ func (j *judgement) merit(result Result) (grade Grade, reason string, restsOn []
 	charged := func(keep func(rules.Finding) bool) []rules.Finding {
 		return slices.DeleteFunc(slices.Clone(held), func(f rules.Finding) bool { return f.Blameless || f.Unknown || !keep(f) })
 	}
-	aborting := charged(func(f rules.Finding) bool { return isVeto(f) || (f.Rule == ruleLoop && f.Next == rules.Human) })
+	aborting := charged(func(f rules.Finding) bool {
+		return isVeto(f) || (f.Rule == rulespec.LoopHealth && f.Next == rules.Human)
+	})
 	uncured := charged(func(f rules.Finding) bool { return f.Next == rules.Author })
 
 	switch {
@@ -103,7 +106,7 @@ func (j *judgement) passesTrial(held []rules.Finding) bool {
 	if j.state.Amygdala.Breaker(j.component).Status == Active || j.facts.Draft || abandoned || len(files) == 0 || j.policy.Rules.Paths.DocsOnly(files) {
 		return false
 	}
-	if slices.ContainsFunc(held, func(f rules.Finding) bool { return f.Rule != ruleAmygdala && f.Rule != ruleGate }) {
+	if slices.ContainsFunc(held, func(f rules.Finding) bool { return f.Rule != rulespec.Amygdala && f.Rule != rulespec.Gate }) {
 		return false
 	}
 	_, counted := j.state.Counted[diffDigest(files)]

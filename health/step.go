@@ -3,6 +3,7 @@ package health
 import (
 	"slices"
 
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -23,11 +24,11 @@ func (j *judgement) addFailedCommands() {
 	if j.state.Step == nil {
 		return
 	}
-	checks := j.result(ruleChecks)
+	checks := j.result(rulespec.Checks)
 	checks.Skipped = ""
 	for _, failure := range j.state.Step.Failures {
 		failure.Next = rules.Author
-		checks.Findings = append(checks.Findings, newFinding(ruleChecks, failure.Message, failure))
+		checks.Findings = append(checks.Findings, newFinding(rulespec.Checks, failure.Message, failure))
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
 // patience is how long a check may stay absent before a person is asked.
@@ -13,13 +15,22 @@ const patience = 30 * time.Minute
 
 func checks() Rule {
 	return Rule{
-		ID:      "checks",
+		ID:      rulespec.Checks,
 		Summary: "Every check on the head commit passes, and so does every test in its reports.",
 		Blocks: []string{
 			"A check or status whose latest result is not success, neutral or skipped. One in `required_checks` needs success. Jobs of one name in several workflows must all pass.",
 			"It waits while a run is unfinished or awaits approval, a required check is absent, or the head has no check at all (unless `allow_none` is set or only docs changed). Without `required_checks` it also waits until `settle_seconds` after the first check began.",
 			"A check that is still absent 30 minutes after wiggum first saw the head needs a person.",
 			"A failed test in the head's reports, even behind a green job. Reports that hold no test, or that cannot be read, need a person.",
+		},
+		Spec: rulespec.Spec{
+			Settings: []rulespec.Setting{
+				rulespec.Names("ignore", func(o *Options) *[]string { return &o.Checks.Ignore }, "Checks whose results do not count."),
+				rulespec.Value("allow_none", func(o *Options) *bool { return &o.Checks.AllowNone }, "Let a head with no check at all proceed."),
+				rulespec.Value("settle_seconds", func(o *Options) *time.Duration { return &o.Checks.Settle },
+					"Without `required_checks`, how long after the first check began others may still appear."),
+			},
+			Escalation: rulespec.Unseen,
 		},
 		check: checkChecks,
 	}

@@ -12,6 +12,8 @@ type Facts struct {
 	Labels []string
 	Draft  bool
 	Fork   bool // the branch lives in another repository
+	// InProgress marks work that has no description yet, and of which `require` demands nothing.
+	InProgress bool
 
 	Branch        string
 	Base          string

@@ -3,11 +3,13 @@ package rules
 import (
 	"fmt"
 	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
 func fileList() Rule {
 	return Rule{
-		ID:      "file-list",
+		ID:      rulespec.FileList,
 		Summary: "Change only the files that the work needs, and name each large new file and each agent instruction file in the description.",
 		Blocks: []string{
 			"An empty diff.",
@@ -19,10 +21,17 @@ func fileList() Rule {
 				"lock and generated files aside, or a listed file that did not change.",
 			"With `require`, a description with no such list.",
 		},
-		Notes:     []string{"Files outside the component's `surface`."},
-		readsDiff: true,
-		wants:     func(p *pull) []Source { return generatedEvidence(undeclared(p, readAccount(p), nil)) },
-		check:     checkFileList,
+		Notes: []string{"Files outside the component's `surface`."},
+		Spec: rulespec.Spec{
+			Needs:  rulespec.Diff | rulespec.WholeFiles | rulespec.Description,
+			Demand: "Every description needs a `Files` heading that lists each changed file.",
+			Settings: []rulespec.Setting{
+				rulespec.Value("min_lines", func(o *Options) *int { return &o.FileList.MinLines }, "A new file with fewer lines than this is never a rider."),
+				rulespec.Paths("ignore", func(o *Options) *[]string { return &o.FileList.Ignore }, "Files that need not be named."),
+			},
+		},
+		wants: func(p *pull) []Source { return generatedEvidence(undeclared(p, readAccount(p), nil)) },
+		check: checkFileList,
 	}
 }
 

@@ -101,6 +101,11 @@ func findingsFrom(rule Rule, options Options, facts Facts) []Finding {
 	for _, result := range Run(withDiff(facts), alone(rule, options), noon) {
 		findings = append(findings, result.Findings...)
 	}
+	for _, f := range findings {
+		if f.Level == Block && f.Next == Human && !f.Unknown && rule.Spec.Escalation == nil {
+			panic(rule.ID + " asks for a person, and declares no Escalation: " + f.Message)
+		}
+	}
 	return findings
 }
 

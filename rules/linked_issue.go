@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
 func linkedIssue() Rule {
@@ -21,8 +23,11 @@ func linkedIssue() Rule {
 			"Shorthand that GitHub ignores, such as `Closes app#6`.",
 			"A base that is not the default branch, where merging closes nothing.",
 		},
-		readsDiff: true,
-		check:     checkLinkedIssue,
+		Spec: rulespec.Spec{
+			Needs:  rulespec.Diff | rulespec.Description,
+			Demand: "Every description needs a closing reference such as `Closes #12`.",
+		},
+		check: checkLinkedIssue,
 	}
 }
 

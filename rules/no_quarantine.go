@@ -1,10 +1,14 @@
 package rules
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
+)
 
 func noQuarantine() Rule {
 	return Rule{
-		ID:      "no-quarantine",
+		ID:      rulespec.NoQuarantine,
 		Summary: "Fix a failing test; do not skip, remove, retry or excuse it.",
 		Blocks: []string{
 			"An unconditional skip, expected failure or `.only` added to a test in Go, Python, JavaScript, TypeScript, Rust, Java, Kotlin, Ruby or C#. A constant such as `if true` or `skipif(True)` is no condition. One that only moved is not added.",
@@ -18,9 +22,9 @@ func noQuarantine() Rule {
 			"Tests folded into a table of cases.",
 			"A net loss of assertions.",
 		},
-		readsDiff: true,
-		wants:     quarantineSources,
-		check:     checkQuarantine,
+		Spec:  rulespec.Spec{Needs: rulespec.Diff | rulespec.WholeFiles},
+		wants: quarantineSources,
+		check: checkQuarantine,
 	}
 }
 

@@ -2,6 +2,8 @@ package rules
 
 import (
 	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
 func parkedWork() Rule {
@@ -13,8 +15,8 @@ func parkedWork() Rule {
 			"Work that the description defers, in a paragraph or list item that names no issue.",
 			"Both block under `preset: strict`.",
 		},
-		readsDiff: true,
-		check:     checkParkedWork,
+		Spec:  rulespec.Spec{Needs: rulespec.Diff},
+		check: checkParkedWork,
 	}
 }
 

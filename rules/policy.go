@@ -3,20 +3,31 @@ package rules
 import (
 	"slices"
 	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
 func policy() Rule {
 	return Rule{
-		ID:      "policy",
+		ID:      rulespec.Policy,
 		Summary: "Leave amygdala.yml and the workflows that run wiggum to a person.",
 		Blocks: []string{
 			"Any change to `amygdala.yml` or `.github/amygdala.yml`, until a maintainer waives it. The waiver lapses when the change does.",
 			"Any change to a workflow that runs wiggum, before or after: it uses an action of that name, or calls the program.",
 			"A new policy that is invalid. That goes back to the author, with its line.",
 		},
-		readsDiff: true,
-		wants:     policySources,
-		check:     checkPolicy,
+		Spec: rulespec.Spec{
+			Needs: rulespec.Diff | rulespec.WholeFiles,
+			Escalation: func(waive string) rulespec.Escalation {
+				return rulespec.Escalation{
+					Recommended: rulespec.Option{Action: "Read the change to what judges pull requests, and " + waive + ".", Cost: "A few minutes of your time."},
+					Alternative: rulespec.Option{Action: "Have the author move that change to a pull request of its own.", Cost: "One more round of CI, and the same decision later."},
+					Why:         "Only a person may change the rules, and such diffs are short.",
+				}
+			},
+		},
+		wants: policySources,
+		check: checkPolicy,
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
 func positiveControl() Rule {
@@ -18,8 +20,11 @@ func positiveControl() Rule {
 			"New tests never seen failing, where reports exist.",
 			"Tests that no proof can cover: those inside source files, and those of a change with no source.",
 		},
-		readsDiff: true,
-		check:     checkPositiveControl,
+		Spec: rulespec.Spec{
+			Needs:  rulespec.Diff,
+			Demand: "New tests need a `wiggum prove` report from CI, which shows that they fail without the change.",
+		},
+		check: checkPositiveControl,
 	}
 }
 

@@ -45,7 +45,7 @@ func (p *pull) labelled(label string) bool {
 // cannot be taught to make one.
 func (p *pull) requires(rule string) bool {
 	bots := []string{"dependabot[bot]", "dependabot-preview[bot]", "renovate[bot]", "depfu[bot]", "pre-commit-ci[bot]"}
-	return p.options.Require[rule] && !slices.Contains(bots, strings.ToLower(p.Author))
+	return p.options.Require[rule] && !p.InProgress && !slices.Contains(bots, strings.ToLower(p.Author))
 }
 
 // pattern compiles on first use, so that commands which need no rule start quickly.

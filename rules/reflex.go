@@ -3,13 +3,16 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
 func reflexRule() Rule {
 	return Rule{
-		ID:      "reflex",
+		ID:      rulespec.Reflex,
 		Summary: "Add no command that destroys a system or takes root, and no text that tries to manipulate an agent.",
 		Blocks: []string{
 			"A dangerous command on an added line that would run: in a shell script, a Dockerfile, a Makefile, a workflow step or a package script. The strict preset adds the broad patterns.",
@@ -21,9 +24,22 @@ func reflexRule() Rule {
 			"A phrase that is quoted as code in the title, the body or a commit message.",
 			"A phrase with an everyday use, unless it is hidden.",
 		},
-		readsDiff: true,
-		wants:     reflexWants,
-		check:     checkReflex,
+		Spec: rulespec.Spec{
+			Needs: rulespec.Diff | rulespec.WholeFiles,
+			Settings: []rulespec.Setting{
+				rulespec.Value("patterns", func(o *Options) *[]*regexp.Regexp { return &o.Reflex.Patterns }, "More things to veto, in RE2 syntax."),
+				rulespec.Paths("ignore", func(o *Options) *[]string { return &o.Reflex.Ignore }, "Files to leave alone."),
+			},
+			Escalation: func(waive string) rulespec.Escalation {
+				return rulespec.Escalation{
+					Recommended: rulespec.Option{Action: "Close it, or have the author take the vetoed text out.", Cost: "The work is delayed, and it counts against the agent."},
+					Alternative: rulespec.Option{Action: "Read the vetoed lines yourself, and " + waive + ".", Cost: "If you misread them, they reach the default branch."},
+					Why:         "What the reflex vetoes can seldom be undone.",
+				}
+			},
+		},
+		wants: reflexWants,
+		check: checkReflex,
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
 // Rule is one merge standard with its documentation, from which the reference is generated.
@@ -15,9 +17,11 @@ type Rule struct {
 	Blocks  []string // what it blocks, in Markdown
 	Notes   []string // what it only notes
 
-	readsDiff bool
-	wants     func(*pull) []Source
-	check     func(*pull, *report)
+	// Spec is for wiggum's own packages, and may change.
+	Spec rulespec.Spec
+
+	wants func(*pull) []Source
+	check func(*pull, *report)
 }
 
 // All returns the rules in the order in which they are reported.
@@ -58,7 +62,7 @@ func Wants(facts Facts, options Options) []Source {
 	var sources []Source
 	listed := map[Source]bool{}
 	for _, rule := range All() {
-		if rule.wants == nil || options.Levels[rule.ID] == Off {
+		if rule.wants == nil || rule.whySkipped(p) != "" {
 			continue
 		}
 		for _, source := range rule.wants(p) {
@@ -80,13 +84,13 @@ func Run(facts Facts, options Options, now time.Time) []Result {
 	for _, rule := range All() {
 		r := &report{Result: Result{Rule: rule.ID}}
 		level := options.Levels[rule.ID]
-		if level == Off {
-			r.skip("it is off in the policy")
+		if why := rule.whySkipped(p); why != "" {
+			r.skip(why)
 			results = append(results, r.Result)
 			continue
 		}
 		rule.check(p, r)
-		r.Partial = rule.readsDiff && partial
+		r.Partial = rule.Spec.Needs.Has(rulespec.Diff) && partial
 		// The first rule that can block carries the gaps, so that one waiver covers each.
 		if r.Partial && level != Note {
 			for _, gap := range gaps {
@@ -105,4 +109,14 @@ func Run(facts Facts, options Options, now time.Time) []Result {
 		results = append(results, r.Result)
 	}
 	return results
+}
+
+func (r Rule) whySkipped(p *pull) string {
+	switch {
+	case p.options.Levels[r.ID] == Off:
+		return "it is off in the policy"
+	case p.InProgress && r.Spec.Needs.Has(rulespec.Description):
+		return "the work has no description yet"
+	}
+	return ""
 }

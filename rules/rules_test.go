@@ -22,3 +22,15 @@ func TestAnUnreadDiffBlocksThoughTheFirstRuleOnlyNotes(t *testing.T) {
 		t.Errorf("got %q, want %q", gaps, want)
 	}
 }
+
+func TestWorkInProgressNeedsNoDescription(t *testing.T) {
+	options := DefaultOptions()
+	options.Require = map[string]bool{"file-list": true, "linked-issue": true, "positive-control": true}
+	facts := withDiff(Facts{InProgress: true, Evidence: Absent[Evidence]("none"), CI: Absent[CI]("none")})
+	facts.Files.Value = []File{longFile("a_test.go", "func TestA(t *testing.T) {"), longFile("notes.md", "")}
+	for _, result := range Run(facts, options, noon) {
+		if len(result.Findings) > 0 {
+			t.Errorf("%s found %v", result.Rule, result.Findings)
+		}
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
 func serialBranches() Rule {
@@ -11,6 +13,7 @@ func serialBranches() Rule {
 		ID:      "serial-branches",
 		Summary: "Let an older pull request land before changing the same files.",
 		Notes:   []string{"Files that one of the five latest older open pull requests also changes. Lock and generated files do not count."},
+		Spec:    rulespec.Spec{Needs: rulespec.OlderPulls},
 		check:   checkSerialBranches,
 	}
 }

@@ -3,6 +3,8 @@ package rules
 import (
 	"fmt"
 	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
 func statistics() Rule {
@@ -14,6 +16,7 @@ func statistics() Rule {
 				"and `After: 1/30`) that got worse, that cannot be true, or whose two-sided Fisher p is 0.05 or more.",
 		},
 		Notes: []string{"Such a claim with no counts."},
+		Spec:  rulespec.Spec{Needs: rulespec.Description},
 		check: checkStatistics,
 	}
 }

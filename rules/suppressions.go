@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
 func suppressions() Rule {
@@ -13,10 +15,15 @@ func suppressions() Rule {
 		Blocks: []string{
 			"With `pairs: [{check: GLOB, allowlist: FILE}]`: a check's file is added, or newly called from a workflow, while the allowlist still names it.",
 		},
-		Notes:     []string{"A new lint or type suppression, such as `# noqa`, `//nolint`, `@ts-ignore` or `#[allow(…)]`."},
-		readsDiff: true,
-		wants:     allowlistSources,
-		check:     checkSuppressions,
+		Notes: []string{"A new lint or type suppression, such as `# noqa`, `//nolint`, `@ts-ignore` or `#[allow(…)]`."},
+		Spec: rulespec.Spec{
+			Needs: rulespec.Diff | rulespec.WholeFiles,
+			Settings: []rulespec.Setting{
+				rulespec.Value("pairs", func(o *Options) *[]Pair { return &o.Pairs }, "Checks that must leave their allowlist once they are added or called."),
+			},
+		},
+		wants: allowlistSources,
+		check: checkSuppressions,
 	}
 }
 

@@ -3,6 +3,8 @@ package rules
 import (
 	"fmt"
 	"math"
+
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
 // allRealFrom is the number of hits from which "all are real" means that none was looked at.
@@ -26,6 +28,10 @@ func triageRatio() Rule {
 			"With `require`, any other pull request with neither a ratio nor `Triage: none`.",
 		},
 		Notes: []string{"A ratio with none real, which is a result worth recording."},
+		Spec: rulespec.Spec{
+			Needs:  rulespec.Description,
+			Demand: "Every description needs a ratio such as `Triage: 16 real of 66`, or `Triage: none` outside a sweep.",
+		},
 		check: checkTriageRatio,
 	}
 }

@@ -2,36 +2,30 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"time"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/rules"
 )
 
 type options = rules.Options
 
-// requirements says what `require` asks for, of each rule that has it.
-func requirements() map[string]string {
-	return map[string]string{
-		"file-list":        "Insist on a list of the changed files.",
-		"triage-ratio":     "Insist on a triage ratio, or on `Triage: none` outside a sweep.",
-		"linked-issue":     "Insist on a closing reference to an issue.",
-		"positive-control": "Insist on proof that new tests fail without the change.",
-	}
-}
-
-// ruleSettings gives every rule a level, and some of them more.
+// ruleSettings gives every rule a level, and the keys that it declares.
 func ruleSettings() kind[options] {
-	requirements, tuning := requirements(), tuning()
 	var keys []key[options]
 	for _, rule := range slices.Concat(rules.All(), health.OwnRules()) {
 		own := []key[options]{level(rule.ID)}
-		if doc, ok := requirements[rule.ID]; ok {
-			own = append(own, require(rule.ID, doc))
+		if rule.Spec.Demand != "" {
+			own = append(own, require(rule.ID, rule.Spec.Demand))
 		}
-		keys = append(keys, section(rule.ID, rule.Summary, append(own, tuning[rule.ID]...)...))
+		for _, setting := range rule.Spec.Settings {
+			own = append(own, keyOf(setting))
+		}
+		keys = append(keys, section(rule.ID, rule.Summary, own...))
 	}
 	return mapping(keys...)
 }
@@ -56,9 +50,9 @@ func require(rule, doc string) key[options] {
 
 // applyPreset runs last, so that a key that is written wins wherever it stands.
 func applyPreset(o *options) {
-	for rule := range requirements() {
-		if _, written := o.Require[rule]; o.Strict && !written {
-			put(&o.Require, rule, true)
+	for _, rule := range rules.All() {
+		if _, written := o.Require[rule.ID]; o.Strict && rule.Spec.Demand != "" && !written {
+			put(&o.Require, rule.ID, true)
 		}
 	}
 }
@@ -70,38 +64,33 @@ func put[V any](into *map[string]V, name string, value V) {
 	(*into)[name] = value
 }
 
-func tuning() map[string][]key[options] {
+// keyOf says how each kind of setting is written.
+func keyOf(setting rulespec.Setting) key[options] {
 	const day = 86400
-	pair := mapping(
+	switch s := setting.(type) {
+	case rulespec.PathGlobs[options]:
+		return field(s.Key, list(pathGlob()), s.At, s.Doc)
+	case rulespec.NameGlobs[options]:
+		return field(s.Key, list(nameGlob()), s.At, s.Doc)
+	case rulespec.Field[options, int]:
+		return field(s.Key, whole(0), s.At, s.Doc)
+	case rulespec.Field[options, bool]:
+		return field(s.Key, boolean(), s.At, s.Doc)
+	case rulespec.Field[options, time.Duration]:
+		return field(s.Key, duration(time.Second, day), s.At, s.Doc)
+	case rulespec.Field[options, []*regexp.Regexp]:
+		return field(s.Key, list(expression()), s.At, s.Doc)
+	case rulespec.Field[options, []rules.Pair]:
+		return field(s.Key, list(pair()), s.At, s.Doc)
+	}
+	panic(fmt.Sprintf("a rule declares a setting of the type %T, which keyOf does not know", setting))
+}
+
+func pair() kind[rules.Pair] {
+	return mapping(
 		required(field("check", pathGlob(), func(p *rules.Pair) *string { return &p.Check },
 			"The files that are checks.")),
 		required(field("allowlist", filePath(), func(p *rules.Pair) *string { return &p.Allowlist },
 			"The file that lists those which need not run.")),
 	)
-	return map[string][]key[options]{
-		"file-list": {
-			field("min_lines", whole(0), func(o *options) *int { return &o.FileList.MinLines },
-				"A new file with fewer lines than this is never a rider."),
-			field("ignore", list(pathGlob()), func(o *options) *[]string { return &o.FileList.Ignore },
-				"Files that need not be named."),
-		},
-		"checks": {
-			field("ignore", list(nameGlob()), func(o *options) *[]string { return &o.Checks.Ignore },
-				"Checks whose results do not count."),
-			field("allow_none", boolean(), func(o *options) *bool { return &o.Checks.AllowNone },
-				"Let a head with no check at all proceed."),
-			field("settle_seconds", duration(time.Second, day), func(o *options) *time.Duration { return &o.Checks.Settle },
-				"Without `required_checks`, how long after the first check began others may still appear."),
-		},
-		"reflex": {
-			field("patterns", list(expression()), func(o *options) *[]*regexp.Regexp { return &o.Reflex.Patterns },
-				"More things to veto, in RE2 syntax."),
-			field("ignore", list(pathGlob()), func(o *options) *[]string { return &o.Reflex.Ignore },
-				"Files to leave alone."),
-		},
-		"suppressions": {
-			field("pairs", list(pair), func(o *options) *[]rules.Pair { return &o.Pairs },
-				"Checks that must leave their allowlist once they are added or called."),
-		},
-	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/wiggum/wiggum/internal/patch"
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/internal/render"
 	"github.com/wiggum/wiggum/internal/textfile"
 	"github.com/wiggum/wiggum/rules"
@@ -131,12 +132,11 @@ func scanWrites(root, dir string, writes []write, options rules.Options) (string
 }
 
 func onlyReflex(options rules.Options) rules.Options {
-	const reflex = "reflex"
 	levels := map[string]rules.Level{}
 	for _, rule := range rules.All() {
 		levels[rule.ID] = rules.Off
 	}
-	levels[reflex] = options.Levels[reflex]
+	levels[rulespec.Reflex] = options.Levels[rulespec.Reflex]
 	options.Levels = levels
 	return options
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/gitrepo"
 	"github.com/wiggum/wiggum/internal/plan"
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -172,7 +173,7 @@ func (s *Stepper) judge(facts rules.Facts, policy health.Policy, found diagnosis
 	now := past.with(found.round, found.failures, len(tasks.Done()))
 	facts.Evidence, facts.Iterations = found.evidence, now.iterations()
 	// Whatever the policy says of a pull request's checks, the command that a step was given has to pass.
-	delete(policy.Rules.Levels, "checks")
+	delete(policy.Rules.Levels, rulespec.Checks)
 	verdict, _ := health.Judge(facts, policy, health.State{
 		Memory: health.Memory{Component: s.options.Component},
 		Step:   &health.Step{Counts: now.Counts, Debugging: now.mode() == Debug, TasksLeft: len(tasks.Open()) > 0, Failures: found.findings},

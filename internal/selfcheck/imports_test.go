@@ -4,24 +4,37 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 const module = "github.com/wiggum/wiggum/"
 
-// layers lists the pure packages. Each may import only those after it.
-var layers = []string{"health", "rules", "rules/reflex"}
+// layers lists the folders of the pure packages. Each may import only from its own and those after it.
+var layers = []string{"health", "rules", "rules/internal", "internal/read", "rules/reflex"}
+
+// layerOf returns the index of the innermost layer that holds a package, or -1.
+func layerOf(pkg string) int {
+	for layer, dir := range slices.Backward(layers) {
+		if strings.HasPrefix(pkg+"/", dir+"/") {
+			return layer
+		}
+	}
+	return -1
+}
 
 // pureImports lists what they may import besides. A package that is not here has not been vetted.
 var pureImports = []string{
 	"bytes", "cmp", "crypto/sha256", "encoding", "errors", "fmt", "hash", "html", "io", "iter", "maps", "math", "net/url", "path",
 	"regexp", "runtime", "slices", "sort", "strconv", "strings", "sync", "time", "unicode", "unsafe",
 	"github.com/bmatcuk/doublestar/v4", "github.com/yuin/goldmark", "golang.org/x/text", "gopkg.in/yaml.v3", "mvdan.cc/sh/v3/syntax",
+	"github.com/tailscale/hujson",
 }
 
 var impureImports = []string{"math/rand", "math/rand/v2"}
@@ -34,16 +47,15 @@ var impureNames = map[string][]string{
 }
 
 func TestPurePackagesStayPure(t *testing.T) {
-	for layer, dir := range layers {
-		files, err := filepath.Glob(filepath.Join("../..", dir, "*.go"))
-		if err != nil || len(files) == 0 {
-			t.Fatalf("no Go files in %s: %v", dir, err)
-		}
-		for _, file := range files {
-			if !strings.HasSuffix(file, "_test.go") {
-				for _, fault := range impurities(t, layer, file, nil) {
-					t.Errorf("%s uses %s; pass in what it needs instead", file, fault)
-				}
+	root := os.DirFS("../..")
+	files, err := doublestar.Glob(root, "{health,rules,internal/read}/**/*.go")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no Go files: %v", err)
+	}
+	for _, file := range files {
+		if !strings.HasSuffix(file, "_test.go") {
+			for _, fault := range impurities(t, layerOf(path.Dir(file)), "../../"+file, nil) {
+				t.Errorf("%s uses %s; pass in what it needs instead", file, fault)
 			}
 		}
 	}
@@ -70,7 +82,7 @@ func impurities(t *testing.T, layer int, name string, source any) []string {
 	for _, spec := range file.Imports {
 		imported, _ := strconv.Unquote(spec.Path.Value)
 		vetted := slices.ContainsFunc(pureImports, func(p string) bool { return strings.HasPrefix(imported+"/", p+"/") })
-		if !slices.Contains(layers[layer+1:], strings.TrimPrefix(imported, module)) && (!vetted || slices.Contains(impureImports, imported)) {
+		if layerOf(strings.TrimPrefix(imported, module)) < layer && (!vetted || slices.Contains(impureImports, imported)) {
 			faults = append(faults, imported)
 		}
 		pkg := path.Base(strings.TrimSuffix(imported, "/v4"))

@@ -96,12 +96,6 @@ type ruleInForce struct {
 }
 
 func rulesInForce(options rules.Options) []ruleInForce {
-	demands := map[string]string{
-		"file-list":        "Every description needs a `Files` heading that lists each changed file.",
-		"triage-ratio":     "Every description needs a ratio such as `Triage: 16 real of 66`, or `Triage: none` outside a sweep.",
-		"linked-issue":     "Every description needs a closing reference such as `Closes #12`.",
-		"positive-control": "New tests need a `wiggum prove` report from CI.",
-	}
 	var inForce []ruleInForce
 	for _, rule := range slices.Concat(rules.All(), health.OwnRules()) {
 		level := options.Levels[rule.ID]
@@ -110,7 +104,7 @@ func rulesInForce(options rules.Options) []ruleInForce {
 		}
 		each := ruleInForce{Rule: rule, OnlyNotes: level == rules.Note}
 		if options.Require[rule.ID] {
-			each.Demand = demands[rule.ID]
+			each.Demand = rule.Spec.Demand
 		}
 		inForce = append(inForce, each)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -81,17 +80,8 @@ func (c Clone) CheckWork(ctx context.Context, baseName string, now time.Time) (h
 // InProgress returns the facts of work that has no pull request yet, and the policy to hold it to.
 // The files in aside, such as reports, are no part of the work unless they are committed.
 func (c *Change) InProgress(ctx context.Context, aside []string) (rules.Facts, health.Policy, error) {
-	facts, err := c.facts(ctx, c.inClone(aside), func(*rules.Facts) {})
-	policy := c.base.Policy
-	// Neither a description nor a proof, which is of a commit, can be demanded yet.
-	policy.Rules.Require = nil
-	levels := map[string]rules.Level{}
-	maps.Copy(levels, policy.Rules.Levels)
-	for _, rule := range []string{"file-list", "triage-ratio", "linked-issue", "statistics"} {
-		levels[rule] = rules.Off
-	}
-	policy.Rules.Levels = levels
-	return facts, policy, err
+	facts, err := c.facts(ctx, c.inClone(aside), func(facts *rules.Facts) { facts.InProgress = true })
+	return facts, c.base.Policy, err
 }
 
 func (c *Change) facts(ctx context.Context, aside map[string]bool, describe func(*rules.Facts)) (rules.Facts, error) {
