@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/internal/supervisor/publish"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -15,7 +16,7 @@ func waive(r request) (string, error) {
 	waived := false
 	for id, finding := range r.scope.Published() {
 		// Waiving a rule is not meant to skip CI that is still running.
-		byRule := finding.Rule == name && (finding.Next != rules.Wait || name == "gate")
+		byRule := finding.Rule == name && (finding.Next != rules.Wait || name == rulespec.Gate)
 		if id == name || byRule {
 			r.addWaiver(id)
 			waived = true

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/github/graphql"
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 	"github.com/wiggum/wiggum/rules"
@@ -57,7 +59,7 @@ func (co *Collector) readOlder(ctx context.Context, pull github.Pull, index *sta
 	if !pull.IsOpen() {
 		return rules.Absent[[]rules.OpenPull]("the pull request is closed"), nil
 	}
-	if co.policy.Rules.Levels["serial-branches"] == rules.Off {
+	if !co.someRuleNeeds(rulespec.OlderPulls) {
 		return rules.Fact[[]rules.OpenPull]{}, nil
 	}
 	older, err := co.source.Older(ctx, pull.Number, olderPulls)
@@ -85,4 +87,10 @@ func (co *Collector) readClosing(ctx context.Context, pull github.Pull) (*rules.
 	var err error
 	closing.ByMaintainer, err = IsMaintainer(co.policy, pull.MergedBy, func() (bool, error) { return co.canWrite(ctx, pull.MergedBy.Login) })
 	return closing, err
+}
+
+func (co *Collector) someRuleNeeds(need rulespec.Needs) bool {
+	return slices.ContainsFunc(rules.All(), func(rule rules.Rule) bool {
+		return rule.Spec.Needs.Has(need) && co.policy.Rules.Levels[rule.ID] != rules.Off
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/internal/render"
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 	"github.com/wiggum/wiggum/internal/supervisor/event"
@@ -203,7 +204,7 @@ func (d *Decision) openEntry(j *Judged, breakers health.State) state.Entry {
 
 func (d *Decision) todo(j *Judged) state.Todo {
 	waits := slices.ContainsFunc(j.Result.Findings, func(f rules.Finding) bool {
-		return f.Level == rules.Block && f.Next == rules.Wait && f.Rule != "gate"
+		return f.Level == rules.Block && f.Next == rules.Wait && f.Rule != rulespec.Gate
 	})
 	switch {
 	case j.unfinished, waits && j.Result.Next == rules.Wait:
