@@ -75,7 +75,7 @@ func commandsIn(s site) []command {
 		for _, at := range compiled(`(?m)`+before+`(`+r.command+`(?: `+word+`)*)`+after).FindAllStringSubmatchIndex(s.head, -1) {
 			c := command{s, r, s.head[:at[2]], s.head[at[2]:at[3]], s.head[at[3]:]}
 			continues := matches(`(\\|>-?)\n\z`, s.head[max(0, at[0]-3):at[0]])
-			if !continues && strings.Contains(s.base, s.head[at[0]:at[1]]) && !matches(`watch|bench|fuzz|-run|--list|skipTests| -- | -c\b| -x test`, c.text) {
+			if !continues && strings.Contains(s.base, s.head[at[0]:at[1]]) && !matches(`watch|bench|fuzz|lint|typing|style|docs|-run|--list|skipTests| -- | -c\b| -x test`, c.text) {
 				found = append(found, c)
 			}
 		}

@@ -77,10 +77,10 @@ func (p *planter) plantOne(ctx context.Context, c change, paths []string) error 
 		if err != nil {
 			return err
 		}
-		if diff == "" || p.seen[diff] {
+		if diff == "" || p.seen[essence(diff)] {
 			continue
 		}
-		p.seen[diff] = true
+		p.seen[essence(diff)] = true
 		caught, err := p.isCaught(ctx, c, e)
 		if err != nil {
 			return err
@@ -171,6 +171,11 @@ func (p *planter) diff(ctx context.Context, c change, e edit) (string, error) {
 		}
 	}
 	return out.String(), nil
+}
+
+// essence is a diff with one line of context, so that a neighbour's change makes no new plant of an old one.
+func essence(diff string) string {
+	return strings.Join(compiled(`(?m)(^ .*\n)?(^[+-].*\n)+`).FindAllString(diff, -1), "")
 }
 
 func shuffled[T any](random *rand.Rand, items []T) []T {
