@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/gitrepo"
 	"github.com/wiggum/wiggum/rules"
@@ -38,14 +40,21 @@ func (c Clone) locate(ctx context.Context, base Base, head string) (_ *Change, e
 
 // Work takes the working tree as it stands, uncommitted and untracked files included. The caller closes it.
 func (c Clone) Work(ctx context.Context, base Base) (*Change, error) {
-	change, err := c.locate(ctx, base, "HEAD")
+	var change *Change
+	var locating errgroup.Group
+	locating.Go(func() (err error) {
+		change, err = c.locate(ctx, base, "HEAD")
+		return err
+	})
+	snapshot, err := c.Repo.Snapshot(ctx)
+	unlocated := locating.Wait()
 	if err != nil {
 		return nil, err
 	}
-	if change.snapshot, err = c.Repo.Snapshot(ctx); err != nil {
-		return nil, err
+	if unlocated != nil {
+		return nil, errors.Join(unlocated, snapshot.Close())
 	}
-	change.clone.Repo = change.snapshot.Repo
+	change.snapshot, change.clone.Repo = snapshot, snapshot.Repo
 	return change, nil
 }
 
