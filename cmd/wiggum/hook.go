@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/wiggum/wiggum/internal/hook"
+	"github.com/wiggum/wiggum/internal/hook/early"
 )
 
 func hookCommand() *cobra.Command {
@@ -26,12 +27,12 @@ func hookCommand() *cobra.Command {
 		Args:    cobra.ArbitraryArgs, // They are refused once the event is known.
 		RunE: func(cmd *cobra.Command, args []string) error {
 			h.Misuse = cobra.NoArgs(cmd, args)
-			return answerHook(cmd, cmd.InOrStdin(), h)
+			return answerHook(cmd, early.Replay(cmd.InOrStdin()), h)
 		},
 	}
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		h.Misuse = cmd.Parent().FlagErrorFunc()(cmd, err)
-		return answerHook(cmd, cmd.InOrStdin(), h)
+		return answerHook(cmd, early.Replay(cmd.InOrStdin()), h)
 	})
 	packFlag(cmd, &h.Packs)
 	return cmd

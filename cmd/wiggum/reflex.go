@@ -18,6 +18,7 @@ import (
 	"github.com/wiggum/wiggum/internal/exit"
 	"github.com/wiggum/wiggum/internal/guard"
 	"github.com/wiggum/wiggum/internal/hook"
+	"github.com/wiggum/wiggum/internal/hook/early"
 	"github.com/wiggum/wiggum/rules/reflex"
 )
 
@@ -53,7 +54,7 @@ func reflexCommand() *cobra.Command {
 				input = strings.NewReader(args[0])
 			}
 			if o.hook {
-				return answerHook(cmd, input, hook.Hook{Guard: o.guard, Packs: o.packs, Phrases: true})
+				return answerHook(cmd, early.Replay(input), hook.Hook{Guard: o.guard, Packs: o.packs, Phrases: true})
 			}
 			if o.guard.Scanner, err = o.guard.Scanner.WithPacks(o.packs...); err != nil {
 				return err

@@ -1,5 +1,9 @@
 package hook
 
+import (
+	"github.com/wiggum/wiggum/internal/hook/event"
+)
+
 // Answer is an objection in one agent's own shape. Only that agent's keys are set, since Codex lets
 // a call run when the answer has a key that it does not know.
 type Answer struct {
@@ -23,23 +27,23 @@ type claudeDenial struct {
 	Reason   string `json:"permissionDecisionReason"`
 }
 
-func (d dialect) deny(reason string) *Answer {
+func deny(d event.Dialect, reason string) *Answer {
 	switch d {
-	case cursor:
+	case event.Cursor:
 		return &Answer{CursorPermission: "deny", CursorUserMessage: reason, CursorAgentMessage: reason}
-	case gemini:
+	case event.Gemini:
 		return &Answer{Decision: "deny", Reason: reason}
-	case copilot:
+	case event.Copilot:
 		return &Answer{CopilotDecision: "deny", CopilotReason: reason}
 	}
 	return &Answer{Claude: &claudeDenial{Event: "PreToolUse", Decision: "deny", Reason: reason}}
 }
 
-func (d dialect) sendBack(reason string) *Answer {
+func sendBack(d event.Dialect, reason string) *Answer {
 	switch d {
-	case cursor:
+	case event.Cursor:
 		return &Answer{CursorFollowUp: reason}
-	case gemini:
+	case event.Gemini:
 		return &Answer{Decision: "deny", Reason: reason}
 	}
 	return &Answer{Decision: "block", Reason: reason}

@@ -4,16 +4,13 @@ package hook
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/guard"
+	"github.com/wiggum/wiggum/internal/hook/event"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -38,9 +35,9 @@ func (h Hook) Answer(ctx context.Context, input io.Reader) (*Answer, error) {
 	if err != nil {
 		return nil, cmp.Or(h.Misuse, err)
 	}
-	e, err := parseEvent(data)
+	e, err := event.Parse(data)
 	err = cmp.Or(h.Misuse, err)
-	if e.moment() == endOfTurn {
+	if e.Moment() == event.EndOfTurn {
 		var answer *Answer
 		if err == nil {
 			answer, err = h.endTurn(ctx, e)
@@ -51,42 +48,40 @@ func (h Hook) Answer(ctx context.Context, input io.Reader) (*Answer, error) {
 		}
 		return answer, nil
 	}
-	if err != nil || e.moment() != beforeTool {
+	if err != nil || e.Moment() != event.BeforeTool {
 		return nil, err
 	}
 	reason, err := h.objection(ctx, e)
 	if reason == "" {
 		return nil, err
 	}
-	return e.dialect().deny(reason), nil
+	return deny(e.Dialect(), reason), nil
 }
 
 // objection says why a tool may not run, or nothing.
-func (h Hook) objection(ctx context.Context, e event) (string, error) {
-	call, err := e.call()
+func (h Hook) objection(ctx context.Context, e event.Event) (string, error) {
+	call, err := e.Call()
 	switch {
 	case err != nil:
 		return "", err
-	case e.writesFiles():
-		root := cloneRoot(e.folder())
-		return scanWrites(root, e.folder(), call.writes(), h.policy(root))
+	case e.WritesFiles():
+		root, _ := e.Clone()
+		return scanWrites(root, e.Folder(), writesOf(call), h.policy(root))
 	case call.Command != nil:
 		return h.scanCommand(ctx, e, call)
 	}
 	return "", nil
 }
 
-func (h Hook) scanCommand(ctx context.Context, e event, call toolCall) (_ string, err error) {
-	policy := h.policy(cloneRoot(e.folder())).Reflex
-	g, command := h.Guard, *call.Command
+func (h Hook) scanCommand(ctx context.Context, e event.Event, call event.Call) (_ string, err error) {
+	root, _ := e.Clone()
+	policy, g := h.policy(root).Reflex, h.Guard
 	if g.Scanner, err = g.Scanner.WithPacks(slices.Concat(h.Packs)...); err != nil {
 		return "", err
 	}
-	g.Scanner.Dir = within(e.folder(), cmp.Or(call.GeminiDir, call.CursorDir))
-	g.Patterns, g.CommandsOnly = policy.Patterns, !h.Phrases || e.dialect() != claude
-	if e.tool() == "powershell" {
-		command = strings.ReplaceAll(command, `\`, "/") // It is read as shell, where a backslash would escape.
-	}
+	var command string
+	command, g.Scanner.Dir = e.Script(call)
+	g.Patterns, g.CommandsOnly = policy.Patterns, !h.Phrases || e.Dialect() != event.Claude
 	v, err := g.Judge(ctx, command)
 	if !v.Veto {
 		return "", err
@@ -106,25 +101,4 @@ func (h Hook) policy(root string) rules.Options {
 		h.Warn(fmt.Errorf("the policy applies only as far as it could be read: %w", err))
 	}
 	return loaded.Policy.Rules
-}
-
-// cloneRoot returns the top of the clone that holds a folder, or else that folder.
-func cloneRoot(dir string) string {
-	root, _ := findClone(dir)
-	return root
-}
-
-func findClone(dir string) (root string, found bool) {
-	start, err := filepath.Abs(dir)
-	if err != nil {
-		return dir, false
-	}
-	for root = start; ; root = filepath.Dir(root) {
-		if _, err := os.Lstat(filepath.Join(root, ".git")); !errors.Is(err, os.ErrNotExist) {
-			return root, true
-		}
-		if root == filepath.Dir(root) {
-			return start, false
-		}
-	}
 }

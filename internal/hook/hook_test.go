@@ -9,6 +9,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/wiggum/wiggum/internal/config"
+	"github.com/wiggum/wiggum/internal/hook/early"
 )
 
 // The events, with COMMAND and DIR to fill in, and how the answers to them start.
@@ -47,6 +50,10 @@ func ask(t *testing.T, h Hook, event, dir, command string) (o outcome) {
 	h.Warn = func(err error) { o.warning += err.Error() }
 	event = strings.NewReplacer("DIR", strconv.Quote(dir), "COMMAND", strconv.Quote(command)).Replace(event)
 	answer, err := h.Answer(t.Context(), strings.NewReader(event))
+	// Every case here also holds the early answer to the real one.
+	if early.Harmless([]byte(event), h.Packs, h.Phrases) && (answer != nil || err != nil) {
+		t.Errorf("%.200s passes early, but gets %+v and error %v", event, answer, err)
+	}
 	if o.err = err; answer != nil {
 		data, _ := json.Marshal(answer) // It holds only strings.
 		o.answer = string(data)
@@ -143,6 +150,24 @@ func TestBeforeATool(t *testing.T) {
 		o := ask(t, Hook{Packs: []string{"work"}}, event, filepath.Join(dir, "api"), "")
 		if o.err != nil || o.warning != "" || (o.answer == "") != (want == "") || !strings.Contains(o.answer, want) {
 			t.Errorf("%s: got %+v, want %q", event, o, want)
+		}
+	}
+}
+
+func TestThePolicyAppliesHoweverItIsWritten(t *testing.T) {
+	for _, path := range config.Paths() {
+		for _, policy := range []string{
+			"rules: {reflex: {patterns: ['reset\\s+--hard']}}",
+			"rules: {reflex: {patterns: [~, 'a{2}', 'hard$']}}",
+			"\uFEFFrules:\r\n  reflex:\r\n    patterns:\r\n      - hard\r\n",
+			"---\n---\nrules: {reflex: {patterns: [hard]}}",
+			"do_not_relearn: &all [hard]\nrules: {<<: {reflex: {patterns: *all}}}",
+			"mode: [broken]\nmode: twice\nrules: {reflex: {patterns: [hard]}}",
+		} {
+			dir := put(t, t.TempDir(), map[string]string{path: policy})
+			if o := ask(t, Hook{}, shapes["claude"].before, dir, "git reset --hard"); o.answer == "" {
+				t.Errorf("%s holds %q: got %+v", path, policy, o)
+			}
 		}
 	}
 }

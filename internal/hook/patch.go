@@ -1,8 +1,10 @@
 package hook
 
-import "strings"
+import (
+	"strings"
 
-func isPatch(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "*** ") }
+	"github.com/wiggum/wiggum/internal/hook/event"
+)
 
 // parsePatch reads the format of the apply_patch tool: a header for each file, then chunks of lines
 // that start with "+", "-" or a space.
@@ -10,7 +12,7 @@ func parsePatch(patch string) (writes []write) {
 	var old, changed strings.Builder
 	endChunk := func() {
 		if last := len(writes) - 1; last >= 0 && old.Len()+changed.Len() > 0 {
-			writes[last].edits = append(writes[last].edits, edit{Old: old.String(), New: changed.String()})
+			writes[last].edits = append(writes[last].edits, event.Edit{Old: old.String(), New: changed.String()})
 		}
 		old.Reset()
 		changed.Reset()

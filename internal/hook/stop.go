@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/wiggum/wiggum/internal/gitrepo"
+	"github.com/wiggum/wiggum/internal/hook/event"
 	"github.com/wiggum/wiggum/internal/render"
 	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
@@ -24,15 +25,15 @@ const (
 )
 
 // endTurn sends an agent back while its work has something for it to cure.
-func (h Hook) endTurn(ctx context.Context, e event) (answer *Answer, err error) {
+func (h Hook) endTurn(ctx context.Context, e event.Event) (answer *Answer, err error) {
 	// A panic would end the process with status 2, and so keep the agent working.
 	defer func() {
 		if cause := recover(); cause != nil {
 			answer, err = nil, fmt.Errorf("a fault in wiggum, please report it: %v", cause)
 		}
 	}()
-	root, inClone := findClone(e.folder())
-	if !inClone || !e.finished() {
+	root, inClone := e.Clone()
+	if !inClone || !e.Finished() {
 		return nil, nil
 	}
 	repo, err := gitrepo.Open(ctx, root)
@@ -53,7 +54,7 @@ func (h Hook) endTurn(ctx context.Context, e event) (answer *Answer, err error) 
 	if len(curable) == 0 {
 		return nil, nil
 	}
-	times, err := countSendBack(filepath.Join(repo.OwnDir(), "sessions"), e.session())
+	times, err := countSendBack(filepath.Join(repo.OwnDir(), "sessions"), e.SessionID())
 	if err != nil {
 		return nil, fmt.Errorf("counting how often the agent was sent back: %w", err)
 	}
@@ -61,7 +62,7 @@ func (h Hook) endTurn(ctx context.Context, e event) (answer *Answer, err error) 
 		h.Warn(fmt.Errorf("the agent was sent back %d times, and may now stop; `wiggum check --worktree` shows what is left", maxSendBacks))
 		return nil, nil
 	}
-	return e.dialect().sendBack(cures(curable)), nil
+	return sendBack(e.Dialect(), cures(curable)), nil
 }
 
 // countSendBack counts one more for a session, and returns the total. The count is a file's length,

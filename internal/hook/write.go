@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wiggum/wiggum/internal/hook/event"
 	"github.com/wiggum/wiggum/internal/patch"
 	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/internal/render"
@@ -24,36 +25,29 @@ type write struct {
 	path  string
 	from  string // where the file is now
 	whole bool   // whether the edits start from nothing
-	edits []edit
+	edits []event.Edit
 }
 
-// edit replaces some text, or with no Old adds to the end.
-type edit struct {
-	Old string `json:"old_string"`
-	New string `json:"new_string"`
-	All bool   `json:"replace_all"`
-}
-
-func (c toolCall) writes() []write {
+func writesOf(c event.Call) []write {
 	texts := []string{c.Patch, c.Text}
 	if c.Command != nil {
 		texts = append(texts, *c.Command)
 	}
-	if i := slices.IndexFunc(texts, isPatch); i >= 0 {
+	if i := slices.IndexFunc(texts, event.IsPatch); i >= 0 {
 		return parsePatch(texts[i])
 	}
 	file := cmp.Or(c.File, c.OtherFile)
 	if content := cmp.Or(c.Content, c.CursorContent, c.CopilotContent); content != "" {
-		return []write{{file, file, true, []edit{{New: content}}}}
+		return []write{{file, file, true, []event.Edit{{New: content}}}}
 	}
-	one := edit{cmp.Or(c.Old, c.CopilotOld), cmp.Or(c.New, c.CopilotNew), c.All || c.GeminiAll}
+	one := event.Edit{Old: cmp.Or(c.Old, c.CopilotOld), New: cmp.Or(c.New, c.CopilotNew), All: c.All || c.GeminiAll}
 	return []write{{file, file, false, append(c.Edits, one)}}
 }
 
 // sides returns a file's text before and after the write.
 func (w write) sides(dir string) (before, after string, err error) {
-	if info, err := os.Stat(within(dir, w.from)); err == nil && info.Mode().IsRegular() {
-		data, err := textfile.Read(within(dir, w.from), rules.MaxFileText)
+	if info, err := os.Stat(event.Within(dir, w.from)); err == nil && info.Mode().IsRegular() {
+		data, err := textfile.Read(event.Within(dir, w.from), rules.MaxFileText)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", "", err
 		}
@@ -103,7 +97,7 @@ func nameIn(root, file string) string {
 func scanWrites(root, dir string, writes []write, options rules.Options) (string, error) {
 	facts := rules.Facts{Files: rules.Known([]rules.File{}), Commits: rules.Known([]rules.Commit{}), Texts: map[rules.Source]rules.Fact[string]{}}
 	for _, w := range writes {
-		file := rules.File{Path: nameIn(root, within(dir, w.path))}
+		file := rules.File{Path: nameIn(root, event.Within(dir, w.path))}
 		before, after, err := w.sides(dir)
 		if err != nil {
 			return "", err
@@ -111,7 +105,7 @@ func scanWrites(root, dir string, writes []write, options rules.Options) (string
 		if before == "" {
 			file.Change = rules.Added
 		} else if w.from != w.path {
-			file.Change, file.OldPath = rules.Renamed, nameIn(root, within(dir, w.from))
+			file.Change, file.OldPath = rules.Renamed, nameIn(root, event.Within(dir, w.from))
 		}
 		file.Hunks = patch.Between([]byte(before), []byte(after))
 		facts.Files.Value = append(facts.Files.Value, file)

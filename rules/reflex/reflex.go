@@ -96,8 +96,12 @@ func (s *Scanner) scan(text string, withPhrases bool) (hits []Hit, err error) {
 
 // Phrases returns the manipulative phrases in a text, in order.
 func Phrases(text string) []Hit {
-	if _, mayPhrase := (&Scanner{}).sift(text); !mayPhrase {
-		return nil
+	// To build the prefilter takes longer than to read many a name or word without it.
+	const short = 64
+	if len(text) > short {
+		if _, mayPhrase := (&Scanner{}).sift(text); !mayPhrase {
+			return nil
+		}
 	}
 	return findPhrases(text)
 }
