@@ -106,7 +106,7 @@ func (g Guard) scan(text string) (hits []reflex.Hit, err error) {
 // stream. A line that is refused does not stop the scan, unless it is too long to read, but is an error.
 func (g Guard) Lines(ctx context.Context, r io.Reader, report func([]Verdict) error) error {
 	const batchSize = 64 << 10
-	batches := bufio.NewScanner(textfile.NewReader(r))
+	batches := bufio.NewScanner(textfile.NewReader(bufio.NewReaderSize(r, batchSize))) // The decoder alone reads 4 kB at a time.
 	batches.Buffer(make([]byte, batchSize), reflex.MaxInput+len("\r\n"))
 	batches.Split(wholeLines)
 	var level health.Threat

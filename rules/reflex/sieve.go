@@ -1,6 +1,8 @@
 package reflex
 
 import (
+	"cmp"
+	"math/bits"
 	"slices"
 	"strings"
 )
@@ -21,18 +23,17 @@ type state struct {
 
 // needs holds, for each of some patterns, the lists that must all be found before it can match.
 type needs struct {
-	masks []uint64
 	// firsts has the bit of each pattern's first list. Most texts hold none of those.
-	firsts uint64
+	firsts  uint64
+	byFirst [64][]uint64
 }
 
 func (n *needs) met(found uint64) bool {
-	if found&n.firsts == 0 {
-		return false
-	}
-	for _, mask := range n.masks {
-		if found&mask == mask {
-			return true
+	for firsts := found & n.firsts; firsts != 0; firsts &= firsts - 1 {
+		for _, mask := range n.byFirst[bits.TrailingZeros64(firsts)%64] {
+			if found&mask == mask {
+				return true
+			}
 		}
 	}
 	return false
@@ -54,16 +55,15 @@ func newSieve(spell func(byte) byte) sieve {
 
 // require adds a pattern that needs one keyword of each list that has any.
 func (s *sieve) require(n *needs, lists ...[]string) {
-	var mask uint64
+	var first, mask uint64
 	for _, keywords := range lists {
 		if len(keywords) > 0 {
-			if mask == 0 {
-				n.firsts |= s.add(keywords...)
-			}
 			mask |= s.add(keywords...)
+			first = cmp.Or(first, mask)
 		}
 	}
-	n.masks = append(n.masks, mask)
+	n.firsts |= first
+	n.byFirst[bits.TrailingZeros64(first)] = append(n.byFirst[bits.TrailingZeros64(first)], mask)
 }
 
 // add returns the bit of a list, which it adds if it is new.
