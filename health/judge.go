@@ -50,11 +50,15 @@ func Judge(facts rules.Facts, policy Policy, state State, now time.Time) (Result
 	exempt := hasLabel(facts.Labels, RepairLabel) && len(j.blocking(rulespec.Checks)) == 0
 	j.add(gateResult(facts.Gate, policy, exempt))
 	j.add(amygdalaResult(state, j.component, threat, facts.TreeSHA))
+	j.holdRejected()
 
 	result := assemble(j.results, loop, rows)
 	j.describe(&result)
 	changes := Changes{Threat: threat}
 	changes.Outcome, changes.Counted = j.grade(result)
+	j.timeAuthor(result)
+	j.handOverDisputes(&result)
+	j.escalateRejection(&result)
 	j.remember(result)
 	changes.Memory = j.memory
 	return result, changes
@@ -64,6 +68,7 @@ func Judge(facts rules.Facts, policy Policy, state State, now time.Time) (Result
 func (j *judgement) recall() {
 	if j.memory.Head != j.facts.HeadSHA {
 		j.memory.Head, j.memory.HeadSeen, j.memory.Verdict = j.facts.HeadSHA, j.now, ""
+		j.memory.Asked = time.Time{}
 	}
 	if j.facts.CI.Sight != rules.Seen {
 		return

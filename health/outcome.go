@@ -25,6 +25,7 @@ func (j *judgement) grade(result Result) (*Outcome, string) {
 		return nil, ""
 	}
 	j.memory.ByClosing = grade == Failure && result.Verdict != Abort && j.facts.Closed != nil && (j.memory.ByClosing || j.memory.Grade != Failure)
+	j.memory.Abandoned = j.memory.Abandoned && grade == Failure && result.Verdict != Abort && !j.memory.isRejected() && j.memory.RevertedBy == ""
 	j.memory.RestsOn, j.memory.Beneath = ids(restsOn), nil
 	if len(restsOn) > 0 && !slices.ContainsFunc(restsOn, func(f rules.Finding) bool { return f.Rule != rulespec.LoopHealth }) {
 		j.memory.Beneath = ids(j.blocking(rulespec.Checks))
@@ -33,12 +34,14 @@ func (j *judgement) grade(result Result) (*Outcome, string) {
 		return nil, ""
 	}
 	j.memory.Grade = grade
-	outcome := &Outcome{Time: j.now, Component: j.component, Grade: grade, ID: fmt.Sprintf("pr-%d", j.facts.Number), Reason: reason}
+	outcome := &Outcome{Time: j.now, Component: j.component, Grade: grade, ID: outcomeID(j.facts.Number), Reason: reason}
 	if grade == Success {
 		return outcome, diffDigest(j.facts.Files.Value)
 	}
 	return outcome, ""
 }
+
+func outcomeID(pull int) string { return fmt.Sprintf("pr-%d", pull) }
 
 // merit says what the pull request has earned as it stands, or "" if that changes nothing.
 func (j *judgement) merit(result Result) (grade Grade, reason string, restsOn []rules.Finding) {
@@ -50,11 +53,14 @@ func (j *judgement) merit(result Result) (grade Grade, reason string, restsOn []
 	aborting := charged(func(f rules.Finding) bool {
 		return isVeto(f) || (f.Rule == rulespec.LoopHealth && f.Next == rules.Human)
 	})
-	uncured := charged(func(f rules.Finding) bool { return f.Next == rules.Author })
+	uncured := charged(isUncured)
 
 	switch {
 	case j.memory.RevertedBy != "":
 		return Failure, "reverted by " + j.memory.RevertedBy, nil
+	case j.memory.isRejected():
+		rejection := j.memory.Rejection
+		return Failure, "rejected by " + rejection.By + ": " + rejection.Reason, []rules.Finding{{ID: rejection.findingID()}}
 	case j.isHistory():
 		return j.pardon(hasLabel(j.facts.Labels, supersededLabel))
 	case merged && (result.Verdict == Proceed || j.memory.Verdict == Proceed):
@@ -65,6 +71,8 @@ func (j *judgement) merit(result Result) (grade Grade, reason string, restsOn []
 		return Failure, "closed or merged while blocked by " + ruleNames(uncured), uncured
 	case j.passesTrial(held):
 		return Success, "a clean trial in quarantine", nil
+	case j.memory.Abandoned && isCured(result):
+		return Void, "cured after it was abandoned", nil
 	}
 	return j.pardon(true)
 }
@@ -102,8 +110,8 @@ func ids(findings []rules.Finding) []string {
 // passesTrial reports whether a quarantined component has shown real, new, clean work.
 func (j *judgement) passesTrial(held []rules.Finding) bool {
 	files := j.facts.Files.Value
-	abandoned := j.facts.Closed != nil && !j.facts.Closed.Merged
-	if j.state.Amygdala.Breaker(j.component).Status == Active || j.facts.Draft || abandoned || len(files) == 0 || j.policy.Rules.Paths.DocsOnly(files) {
+	dropped := j.facts.Closed != nil && !j.facts.Closed.Merged
+	if j.state.Amygdala.Breaker(j.component).Status == Active || j.facts.Draft || dropped || len(files) == 0 || j.policy.Rules.Paths.DocsOnly(files) {
 		return false
 	}
 	if slices.ContainsFunc(held, func(f rules.Finding) bool { return f.Rule != rulespec.Amygdala && f.Rule != rulespec.Gate }) {

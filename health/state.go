@@ -32,6 +32,9 @@ type Memory struct {
 	Blocked []string `json:"blocked,omitempty"`
 	// Waivers holds every waiver given, by the id of its finding.
 	Waivers map[string]Waiver `json:"waivers,omitempty"`
+	// Disputes holds every dispute, by the id of its finding.
+	Disputes  map[string]Dispute `json:"disputes,omitempty"`
+	Rejection Rejection          `json:"rejection,omitzero"`
 
 	// Failures holds the failed checks on Tree, in case their runs are deleted.
 	Tree       string            `json:"tree,omitempty"`
@@ -52,6 +55,10 @@ type Memory struct {
 	// later grades it afresh.
 	Ended     time.Time `json:"ended,omitzero"`
 	ByClosing bool      `json:"by_closing,omitempty"`
+	// Asked is since when the author has had something to cure on Head. It is zero once that can bring no new failure.
+	Asked time.Time `json:"asked,omitzero"`
+	// Abandoned marks a failure that a cure voids.
+	Abandoned bool `json:"abandoned,omitempty"`
 	// RevertedBy is the commit that reverted the pull request.
 	RevertedBy string `json:"reverted_by,omitempty"`
 }

@@ -26,6 +26,10 @@ func all() []declaration {
 			summary: "Explains a finding, or a rule.",
 		},
 		{
+			name: "dispute", arguments: "ID reason", example: "file-list-3fa2c1 the plan is the task", onPull: true, run: dispute,
+			summary: "Hands a finding to a person. It still blocks.",
+		},
+		{
 			name: "waive", arguments: "ID|RULE reason", example: "file-list the plan was asked for", forMaintainers: true, onPull: true, run: waive,
 			summary: "Lets a published finding, or all those of a rule, pass until its content changes.",
 		},
@@ -53,6 +57,10 @@ func all() []declaration {
 		{
 			name: "merge", forMaintainers: true, onPull: true, run: merge,
 			summary: "Judges afresh, and merges that exact commit on PROCEED.",
+		},
+		{
+			name: "reject", arguments: "reason", example: "it solves another problem", forMaintainers: true, onPull: true, run: reject,
+			summary: "Closes the pull request, and logs a failure.",
 		},
 	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func waive(r request) (string, error) {
-	name := strings.ToLower(strings.TrimRight(r.words[0], ":,"))
+	name := r.findingName()
 	waived := false
 	for id, finding := range r.scope.Published() {
 		// Waiving a rule is not meant to skip CI that is still running.
@@ -28,6 +28,9 @@ func waive(r request) (string, error) {
 	}
 	return "", nil
 }
+
+// findingName is the first word as the id of a finding, or the name of a rule.
+func (r request) findingName() string { return strings.ToLower(strings.TrimRight(r.words[0], ":,")) }
 
 func (r request) addWaiver(id string) {
 	memory := r.scope.Memory()

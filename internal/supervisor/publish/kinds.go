@@ -15,6 +15,7 @@ func kinds() []kind {
 	return []kind{
 		kindOf[Park]("park"),
 		kindOf[TellMerge]("merge").single(),
+		kindOf[ClosePull]("close").single(),
 	}
 }
 

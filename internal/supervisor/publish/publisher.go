@@ -69,7 +69,8 @@ type Publisher struct {
 	Merged []int
 	Notes  []string
 
-	notMerged      map[int]string // why
+	notMerged      map[int]string                   // why
+	linked         map[rules.Reference]github.Issue // as a write's Arrived has read them, for its Apply
 	tracking       parallel.Memo[struct{}, github.Issue]
 	trackingOpened int // its number, once it is known to be open
 	arrivals       parallel.Memo[string, bool]
@@ -79,7 +80,7 @@ type Publisher struct {
 func New(repo *github.Repo, reads *collect.Collector, store ledger.Store, self collect.Self, detailsURL string) *Publisher {
 	return &Publisher{
 		Repo: repo, Reads: reads, Store: store, Self: self, DetailsURL: detailsURL,
-		Made: map[string]error{}, notMerged: map[int]string{},
+		Made: map[string]error{}, notMerged: map[int]string{}, linked: map[rules.Reference]github.Issue{},
 	}
 }
 

@@ -43,7 +43,9 @@ func (r *Record) Account(pull github.Pull) worth.Pull {
 			account.Rules = map[string]worth.Fate{}
 		}
 		waived := hasFindingOf(rule, r.Waivers)
-		account.Rules[rule] = worth.Fate{Waived: waived, Cured: !waived && (account.Proceeded || !hasFindingOf(rule, r.Published))}
+		account.Rules[rule] = worth.Fate{
+			Waived: waived, Disputed: hasFindingOf(rule, r.Disputes), Cured: !waived && (account.Proceeded || !hasFindingOf(rule, r.Published)),
+		}
 	}
 	return account
 }
