@@ -72,7 +72,7 @@ func (f *stateFlags) open(cmd *cobra.Command) (home stateHome, err error) {
 	if err != nil {
 		return home, err
 	}
-	home.repo, home.store, home.supervisor = repo, ledger.Branch(repo), supervisor.New(repo, supervisor.Options{})
+	home.repo, home.store, home.supervisor = repo, ledger.Branch(repo), supervisor.New(repo, supervisor.Options{AmendedAt: home.now})
 	return home, nil
 }
 

@@ -61,6 +61,9 @@ var scenarios = map[string]func(*world) sandbox.Event{
 		w.judge(pull)
 		return pull.Comment(sandbox.Maintainer, "/wiggum waive file-list asked for\n/wiggum record codex success\n/wiggum park Yen").Event("created")
 	},
+	"a rejection": func(w *world) sandbox.Event {
+		return w.clean("").Comment(sandbox.Maintainer, "/wiggum reject it solves another problem").Event("created")
+	},
 	"an automatic merge": func(w *world) sandbox.Event {
 		w.repo.Commit(sandbox.DefaultBranch, "Merge by itself", sandbox.Files{"amygdala.yml": lanes + "merge: {auto: true}\n"})
 		w.repo.OpenIssue(sandbox.IssueSpec{Title: "Rates"})

@@ -3,6 +3,7 @@ package supervisor
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wiggum/wiggum/internal/sandbox"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
@@ -61,4 +62,31 @@ func TestATransferredIssueIsClosedWhereItIsNow(t *testing.T) {
 	if moved.Number != bystander.Number || moved.IsOpen() || !bystander.IsOpen() || len(bystander.Comments()) > 0 {
 		t.Errorf("the moved one is open: %v\n%s", moved.IsOpen(), w.summary())
 	}
+}
+
+func TestASweepLogsWhatIsAbandonedAndACureVoidsIt(t *testing.T) {
+	w := newWorld(t, lanes)
+	left, pushed := w.held(), w.held()
+	w.sweep()
+	w.hub.Advance(71 * time.Hour)
+	w.sweep()
+	w.logged()
+	w.hub.Advance(time.Hour)
+	pushed.Push("Try again", sandbox.Files{"cart.py": "total = 1\n"})
+	w.sweep()
+	w.sweep()
+	w.logged("pr-1 failure")
+	left.Push("Drop the plan", sandbox.Files{"notes/plan.md": sandbox.Deleted})
+	left.Run(sandbox.Pass("test"))
+	w.judge(left)
+	w.logged("pr-1 failure", "pr-1 void")
+}
+
+func TestThreeAbandonedPullRequestsSuspendTheirAgentInOneSweep(t *testing.T) {
+	w := newWorld(t, lanes)
+	_, _, _, clean := w.held(), w.held(), w.held(), w.clean("")
+	w.sweep()
+	w.hub.Advance(72 * time.Hour)
+	w.sweep()
+	w.expect(clean, state.Red)
 }

@@ -33,7 +33,9 @@ type pass struct {
 	self    collect.Self
 	now     time.Time
 	targets []event.Target
-	amend   state.Amendment
+
+	amend     state.Amendment
+	amendedAt time.Time
 
 	requests *atomic.Int64 // made so far
 	policy   collect.Policy
@@ -149,7 +151,7 @@ func (p *pass) prepare(ctx context.Context, book *ledger.Book) (decide.Input, er
 		p.seen, p.revision = p.reads.Begin(book), book.Revision()
 	}
 	p.files = state.Open(ctx, book)
-	input := decide.Input{Targets: p.targets, Amend: p.amend, Self: p.self, Now: p.now, Made: p.writes.Made}
+	input := decide.Input{Targets: p.targets, Amend: p.amend, AmendedAt: p.amendedAt, Self: p.self, Now: p.now, Made: p.writes.Made}
 	err := parallel.Together(
 		func() (err error) { _, p.index, err = p.files.Load(); return err },
 		func() error { p.readAhead(ctx); return nil },

@@ -37,6 +37,8 @@ type Options struct {
 	// DetailsURL is where a status links to.
 	DetailsURL string
 	Now        func() time.Time
+	// AmendedAt is the time that an amendment's tick goes by, if that is not Now.
+	AmendedAt time.Time
 }
 
 // Supervisor looks after one repository.
@@ -96,7 +98,7 @@ func (s *Supervisor) handle(ctx context.Context, targets []event.Target, amend s
 			break
 		}
 		p := s.newPass(targets, s.options.ReadOnly, amend != nil || merged)
-		p.amend = amend
+		p.amend, p.amendedAt = amend, s.options.AmendedAt
 		p.run(ctx)
 		report.absorb(p)
 		errs = append(errs, p.errs...)

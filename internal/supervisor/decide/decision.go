@@ -22,6 +22,8 @@ type Input struct {
 	Policy  collect.Policy
 	Self    collect.Self
 	Now     time.Time
+	// AmendedAt is the time that Amend goes by, which a flag may set. It is zero with none.
+	AmendedAt time.Time
 	// Arrived says, by key, which messages that earlier runs left in the outbox are on GitHub. One
 	// that it does not list is being delivered by its own run.
 	Arrived map[string]bool
@@ -87,6 +89,7 @@ func New(input Input, files *state.Files, index *state.Index) *Decision {
 		d.noteIndex,
 		d.readGate,
 		d.sortOutbox,
+		d.logAbandoned,
 		d.amend,
 		d.queueStale, // Greens go first, whatever fails later.
 		d.followTargets,

@@ -162,7 +162,7 @@ func (d *Decision) openEntry(j *Judged, breakers health.State) state.Entry {
 	header, result, old := j.Header, j.Result, d.index.Pulls[j.Header.Number]
 	e := state.Entry{
 		Head: header.Head.SHA, Component: result.Component, Verdict: result.Verdict, Next: result.Next, Reason: result.Reason,
-		Repair: state.IsRepair(header), Since: d.Now, Todo: d.todo(j),
+		Repair: state.IsRepair(header), Since: d.Now, Asked: j.record.Asked, Todo: d.todo(j),
 		Paths: result.FilesChecked[:min(len(result.FilesChecked), state.KeptPaths)],
 		Claim: state.ClaimOf(header, d.policy), Policy: d.Policy.Digest,
 		Signal: publish.SignalFor(d.Self, result), Observing: result.Observing,

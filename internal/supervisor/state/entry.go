@@ -68,6 +68,8 @@ type Entry struct {
 	Action    string         `json:"action,omitempty"` // what a person is advised to do
 	// Since is when its head, or who must act, last changed.
 	Since time.Time `json:"since,omitzero"`
+	// Asked is from when it counts as left on its author, or zero.
+	Asked time.Time `json:"asked,omitzero"`
 	Todo  Todo      `json:"-"`
 	Paths []string  `json:"paths,omitempty"`
 
