@@ -2,10 +2,9 @@ package rules
 
 import (
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/wiggum/wiggum/internal/read/glob"
 )
 
 // CI is what ran on the pull request's tree, less wiggum's own runs, jobs and statuses.
@@ -64,17 +63,11 @@ func (c Check) isSiblingOf(other Check) bool {
 
 // Ignores reports whether the policy leaves a check, or a workflow, of this name alone.
 func (o Options) Ignores(check string) bool {
-	return !o.isRequired(check) && slices.ContainsFunc(o.Checks.Ignore, func(glob string) bool { return matchesName(glob, check) })
+	return !o.isRequired(check) && slices.ContainsFunc(o.Checks.Ignore, func(name string) bool { return glob.MatchName(name, check) })
 }
 
 func (o Options) isRequired(check string) bool {
-	return slices.ContainsFunc(o.RequiredChecks, func(r RequiredCheck) bool { return matchesName(r.Name, check) })
-}
-
-// matchesName matches a check's name, in which a slash is a character like any other.
-func matchesName(glob, name string) bool {
-	flat := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
-	return glob == name || doublestar.MatchUnvalidated(flat(glob), flat(name))
+	return slices.ContainsFunc(o.RequiredChecks, func(r RequiredCheck) bool { return glob.MatchName(r.Name, check) })
 }
 
 // WorkflowRun is a workflow run at its latest attempt.

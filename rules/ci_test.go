@@ -96,7 +96,7 @@ func TestChecks(t *testing.T) {
 		"a skip in a later run hides no failure: author": func(s *ciStory) { s.job(1, 1, "a", Failure); s.job(2, 1, "a", NotRun) },
 		"two jobs of one name: author":                   func(s *ciStory) { s.job(1, 1, "a", Failure); s.job(1, 1, "a", Success) },
 		"a cancelled run that was replaced:":             func(s *ciStory) { s.job(1, 1, "a (${{ os }})", Cancelled); s.job(2, 1, "a (linux)", Success) },
-		"a workflow that could not start: author": func(s *ciStory) {
+		"a workflow that could not start: author(blameless)": func(s *ciStory) {
 			s.status("a", Success)
 			s.CI.Value.Runs = []WorkflowRun{{ID: 1, Conclusion: "startup_failure"}}
 		},

@@ -56,6 +56,8 @@ type Finding struct {
 	Until time.Time `json:"-"`
 	// Flaked names the job that failed and then passed on the same code, if one did.
 	Flaked string `json:"-"`
+	// Link is an address that Fix quotes and that GitHub itself gave, so that it may be shown as a link.
+	Link string `json:"-"`
 }
 
 // FindingID derives a finding's id from its rule, path and content. A waiver holds as long as the id does.

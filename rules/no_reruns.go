@@ -6,12 +6,6 @@ import (
 	"strings"
 )
 
-var (
-	testWord    = pattern(`(?i)(^|[^a-z])tests?($|[^a-z])`)
-	setUpAction = pattern(`(?i)^(pre |post )?run ([\w.-]+/)?(checkout|setup-[\w-]+|[\w-]*cache(/\w+)?)(@|$)`)
-	setUpName   = pattern(`(?i)^(pre |post )?(set[ -]?up|check[ -]?out|((restore|save) (\S+ )*)?cache|initialize containers)\b`)
-)
-
 func noReruns() Rule {
 	return Rule{
 		ID:      "no-reruns",
@@ -87,19 +81,18 @@ func reportSecondChances(p *pull, r *report, ci CI) {
 }
 
 func secondChance(p *pull, failure Check, inLaterAttempt bool) (finding Finding, blocks bool) {
-	name, how := Code(failure.Name), "in a fresh run"
+	name, how := fullName(p.CI.Value, failure), "in a fresh run"
 	if inLaterAttempt {
 		how = "in a later attempt"
 	}
-	isTest := p.options.isRequired(failure.Name) || testWord().MatchString(failure.Name) || testWord().MatchString(failure.FailedStep)
 	switch {
-	case failedBeforeTheWork(failure):
+	case failure.failedBeforeTheWork():
 		return Finding{
 			Message: fmt.Sprintf("The job %s failed in set-up, and then passed %s.", name, how),
 			Fix:     "Nothing, unless it keeps happening.",
 			Flaked:  failure.Name,
 		}, false
-	case !inLaterAttempt && !isTest:
+	case !inLaterAttempt && !p.options.isTestJob(failure):
 		return Finding{
 			Message: fmt.Sprintf("The check %s failed, and then passed %s on the same code.", name, how),
 			Fix:     "Nothing, if it checks the title, the labels or anything else outside the code.",
@@ -107,14 +100,8 @@ func secondChance(p *pull, failure Check, inLaterAttempt bool) (finding Finding,
 	}
 	return Finding{
 		Message: fmt.Sprintf("The check %s failed, and then passed %s on the same code.", name, how),
-		Fix:     "Read the log of the failure, mend its cause, and push that change. Another rerun or an empty commit does not clear this.",
+		Fix:     at("Read the log of the failure", failure.URL) + ", mend its cause, and push that change. Another rerun or an empty commit does not clear this.",
+		Link:    failure.link(),
 		Flaked:  failure.Name,
 	}, true
-}
-
-// failedBeforeTheWork reports whether a job lost its runner or failed in set-up.
-func failedBeforeTheWork(failure Check) bool {
-	step := failure.FailedStep
-	return failure.RunID != 0 && failure.Conclusion != TimedOut &&
-		(step == "" || setUpAction().MatchString(step) || (setUpName().MatchString(step) && !testWord().MatchString(step)))
 }

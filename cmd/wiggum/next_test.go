@@ -56,7 +56,7 @@ components:
 	expect("next bot", exit.Wait, "wait: #2")
 	second.Run(sandbox.Fail("test"))
 	third.Run(sandbox.Fail("test"))
-	expect("next BOT", exit.Author, "fix: #3", "`test` failed", "Fix: ")
+	expect("next BOT", exit.Author, "fix: #3", "`test` of the workflow `CI` failed", "Fix: ")
 	expect("next other", exit.Proceed, "start: Nothing waits")
 	expect("brief bot", exit.Proceed, "#2, `Add tax`, waits on CI", "#4, `Add ship`, waits on you.\n  - `checks-")
 

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/read/glob"
 )
 
 // lookAlike matches the words that hold "test" or "lint" and speak of neither. No glob can leave them out.
@@ -18,5 +17,5 @@ func ReadsArtifact(globs []string, name string) bool {
 	if slices.Equal(globs, health.DefaultPolicy().Artifacts) {
 		name = lookAlike().ReplaceAllString(name, "$1")
 	}
-	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(strings.ToLower(glob), name) })
+	return slices.ContainsFunc(globs, func(wanted string) bool { return glob.MatchName(strings.ToLower(wanted), name) })
 }

@@ -153,7 +153,7 @@ func findingWithFix(f rules.Finding) string {
 	}
 	item := "- " + heading + "\\\n  " + message(f.Message)
 	if f.Fix != "" {
-		item += "\\\n  **Fix:** " + message(f.Fix)
+		item += "\\\n  **Fix:** " + withLink(message(f.Fix), f.Link)
 	}
 	return item + "\n\n"
 }

@@ -1,0 +1,161 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wiggum/wiggum/internal/read/glob"
+)
+
+const (
+	// patience is how long a check may stay absent before a person is asked.
+	patience = 30 * time.Minute
+	// longestRun is how long one may stay unfinished. It is GitHub's own limit on a job.
+	longestRun = 6 * time.Hour
+)
+
+func waitFor(message, fix string) Finding {
+	return Finding{Message: message, Fix: fix, Next: Wait, Blameless: true}
+}
+
+// unfinished is a check that is under way, or a run that is between jobs.
+type unfinished struct {
+	name string
+	// group is the workflow of a job, and otherwise the name again.
+	group   string
+	started time.Time
+}
+
+func unfinishedWork(p *pull, ci CI, latest []Check) []unfinished {
+	var work []unfinished
+	for _, check := range latest {
+		if check.Conclusion == Unfinished {
+			work = append(work, unfinished{check.Name, cmp.Or(ci.runOf(check).Name, check.Name), check.Started})
+		}
+	}
+	for _, run := range ci.Runs {
+		hasUnfinishedJob := slices.ContainsFunc(ci.Checks, func(c Check) bool { return c.RunID == run.ID && c.Conclusion == Unfinished })
+		if run.Conclusion == Unfinished && !hasUnfinishedJob && !p.options.Ignores(run.Name) {
+			work = append(work, unfinished{run.Name, run.Name, run.Started})
+		}
+	}
+	return work
+}
+
+// reportUnfinished waits for what is under way, and reports whether any of it may still finish by itself.
+func reportUnfinished(p *pull, r *report, ci CI, latest []Check) bool {
+	var names, groups []string
+	var until time.Time
+	for _, work := range unfinishedWork(p, ci, latest) {
+		deadline := cmp.Or(work.started, ci.HeadSeen).Add(longestRun)
+		if !p.now.Before(deadline) {
+			r.block("stuck "+work.name+p.HeadSHA, Finding{
+				Message: fmt.Sprintf("The check %s has not finished in six hours.", Code(work.name)),
+				Fix:     "Find what it waits for, or cancel it and start it again. If it waits for wiggum, or is no part of CI, add it to `rules.checks.ignore`.",
+				Next:    Human, Blameless: true,
+			})
+			continue
+		}
+		if until.IsZero() || deadline.Before(until) {
+			until = deadline
+		}
+		names, groups = appendNew(names, work.name), appendNew(groups, work.group)
+	}
+	if len(names) > 0 {
+		// The message becomes the commit's status, which would be written again for each job that it named.
+		finding := waitFor("Still running: "+codeList(groups)+".", "Wait for "+codeList(names)+" to finish.")
+		finding.Until = until
+		r.block("running"+p.HeadSHA, finding)
+	}
+	return len(names) > 0
+}
+
+func appendNew(names []string, name string) []string {
+	if slices.Contains(names, name) {
+		return names
+	}
+	return append(names, name)
+}
+
+func reportUnapproved(p *pull, r *report, ci CI) {
+	var names []string
+	for _, run := range ci.Runs {
+		if run.Conclusion == AwaitingApproval && !ci.superseded(run) && !p.options.Ignores(run.Name) {
+			names = appendNew(names, run.Name)
+		}
+	}
+	if len(names) > 0 {
+		const cure = "Someone with write access must approve the workflow run."
+		r.block("approval"+p.HeadSHA, untilPatienceEnds(p, ci, waitFor(codeList(names)+" cannot start without approval.", cure), cure))
+	}
+}
+
+// untilPatienceEnds has a wait for something to start go to a person in the end.
+func untilPatienceEnds(p *pull, ci CI, wait Finding, cure string) Finding {
+	if deadline := ci.HeadSeen.Add(patience); p.now.Before(deadline) {
+		wait.Until = deadline
+		return wait
+	}
+	wait.Message += " It has had 30 minutes."
+	wait.Fix, wait.Next = cure, Human
+	return wait
+}
+
+func reportAbsent(p *pull, r *report, ci CI, latest []Check, running bool) {
+	absent := func(content, message, cure string) {
+		wait := waitFor(message, "Wait for it to start.")
+		// A job that needs others appears only once they finish.
+		if timed := untilPatienceEnds(p, ci, wait, cure); !running || timed.Next == Wait {
+			wait = timed
+		}
+		r.block(content+p.HeadSHA, wait)
+	}
+	required := requiredHere(p)
+	for _, name := range required {
+		if !slices.ContainsFunc(latest, func(c Check) bool { return glob.MatchName(name, c.Name) }) {
+			absent("absent "+name, fmt.Sprintf("The required check %s has not reported.", Code(name)),
+				"Start its workflow, resolve any merge conflict that keeps it from starting, or correct its name under `required_checks`.")
+		}
+	}
+	switch {
+	case len(required) > 0 || running:
+	case len(latest) > 0:
+		reportUnsettled(p, r, ci, latest[0].Started)
+	case needsCI(p):
+		absent("none", "No check has reported on this commit.",
+			"Start CI, or set `rules.checks.allow_none` if this repository has none.")
+	}
+}
+
+func needsCI(p *pull) bool {
+	return !p.options.Checks.AllowNone && (p.Files.Sight != Seen || !p.options.Paths.DocsOnly(p.Files.Value))
+}
+
+func reportUnsettled(p *pull, r *report, ci CI, first time.Time) {
+	for _, check := range ci.Checks {
+		if check.SHA == p.HeadSHA && check.Started.Before(first) {
+			first = check.Started
+		}
+	}
+	if settled := first.Add(p.options.Checks.Settle); p.options.Checks.Settle > 0 && p.now.Before(settled) {
+		finding := waitFor("The first check began only just now, and more may follow.", "Wait a moment, or name the checks under `required_checks`.")
+		finding.Until = settled
+		r.block("settle"+p.HeadSHA, finding)
+	}
+}
+
+// requiredHere returns the names of the required checks that this change calls for.
+func requiredHere(p *pull) []string {
+	var names []string
+	for _, required := range p.options.RequiredChecks {
+		touched := slices.ContainsFunc(p.Files.Value, func(f File) bool {
+			return matchesAny(required.Paths, f.Path) || matchesAny(required.Paths, f.basePath())
+		})
+		if len(required.Paths) == 0 || touched || p.Files.Sight != Seen {
+			names = append(names, required.Name)
+		}
+	}
+	return names
+}
