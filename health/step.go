@@ -15,6 +15,8 @@ type Step struct {
 	Debugging bool
 	// TasksLeft is whether the plan has an open task.
 	TasksLeft bool
+	// CutShort is whether most tests did not run, as after a build that broke. Their pass rate then says little.
+	CutShort bool
 	// Failures says which commands failed in ways that the reports do not explain.
 	Failures []rules.Finding
 }
@@ -38,8 +40,8 @@ func (j *judgement) measureStep(reported Metrics) loop {
 	l := loop{Metrics: step.Counts, step: step, stuck: true, trends: trends(j.facts.Iterations)}
 	l.TestPassRate, l.CriticalFindings = reported.TestPassRate, reported.CriticalFindings
 	l.LintWarnings, l.ClippyWarnings = reported.LintWarnings, reported.ClippyWarnings
-	// Tests that were just written to fail, or one build that broke, are no collapse.
-	l.streak = trailing(j.facts.Iterations, func(i rules.Iteration) bool { return i.Red }) > 1
+	// Tests that were just written to fail are no collapse.
+	l.streak = !step.CutShort && trailing(j.facts.Iterations, func(i rules.Iteration) bool { return i.Red }) > 1
 	blocked := slices.ContainsFunc(j.results, func(r rules.Result) bool { return len(blocking(r.Findings)) > 0 })
 	if !blocked && !step.TasksLeft && l.LintWarnings <= j.policy.Verdicts.LintWarnings {
 		l.StagnationCount = 0

@@ -41,7 +41,12 @@ func (h Hook) endTurn(ctx context.Context, e event.Event) (answer *Answer, err e
 		return nil, err
 	}
 	defer repo.Close()
-	result, err := local.Clone{Repo: repo, Remote: h.Remote}.CheckWork(ctx, "", time.Now())
+	clone := local.Clone{Repo: repo, Remote: h.Remote}
+	base, err := clone.Base(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	result, err := clone.CheckWork(ctx, base, time.Now())
 	if err != nil || len(result.FilesChecked) == 0 {
 		return nil, err
 	}

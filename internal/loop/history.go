@@ -35,6 +35,7 @@ type history struct {
 	Counts   health.Metrics    `json:"counts"`
 	Failures int               `json:"failures"` // in the last round
 	Ticked   int               `json:"ticked"`   // the plan's boxes, in the last round
+	MostRun  int               `json:"most_run"` // the most tests that any round ran
 	Recent   []rules.Iteration `json:"recent"`   // oldest first; their trees are HEAD's
 	// SeenFailing holds the tests that have failed in any round, which shows that a new one can.
 	SeenFailing []string `json:"seen_failing,omitempty"`
@@ -65,7 +66,7 @@ func (h history) with(round rules.Iteration, failures, ticked int) history {
 		h.Counts.SameErrorCount = 0
 	}
 	run(&h.Counts.SameErrorCount, round.Red)
-	h.Failures, h.Ticked = failures, ticked
+	h.Failures, h.Ticked, h.MostRun = failures, ticked, max(h.MostRun, round.Passed+round.Failed)
 	earlier := slices.DeleteFunc(slices.Clone(h.SeenFailing), func(test string) bool { return slices.Contains(round.Failing, test) })
 	h.SeenFailing = slices.Concat(round.Failing, earlier)
 	h.SeenFailing, round.Failing = h.SeenFailing[:min(len(h.SeenFailing), keptFailing)], nil

@@ -13,6 +13,9 @@ const (
 	maxOutput    = 256 << 20 // the limit of a report
 )
 
+// errNotKept marks output that was lost through a fault of the machine, and not of the work.
+var errNotKept = errors.New("it could not be kept; make room in the temporary folder, or name another with TMPDIR")
+
 // output takes whatever a command prints, in bounded memory and disk. It always has the end.
 type output struct {
 	start []byte // set once there is more than is kept in memory
@@ -44,12 +47,14 @@ func (o *output) spill(data []byte) (err error) {
 	}
 	if o.spool == nil {
 		if o.spool, err = os.CreateTemp("", "wiggum-output-"); err != nil {
-			return err
+			return fmt.Errorf("%w: %w", errNotKept, err)
 		}
 		data = o.end
 	}
-	_, err = o.spool.Write(data)
-	return err
+	if _, err = o.spool.Write(data); err != nil {
+		return fmt.Errorf("%w: %w", errNotKept, err)
+	}
+	return nil
 }
 
 // whole returns all that was printed, or only its start and its last lines if the rest is lost.

@@ -70,6 +70,13 @@ type diagnosis struct {
 	failures int // failed tests, or else error lines
 }
 
+// cutShort reports whether most of the tests did not run, given how many an earlier round ran.
+func (d diagnosis) cutShort(known int) bool {
+	failed := d.evidence.Value.FailedTests
+	ranAndFailed := slices.ContainsFunc(failed, func(test rules.Test) bool { return !evidence.IsUnloaded(test) })
+	return len(failed) > 0 && !ranAndFailed || 2*(d.round.Passed+d.round.Failed) < known
+}
+
 // diagnose reads the reports, and lets a command's status speak where they do not.
 func diagnose(facts rules.Facts, executions []*execution) (d diagnosis, err error) {
 	tally := evidence.NewTally(facts.HeadSHA, facts.Files.Value)
@@ -83,6 +90,9 @@ func diagnose(facts rules.Facts, executions []*execution) (d diagnosis, err erro
 		}
 		before := found
 		problem := e.addReports(tally)
+		if errors.Is(problem, errNotKept) {
+			return d, problem
+		}
 		found = tally.Evidence()
 		testsFailed, linted := found.Failed > before.Failed, found.LintReports > before.LintReports
 		// A linter fails for old warnings too, and only those on added lines count.

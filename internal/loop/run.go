@@ -70,6 +70,9 @@ func (s *Stepper) Run(ctx context.Context, job Job) (Ending, error) {
 		return Ending{}, err
 	}
 	r.task = firstOpen(r.first, nil)
+	if err := s.noteEarlierHold(ctx); err != nil {
+		return Ending{}, err
+	}
 
 	var ending Ending
 	for ending.Why == "" && err == nil {
@@ -87,6 +90,16 @@ func (s *Stepper) Run(ctx context.Context, job Job) (Ending, error) {
 	}
 	r.summarise(context.WithoutCancel(ctx), ending)
 	return ending, errors.Join(err, r.log.err)
+}
+
+// noteEarlierHold says at once what would end the run after one round, while the user is still there to read it.
+func (s *Stepper) noteEarlierHold(ctx context.Context) error {
+	result, err := s.clone.CheckWork(ctx, s.base, time.Now())
+	if err == nil && result.Next == rules.Human {
+		s.options.Note(fmt.Sprintf("What this tree has beyond %s already needs a person, so the loop will stop early. %s "+
+			"If that work is yours, commit it and start again with `--base HEAD`.", s.base.Name, result.Reason))
+	}
+	return err
 }
 
 // ErrInterrupted ends a step or a run that was told to stop.

@@ -93,6 +93,10 @@ func TestAHoldForAPersonEndsTheLoopAndIsNoFailure(t *testing.T) {
 		t.Errorf("got %+v", run)
 	}
 	expect(t, run.log, "a person is needed", "Uncommitted:  answer, amygdala.yml")
+	if len(p.notes) > 0 {
+		t.Errorf("got the notes %q", p.notes)
+	}
+	p.play(t.Context(), Job{Max: 5}, func(Turn) { expect(t, fmt.Sprint(p.notes), "already needs a person", "amygdala.yml", "--base HEAD") })
 }
 
 func TestThePromptIsNoPartOfTheWork(t *testing.T) {

@@ -176,7 +176,10 @@ func (s *Stepper) judge(facts rules.Facts, policy health.Policy, found diagnosis
 	delete(policy.Rules.Levels, rulespec.Checks)
 	verdict, _ := health.Judge(facts, policy, health.State{
 		Memory: health.Memory{Component: s.options.Component},
-		Step:   &health.Step{Counts: now.Counts, Debugging: now.mode() == Debug, TasksLeft: len(tasks.Open()) > 0, Failures: found.findings},
+		Step: &health.Step{
+			Counts: now.Counts, Debugging: now.mode() == Debug, TasksLeft: len(tasks.Open()) > 0,
+			CutShort: found.cutShort(past.MostRun), Failures: found.findings,
+		},
 	}, time.Now())
 	return Result{
 		Result: verdict, history: now.after(verdict), tasks: tasks,

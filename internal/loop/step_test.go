@@ -77,13 +77,20 @@ func TestTheMatrixOverManySteps(t *testing.T) {
 		round func(p *project, n int) (test string)
 		want  string
 	}{
-		"the same error, counted afresh":   {"", always(answerTest), "PAUSE PAUSE RESET SWITCH_MODE PAUSE RESET SWITCH_MODE ABORT"},
-		"a silent failure":                 {"", always("false"), "PAUSE PAUSE RESET"},
-		"an idle agent with a task":        {"- [ ] One\n", always("true"), "PROCEED PROCEED PROCEED SWITCH_MODE PROCEED PROCEED SWITCH_MODE ABORT"},
-		"an idle agent with nothing to do": {"", always("true"), "PROCEED PROCEED PROCEED PROCEED PROCEED SWITCH_MODE PROCEED"},
-		"a collapse, after one red round":  {"", func(_ *project, n int) string { return junit(8 + n) }, "PAUSE ABORT"},
-		"failures that shrink":             {"", func(_ *project, n int) string { return junit(4 - n) }, "PAUSE PAUSE PAUSE PAUSE PROCEED"},
-		"errors that only change":          {"", func(_ *project, n int) string { return fmt.Sprint("echo error in part ", n, "; false") }, "PAUSE PAUSE PAUSE SWITCH_MODE"},
+		"the same error, counted afresh":     {"", always(answerTest), "PAUSE PAUSE RESET SWITCH_MODE PAUSE RESET SWITCH_MODE ABORT"},
+		"a silent failure":                   {"", always("false"), "PAUSE PAUSE RESET"},
+		"an idle agent with a task":          {"- [ ] One\n", always("true"), "PROCEED PROCEED PROCEED SWITCH_MODE PROCEED PROCEED SWITCH_MODE ABORT"},
+		"an idle agent with nothing to do":   {"", always("true"), "PROCEED PROCEED PROCEED PROCEED PROCEED SWITCH_MODE PROCEED"},
+		"a collapse, after one red round":    {"", func(_ *project, n int) string { return junit(8 + n) }, "PAUSE ABORT"},
+		"a suite in which all fail":          {"", always(junit(10)), "PAUSE ABORT"},
+		"a build that stays broken":          {"", always(`echo '{"Action":"fail","Package":"shop"}'; false`), "PAUSE PAUSE RESET"},
+		"a module that is yet to be written": {"", always(`echo '<testsuite><testcase name="tests.test_tax"><error message="collection failure"/></testcase></testsuite>'`), "PAUSE PAUSE"},
+		"a script that does not load":        {"", always(`printf 'TAP version 13\nnot ok 1 - test/tax.test.js\n1..1\n'`), "PAUSE PAUSE"},
+		"a run that stops at its first failure": {"", func(_ *project, n int) string {
+			return []string{junit(1), `echo '<testsuite><testcase name="t1"><failure/></testcase></testsuite>'`, junit(8)}[n]
+		}, "PAUSE PAUSE ABORT"},
+		"failures that shrink":    {"", func(_ *project, n int) string { return junit(4 - n) }, "PAUSE PAUSE PAUSE PAUSE PROCEED"},
+		"errors that only change": {"", func(_ *project, n int) string { return fmt.Sprint("echo error in part ", n, "; false") }, "PAUSE PAUSE PAUSE SWITCH_MODE"},
 		"boxes ticked and committed": {"", func(p *project, n int) string {
 			p.write(files{planFile: strings.Repeat("- [x] One\n", n) + "- [ ] More\n"})
 			p.commit()
@@ -204,7 +211,9 @@ func TestOutputIsBoundedAndALostReportIsNotAPass(t *testing.T) {
 		if !bytes.HasPrefix(e.stdout.lastLines(), line) {
 			t.Errorf("%s: what is kept does not start at a line", name)
 		}
-		if found, err := diagnose(rules.Facts{}, []*execution{e}); err != nil || found.evidence.Sight != rules.Unknowable {
+		// The one is for a person to look at, and the other is no verdict on the work at all.
+		found, err := diagnose(rules.Facts{}, []*execution{e})
+		if tooLong := name == "past the limit"; tooLong != (found.evidence.Sight == rules.Unknowable) || tooLong == errors.Is(err, os.ErrNotExist) {
 			t.Errorf("%s: got %+v, %v", name, found.evidence, err)
 		}
 	}

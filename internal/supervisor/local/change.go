@@ -68,11 +68,7 @@ func (c *Change) Close() error {
 
 // CheckWork judges the working tree by the rules that a step applies, and runs no command.
 // FilesChecked is empty when it does not differ from the base.
-func (c Clone) CheckWork(ctx context.Context, baseName string, now time.Time) (health.Result, error) {
-	base, err := c.Base(ctx, baseName)
-	if err != nil {
-		return health.Result{}, err
-	}
+func (c Clone) CheckWork(ctx context.Context, base Base, now time.Time) (health.Result, error) {
 	work, err := c.Work(ctx, base)
 	if err != nil {
 		return health.Result{}, err
