@@ -92,7 +92,8 @@ func (j *judgement) pardon(closingExcused bool) (Grade, string, []rules.Finding)
 // excused reports whether ending with something left to cure is no fault of the component's.
 func (j *judgement) excused(result Result) bool {
 	return j.facts.Draft || j.facts.Closed.ByMaintainer || hasLabel(j.facts.Labels, supersededLabel) ||
-		result.Verdict == Reset || j.memory.Verdict == Reset
+		result.Verdict == Reset || j.memory.Verdict == Reset ||
+		!j.facts.Closed.Merged && slices.ContainsFunc(blocking(result.Findings), func(f rules.Finding) bool { return f.AdvisesClosing })
 }
 
 func (j *judgement) allWaived(ids []string) bool {

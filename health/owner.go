@@ -27,8 +27,12 @@ func (p Policy) IsMaintainer(login string, isBot, canWrite bool) bool {
 	if len(p.Maintainers) > 0 {
 		return hasLogin(p.Maintainers, login)
 	}
-	isAgent := slices.ContainsFunc(p.Components, func(c Component) bool { return hasLogin(c.Match.Authors, login) })
-	return canWrite && !isBot && !isAgent
+	return canWrite && !p.IsAgent(login, isBot)
+}
+
+// IsAgent reports whether an account is a bot, or a component's own login.
+func (p Policy) IsAgent(login string, isBot bool) bool {
+	return isBot || slices.ContainsFunc(p.Components, func(c Component) bool { return hasLogin(c.Match.Authors, login) })
 }
 
 func (m Match) matches(facts rules.Facts) bool {

@@ -18,12 +18,14 @@ type Policy struct {
 	// Components is in the policy's order, since the first match owns a pull request.
 	Components []Component
 	// BuiltIn is whether Components are the built-in ones, which count only once they are seen.
-	BuiltIn      bool
-	Gate         Gate
-	Artifacts    []string // globs over artifact names
-	Rules        rules.Options
-	AutoMerge    bool
-	MergeMethod  string
+	BuiltIn     bool
+	Gate        Gate
+	Artifacts   []string // globs over artifact names
+	Rules       rules.Options
+	AutoMerge   bool
+	MergeMethod string
+	// UpdateBranch has wiggum ask GitHub to merge the base into a branch whose CI is too old.
+	UpdateBranch bool
 	Notify       Notify
 	Loop         Loop
 	Verdicts     Thresholds

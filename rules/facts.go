@@ -32,6 +32,12 @@ type Facts struct {
 	Issues map[Reference]Fact[Issue]
 	// Older holds the five latest open pull requests that are older than this one.
 	Older Fact[[]OpenPull]
+	// Reviews is nil without GitHub.
+	Reviews *Reviews
+	// Conflict is set once GitHub has found that it cannot be merged into its base.
+	Conflict bool
+	// BaseBranch is nil without GitHub, and until nothing else holds the pull request.
+	BaseBranch *BaseBranch
 	// PolicyProblems lists what is wrong with the policy as this change would leave it.
 	PolicyProblems []Problem
 

@@ -12,7 +12,7 @@ func fileList() Rule {
 		ID:      rulespec.FileList,
 		Summary: "Change only the files that the work needs, and name each large new file and each agent instruction file in the description.",
 		Blocks: []string{
-			"An empty diff.",
+			"An empty diff. An empty draft waits.",
 			"A rider: beside other changes, a new file of `min_lines` or more, or a new compiled executable or object file, " +
 				"that the title and body do not name and that the rest of the change does not refer to. " +
 				"Tests, migrations, lock files, generated files and renames are never riders.",
@@ -67,10 +67,7 @@ func readAccount(p *pull) account {
 
 func checkFileList(p *pull, r *report) {
 	if p.Files.Sight == Seen && len(p.Files.Value) == 0 {
-		r.block("empty", Finding{
-			Message: "The diff is empty: merging this would change nothing.",
-			Fix:     "Commit and push the work, or close the pull request if the base has it already.",
-		})
+		r.block("empty", emptyDiff(p))
 		return
 	}
 	declared := readAccount(p)
@@ -84,6 +81,18 @@ func checkFileList(p *pull, r *report) {
 	}
 	checkList(p, r, declared.list)
 	checkSurface(p, r)
+}
+
+// emptyDiff waits on a draft, since some agents open one before they begin.
+func emptyDiff(p *pull) Finding {
+	if p.Draft {
+		return waitFor("The draft has no change yet.", "Push the work.")
+	}
+	return Finding{
+		Message:        "The diff is empty: merging this would change nothing.",
+		Fix:            "Commit and push the work, or close the pull request if the base has it already.",
+		AdvisesClosing: true,
+	}
 }
 
 // undeclared lists the strays, less those that marked knows to be generated.

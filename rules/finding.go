@@ -52,6 +52,10 @@ type Finding struct {
 	Unknown bool `json:"-"`
 	// Blameless marks a finding that is never charged to an agent, such as a failure shared with the base.
 	Blameless bool `json:"-"`
+	// BarsMerge marks a note that blocks where wiggum itself would merge.
+	BarsMerge bool `json:"-"`
+	// AdvisesClosing marks a finding whose fix may be to close the pull request, which is then no failure.
+	AdvisesClosing bool `json:"-"`
 	// Until is when a wait ends by the clock alone, if it does.
 	Until time.Time `json:"-"`
 	// Flaked names the job that failed and then passed on the same code, if one did.

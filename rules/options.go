@@ -23,6 +23,7 @@ type Options struct {
 	Reflex         ReflexOptions
 	Checks         ChecksOptions
 	Pairs          []Pair
+	Fresh          Freshness
 }
 
 // Paths holds globs that add to the built-in classifier.
@@ -68,5 +69,6 @@ func DefaultOptions() Options {
 	return Options{
 		FileList: FileListOptions{MinLines: 50},
 		Checks:   ChecksOptions{Settle: 30 * time.Second},
+		Fresh:    FreshOverlap,
 	}
 }

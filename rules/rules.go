@@ -34,6 +34,7 @@ func All() []Rule {
 		linkedIssue(),
 		checks(),
 		reflexRule(),
+		reviews(),
 		policy(),
 		statistics(),
 		positiveControl(),

@@ -39,7 +39,7 @@ rules:
   reflex: {patterns: ['drop\s+table'], ignore: ["fixtures/**"]}
   suppressions: {pairs: [{check: "checks/*.sh", allowlist: checks/skip.txt}]}
   gate: {level: "off"}
-merge: {auto: true, method: rebase}
+merge: {auto: true, method: rebase, fresh: always, update: true}
 notify: {mention: ["@octocat", acme/core], label: ""}
 verdicts: {abort_pass_rate: 0.1, pause_pass_rate: 0.2, mode_switches: 1, iterations: 2, lint_warnings: 3,
   noted_warnings: 4, same_error: 6, iterations_without_commit: 7, stagnation_count: 8}
@@ -87,8 +87,9 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 			Reflex:         rules.ReflexOptions{Patterns: []*regexp.Regexp{regexp.MustCompile(`drop\s+table`)}, Ignore: []string{"fixtures/**"}},
 			Checks:         rules.ChecksOptions{Ignore: []string{"preview"}, AllowNone: true},
 			Pairs:          []rules.Pair{{Check: "checks/*.sh", Allowlist: "checks/skip.txt"}},
+			Fresh:          rules.FreshAlways,
 		},
-		AutoMerge: true, MergeMethod: "rebase", Notify: health.Notify{Mention: []string{"octocat", "acme/core"}},
+		AutoMerge: true, MergeMethod: "rebase", UpdateBranch: true, Notify: health.Notify{Mention: []string{"octocat", "acme/core"}},
 		Verdicts: health.Thresholds{
 			AbortPassRate: 0.1, PausePassRate: 0.2, ModeSwitches: 1, Iterations: 2,
 			LintWarnings: 3, NotedWarnings: 4, SameError: 6, IterationsWithoutCommit: 7, Stagnation: 8,

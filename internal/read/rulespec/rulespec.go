@@ -4,14 +4,16 @@ package rulespec
 
 // The rules that other code must know by name.
 const (
-	FileList     = "file-list"
-	NoQuarantine = "no-quarantine"
-	Checks       = "checks"
-	Reflex       = "reflex"
-	Policy       = "policy"
-	LoopHealth   = "loop-health"
-	Gate         = "gate"
-	Amygdala     = "amygdala"
+	FileList       = "file-list"
+	NoQuarantine   = "no-quarantine"
+	Checks         = "checks"
+	Reflex         = "reflex"
+	Policy         = "policy"
+	Reviews        = "reviews"
+	SerialBranches = "serial-branches"
+	LoopHealth     = "loop-health"
+	Gate           = "gate"
+	Amygdala       = "amygdala"
 )
 
 // Spec is a rule's declaration.

@@ -64,6 +64,7 @@ func (g *graph) Pull(ctx context.Context, header github.Pull, record *state.Reco
 			}
 			return err
 		},
+		func() (err error) { parts.Talk, err = g.talkIn(ctx, pull); return err },
 		func() error { return g.fillCI(ctx, &parts, view, record) },
 	)
 	return parts, err
@@ -123,10 +124,10 @@ func (g *graph) statuses(ctx context.Context, sha string, checks graphql.Checks)
 	return checks.Latest, nil
 }
 
-func (g *graph) Again(ctx context.Context, judged github.Pull) (github.Pull, Checks, error) {
-	if view := g.view(ctx); view != nil && view.Pull != nil && view.Pull.Header.Number == judged.Number {
+func (g *graph) Again(ctx context.Context, judged github.Pull) (Latest, error) {
+	if view := g.view(ctx); view != nil && view.Pull != nil && view.Pull.Header.Number == judged.Number && view.Pull.Reviews.Whole {
 		if head := g.headIn(ctx, view, judged.Head.SHA); head.Whole {
-			return view.Pull.Header, Checks{Runs: head.Runs, CheckRuns: head.CheckRuns, Statuses: head.Latest}, nil
+			return Latest{view.Pull.Header, Checks{Runs: head.Runs, CheckRuns: head.CheckRuns, Statuses: head.Latest}, view.Pull.Reviews.Items}, nil
 		}
 	}
 	return g.rest.Again(ctx, judged)

@@ -23,6 +23,7 @@ type Pull struct {
 	Facts    rules.Facts // but for the gate
 	Comments []github.Comment
 	Head     Checks
+	Opinions string      // a digest of its reviews
 	OwnJobs  []state.Job // the job that this process runs in, if that is news
 	Reports  *state.ReportMemory
 	Extras   Extras
@@ -87,6 +88,7 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 		Repo: header.Base.Repo.FullName, Number: header.Number, Title: header.Title, Body: header.Body, Author: header.User.Login,
 		Labels: state.OthersLabels(header, co.policy), Draft: header.Draft, Fork: header.IsFork(),
 		Branch: header.Head.Ref, Base: header.Base.Ref, DefaultBranch: header.Base.Repo.DefaultBranch, HeadSHA: header.Head.SHA,
+		Conflict: conflicts(header, index.Pulls[header.Number]),
 	}
 	pull.Extras = co.source.Extras(header.Number)
 	var parts PullParts
@@ -102,12 +104,13 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 	if err != nil {
 		return err
 	}
-	pull.Comments, pull.Head = parts.Comments, parts.Head
+	pull.Comments, pull.Head, pull.Opinions = parts.Comments, parts.Head, OpinionsDigest(parts.Talk.Reviews)
 	pull.addCommits(parts.Commits)
 	parts.BranchRuns, pull.NoPast = withPast(header, parts, record.NoPast)
 	var runs ciRuns
 	err = parallel.Together(
 		func() (err error) { pull.Facts.Files, err = co.readFiles(ctx, pull, parts.Files); return err },
+		func() (err error) { pull.Facts.Reviews, err = co.readReviews(ctx, header, parts.Talk); return err },
 		func() (err error) { runs, err = co.readCI(ctx, pull, parts, index.OwnJobs); return err },
 	)
 	if err != nil {
@@ -122,6 +125,14 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 		return err
 	}
 	return co.readTexts(ctx, pull)
+}
+
+// conflicts goes by the last judgement of the same head while GitHub is working it out again.
+func conflicts(header github.Pull, last state.Entry) bool {
+	if header.IsOpen() && header.MergeableState == "unknown" {
+		return last.Conflict && last.Head == header.Head.SHA
+	}
+	return header.IsOpen() && header.HasConflicts()
 }
 
 // withPast returns the branch's runs that count. Those from before the pull request, on commits that it does not

@@ -34,16 +34,18 @@ func (r *rest) Pull(ctx context.Context, header github.Pull, _ *state.Record) (p
 		func() (err error) { parts.Files, err = r.repo.PullFiles(ctx, header.Number); return err },
 		func() (err error) { parts.Head, parts.BranchRuns, err = r.head(ctx, header); return err },
 		func() (err error) { parts.Comments, err = r.Comments(ctx, header.Number); return err },
+		func() (err error) { parts.Talk, err = r.talk(ctx, header.Number); return err },
 	)
 	return parts, err
 }
 
-func (r *rest) Again(ctx context.Context, judged github.Pull) (header github.Pull, head Checks, err error) {
+func (r *rest) Again(ctx context.Context, judged github.Pull) (latest Latest, err error) {
 	err = parallel.Together(
-		func() (err error) { header, err = r.repo.Pull(ctx, judged.Number); return err },
-		func() (err error) { head, _, err = r.head(ctx, judged); return err },
+		func() (err error) { latest.Header, err = r.repo.Pull(ctx, judged.Number); return err },
+		func() (err error) { latest.Head, _, err = r.head(ctx, judged); return err },
+		func() (err error) { latest.Reviews, err = r.repo.Reviews(ctx, judged.Number); return err },
 	)
-	return header, head, err
+	return latest, err
 }
 
 // head reads CI on a pull request's head, and the runs of its branch, which nearly always include

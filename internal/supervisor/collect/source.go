@@ -18,8 +18,8 @@ type Source interface {
 	Pull(ctx context.Context, header github.Pull, record *state.Record) (PullParts, error)
 	// Renew comes before what must be read afresh: Again for that pull request, the state, the default branch and checks.
 	Renew(pull int)
-	// Again reads a pull request's header, and CI on the head that was judged. It may have only the latest statuses.
-	Again(ctx context.Context, judged github.Pull) (github.Pull, Checks, error)
+	// Again reads what may have moved under a verdict.
+	Again(ctx context.Context, judged github.Pull) (Latest, error)
 	// Comments is every comment on an issue or a pull request, oldest first.
 	Comments(ctx context.Context, number int) ([]github.Comment, error)
 	// Reactions is Comments with their reactions, which always takes a request.
@@ -88,6 +88,14 @@ type PullParts struct {
 	// BranchRuns are the runs of its branch, also on commits that were pushed over. Those from before it
 	// was opened may be missing while its head has no result, or if its record says that there are none.
 	BranchRuns []github.Run
+	Talk       Talk
+}
+
+// Latest is a pull request as it is read again around a green or a merge.
+type Latest struct {
+	Header  github.Pull
+	Head    Checks // on the head that was judged; it may have only the latest statuses
+	Reviews []github.Review
 }
 
 // Wanted says which of a commit's checks are needed.

@@ -124,6 +124,7 @@ func (d *Decision) save(j *Judged) error {
 	}
 	header, record := j.Header, j.record
 	record.Reports, record.NoPast, record.Settled = j.Reports, j.NoPast, ""
+	record.Reviewed = j.WasReviewed()
 	if header.IsOpen() {
 		record.Promised, record.Merge = &state.Promise{Issues: closes(j.Pull)}, nil
 	} else if !j.unfinished {
@@ -163,6 +164,7 @@ func (d *Decision) openEntry(j *Judged, breakers health.State) state.Entry {
 	e := state.Entry{
 		Head: header.Head.SHA, Component: result.Component, Verdict: result.Verdict, Next: result.Next, Reason: result.Reason,
 		Repair: state.IsRepair(header), Since: d.Now, Asked: j.record.Asked, Todo: d.todo(j),
+		Conflict: j.Facts.Conflict, Opinions: j.Opinions,
 		Paths: result.FilesChecked[:min(len(result.FilesChecked), state.KeptPaths)],
 		Claim: state.ClaimOf(header, d.policy), Policy: d.Policy.Digest,
 		Signal: publish.SignalFor(d.Self, result), Observing: result.Observing,
@@ -204,7 +206,8 @@ func (d *Decision) openEntry(j *Judged, breakers health.State) state.Entry {
 
 func (d *Decision) todo(j *Judged) state.Todo {
 	waits := slices.ContainsFunc(j.Result.Findings, func(f rules.Finding) bool {
-		return f.Level == rules.Block && f.Next == rules.Wait && f.Rule != rulespec.Gate
+		// What ends the other waits changes the gate or the pull request's claim.
+		return f.Level == rules.Block && f.Next == rules.Wait && f.Rule != rulespec.Gate && f.Rule != rulespec.Reviews
 	})
 	switch {
 	case j.unfinished, waits && j.Result.Next == rules.Wait:

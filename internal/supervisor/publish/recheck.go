@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/wiggum/wiggum/health"
-	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
@@ -31,15 +30,14 @@ type Recheck struct {
 
 func (r Recheck) counted(comments int) bool { return r.comments != nil && *r.comments == comments }
 
-// Recheck reads the header, CI and the state again. If any has changed, the pull request is put in Again.
+// Recheck reads the header, CI, the reviews and the state again. If any has changed, the pull request is put in Again.
 func (p *Publisher) Recheck(ctx context.Context, v Verdict, when Moment) (Recheck, error) {
-	var header github.Pull
-	var head collect.Checks
+	var now collect.Latest
 	var held bool
 	judged, gate := v.Pull.Header, p.Basis.Gate.Value
 	p.Reads.Source().Renew(judged.Number)
 	err := parallel.Together(
-		func() (err error) { header, head, err = p.Reads.Source().Again(ctx, judged); return err },
+		func() (err error) { now, err = p.Reads.Source().Again(ctx, judged); return err },
 		func() (err error) {
 			if when != beforeGreen || !p.Basis.Fresh {
 				held, err = p.holdMoved(ctx, v)
@@ -57,13 +55,15 @@ func (p *Publisher) Recheck(ctx context.Context, v Verdict, when Moment) (Rechec
 		return Recheck{}, err
 	}
 	sameGate := slices.EqualFunc(gate, p.Basis.Gate.Value, func(a, b rules.GateCheck) bool { return a.State == b.State })
-	sameCI := collect.SameCI(v.Pull.Head, head, slices.Concat(p.Basis.Index.OwnJobs, v.Pull.OwnJobs))
-	moved := held || !sameGate || !sameCI || state.ClaimOf(header, p.Basis.Policy) != state.ClaimOf(judged, p.Basis.Policy)
+	sameCI := collect.SameCI(v.Pull.Head, now.Head, slices.Concat(p.Basis.Index.OwnJobs, v.Pull.OwnJobs))
+	sameClaim := state.ClaimOf(now.Header, p.Basis.Policy) == state.ClaimOf(judged, p.Basis.Policy)
+	newConflict := now.Header.HasConflicts() && !v.Pull.Facts.Conflict
+	moved := held || !sameGate || !sameCI || !sameClaim || newConflict || collect.OpinionsDigest(now.Reviews) != v.Pull.Opinions
 	if moved {
 		p.Again = lists.AppendNew(p.Again, judged.Number)
 		p.notMerged[judged.Number] = "The pull request changed while it was being judged."
 	}
-	return Recheck{Moved: moved, comments: &header.Comments}, nil
+	return Recheck{Moved: moved, comments: &now.Header.Comments}, nil
 }
 
 // holdMoved reports whether another writer has changed what the gate or the amygdala holds a pull request for.

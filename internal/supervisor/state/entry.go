@@ -62,6 +62,7 @@ type Entry struct {
 	Group     string         `json:"group,omitempty"` // its commit in the merge queue
 	Component string         `json:"component,omitempty"`
 	Repair    bool           `json:"repair,omitempty"` // it has the label that passes the gate
+	Conflict  bool           `json:"conflict,omitempty"`
 	Verdict   health.Verdict `json:"verdict,omitempty"`
 	Next      rules.Next     `json:"next,omitempty"`
 	Reason    string         `json:"reason,omitempty"`
@@ -78,7 +79,8 @@ type Entry struct {
 	Hold      string `json:"hold,omitempty"` // empty when neither gate nor amygdala held it
 	CheckRuns string `json:"check_runs,omitempty"`
 	Statuses  string `json:"statuses,omitempty"`
-	Glance    string `json:"glance,omitempty"` // empty if it was read by REST
+	Opinions  string `json:"opinions,omitempty"` // empty with no review that approves or requests changes
+	Glance    string `json:"glance,omitempty"`   // empty if it was read by REST
 
 	Signal      Signal      `json:"signal,omitzero"`
 	Comment     string      `json:"comment,omitempty"`

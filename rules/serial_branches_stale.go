@@ -1,0 +1,145 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+const mergeTheBase = "Merge the base into this branch, and push."
+
+// reportBase says what keeps the pull request from going onto its base as that stands now.
+func reportBase(p *pull, r *report) {
+	if p.Conflict {
+		r.block("conflict"+p.HeadSHA, Finding{
+			Message:   fmt.Sprintf("It conflicts with %s, so it cannot be merged, and GitHub starts no CI for it.", Code(p.Base)),
+			Fix:       "Merge the base into this branch, resolve the conflicts, and push.",
+			Blameless: true,
+		})
+	}
+	if p.BaseBranch == nil || p.Conflict {
+		return
+	}
+	if number := p.BaseBranch.EndedPull; number != 0 {
+		r.note("ended base "+p.Base, Finding{
+			Message:   fmt.Sprintf("Its base %s is the branch of #%d, which has landed or closed, so work merged there would go no further.", Code(p.Base), number),
+			Fix:       fmt.Sprintf("Change the base to %s, merge that into this branch, and push.", Code(p.DefaultBranch)),
+			Blameless: true, BarsMerge: true,
+		})
+		return
+	}
+	if why := whyStale(p); why != "" {
+		r.note("stale"+p.HeadSHA, Finding{Message: "Its CI is too old to merge on: " + why, Fix: mergeTheBase, Blameless: true, BarsMerge: true})
+	}
+}
+
+// whyStale is empty while the head's CI still speaks for what would be merged.
+func whyStale(p *pull) string {
+	changes, base := p.BaseBranch.Changes, Code(p.Base)
+	if changes.Sight == Unavailable || p.options.Fresh == FreshNever {
+		return ""
+	}
+	if p.options.Fresh == FreshAlways {
+		return base + " has moved since, and `merge.fresh` is `always`."
+	}
+	changed := changedPaths(p.Files.Value)
+	shared := slices.DeleteFunc(slices.Sorted(maps.Keys(changedPaths(changes.Value))), func(file string) bool { return !changed[file] })
+	if len(shared) > 0 {
+		return fmt.Sprintf("%s has since changed %s, which this changes too.", base, codeList(shared))
+	}
+	if used := usedNames(p, takenAway(p, changes.Value)); len(used) > 0 {
+		return fmt.Sprintf("%s has since taken away %s, which this uses.", base, codeList(used))
+	}
+	unread := slices.ContainsFunc(changes.Value, func(f File) bool { return f.Unread != "" && p.isCode(f.basePath()) })
+	if changes.Sight != Seen || unread {
+		return base + " has since changed more than GitHub shows."
+	}
+	return ""
+}
+
+func changedPaths(files []File) map[string]bool {
+	changed := map[string]bool{}
+	for _, file := range files {
+		changed[file.Path], changed[file.basePath()] = true, true
+	}
+	return changed
+}
+
+func (p *pull) isCode(file string) bool {
+	return isSource(file) && !p.options.Paths.isDoc(file) && !isLock(file)
+}
+
+// takenAway returns the names that a change leaves undefined where they were: definitions, and the
+// modules that it removes or moves.
+func takenAway(p *pull, files []File) map[string]bool {
+	type placed struct{ home, name string }
+	// Go's files share their folder's names. Elsewhere a name that moves breaks its imports.
+	home := func(file string) string {
+		if path.Ext(file) == ".go" {
+			return path.Dir(file)
+		}
+		return file
+	}
+	kept := map[placed]bool{}
+	for _, file := range files {
+		for name := range definitions(file) {
+			kept[placed{home(file.Path), name}] = true
+		}
+	}
+	names := map[string]bool{}
+	for _, file := range files {
+		old := file.basePath()
+		if !p.isCode(old) {
+			continue
+		}
+		if (file.Change == Removed || file.Change == Renamed) && home(old) == old {
+			names[moduleNames(old)[1]] = true
+		}
+		for name := range definitions(undone(file)) {
+			if !kept[placed{home(old), name}] {
+				names[name] = true
+			}
+		}
+	}
+	maps.DeleteFunc(names, func(name string, _ bool) bool { return isCommonName(name) })
+	return names
+}
+
+// undone returns the change that would take a file's change back.
+func undone(file File) File {
+	back := File{Path: file.basePath()}
+	for _, hunk := range file.Hunks {
+		lines := slices.Clone(hunk)
+		for i, line := range lines {
+			lines[i].Old, lines[i].New = line.New, line.Old
+		}
+		back.Hunks = append(back.Hunks, lines)
+	}
+	return back
+}
+
+// usedNames returns those of some names that the pull request adds a use of, and does not define itself.
+func usedNames(p *pull, names map[string]bool) []string {
+	if len(names) == 0 {
+		return nil
+	}
+	code := slices.DeleteFunc(slices.Clone(p.Files.Value), func(f File) bool { return !p.isCode(f.Path) })
+	used := map[string]bool{}
+	for _, file := range code {
+		own := slices.Collect(definitions(file))
+		for line := range file.added() {
+			if isComment(line.Text) {
+				continue
+			}
+			for at, word := range namesIn(line.Text) {
+				// A file may define a name and still mean another's by it: `total = cart.total()`.
+				if names[word] && (!slices.Contains(own, word) || strings.HasSuffix(line.Text[:at], ".")) {
+					used[word] = true
+				}
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(used))
+}
