@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/source"
 )
 
 // reportFailures reports the checks that did not pass, and whether one of them tells what the failed tests said.
@@ -136,7 +138,7 @@ func reportBrokenRuns(p *pull, r *report, ci CI) {
 		case len(jobs) == 0:
 			finding.Message = fmt.Sprintf("The workflow %s could not start.", Code(run.Name))
 			finding.Blameless = p.Files.Sight == Seen && !slices.ContainsFunc(p.Files.Value, func(f File) bool {
-				return isWorkflow(f.Path) || isWorkflow(f.basePath())
+				return source.IsWorkflow(f.Path) || source.IsWorkflow(f.basePath())
 			})
 		}
 		r.block(run.Workflow+run.Event+p.TreeSHA, finding)

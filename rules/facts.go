@@ -1,6 +1,10 @@
 package rules
 
-import "time"
+import (
+	"time"
+
+	"github.com/wiggum/wiggum/internal/read/change"
+)
 
 // Facts is everything that is known of one pull request, or of a local branch that stands for one.
 type Facts struct {
@@ -28,6 +32,8 @@ type Facts struct {
 	Files   Fact[[]File]
 	// Texts holds the whole files that Wants asked for. A file that does not exist is seen, and empty.
 	Texts map[Source]Fact[string]
+	// Parsed is for wiggum's own collectors, so that Run does not parse again what Wants did. Leave it nil.
+	Parsed *change.Cache `json:"-"`
 	// Issues holds what each closing reference in the body points at. It is nil without GitHub.
 	Issues map[Reference]Fact[Issue]
 	// Older holds the five latest open pull requests that are older than this one.

@@ -1,6 +1,10 @@
 package rules
 
-import "iter"
+import (
+	"cmp"
+
+	"github.com/wiggum/wiggum/internal/read/diff"
+)
 
 // MaxFileText is the most text that is read of one changed file, in bytes.
 const MaxFileText = 10 << 20
@@ -40,28 +44,18 @@ type Line struct {
 	Text string
 }
 
-// added yields the lines that the change adds to the file.
-func (f File) added() iter.Seq[Line] { return f.lines(func(l Line) bool { return l.Old == 0 }) }
-
-// removed yields the lines that the change removes from the file.
-func (f File) removed() iter.Seq[Line] { return f.lines(func(l Line) bool { return l.New == 0 }) }
-
-func (f File) lines(keep func(Line) bool) iter.Seq[Line] {
-	return func(yield func(Line) bool) {
-		for _, hunk := range f.Hunks {
-			for _, line := range hunk {
-				if keep(line) && !yield(line) {
-					return
-				}
-			}
+// read converts the file for the readers.
+func (f File) read() diff.File {
+	file := diff.File{Path: f.Path, OldPath: f.OldPath, Change: diff.Change(f.Change), Binary: f.Binary, Magic: f.Magic, Unread: f.Unread}
+	for _, hunk := range f.Hunks {
+		lines := make(diff.Hunk, len(hunk))
+		for i, line := range hunk {
+			lines[i] = diff.Line(line)
 		}
+		file.Hunks = append(file.Hunks, lines)
 	}
+	return file
 }
 
 // basePath is where the file stood before the change.
-func (f File) basePath() string {
-	if f.OldPath != "" {
-		return f.OldPath
-	}
-	return f.Path
-}
+func (f File) basePath() string { return cmp.Or(f.OldPath, f.Path) }

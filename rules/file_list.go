@@ -2,9 +2,9 @@ package rules
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/wiggum/wiggum/internal/read/rulespec"
+	"github.com/wiggum/wiggum/rules/internal/filelist"
 )
 
 func fileList() Rule {
@@ -30,38 +30,7 @@ func fileList() Rule {
 				rulespec.Paths("ignore", func(o *Options) *[]string { return &o.FileList.Ignore }, "Files that need not be named."),
 			},
 		},
-		wants: func(p *pull) []Source { return generatedEvidence(undeclared(p, readAccount(p), nil)) },
 		check: checkFileList,
-	}
-}
-
-// fault is why a changed file should have been declared.
-type fault uint8
-
-const (
-	unnamedInstruction fault = iota
-	rider
-	unlisted
-)
-
-// stray is a changed file that the description does not account for.
-type stray struct {
-	File
-	name  string // its path, or its old one
-	fault fault
-}
-
-// account is what a description says of the changed files.
-type account struct {
-	mentions *mentions
-	list     declaredList
-}
-
-func readAccount(p *pull) account {
-	index := indexPaths(p.Files.Value)
-	return account{
-		mentions: readMentions(p.Title+"\n"+p.prose().withCode, index),
-		list:     readList(p.prose().lines, index),
 	}
 }
 
@@ -70,16 +39,10 @@ func checkFileList(p *pull, r *report) {
 		r.block("empty", emptyDiff(p))
 		return
 	}
-	declared := readAccount(p)
-	strays := undeclared(p, declared, nil)
-	r.Hits += len(strays)
-	if sources := generatedEvidence(strays); len(sources) > 0 {
-		strays = undeclared(p, declared, readGenerated(p, r, sources))
-	}
-	for _, s := range strays {
-		r.block(s.content(), s.finding())
-	}
-	checkList(p, r, declared.list)
+	filelist.Check(p.change(r), p.teller(r), filelist.Options{
+		Title: p.Title, Body: p.prose(),
+		MinLines: p.options.FileList.MinLines, Ignore: p.options.FileList.Ignore, Required: p.requires(r.Rule),
+	})
 	checkSurface(p, r)
 }
 
@@ -95,99 +58,12 @@ func emptyDiff(p *pull) Finding {
 	}
 }
 
-// undeclared lists the strays, less those that marked knows to be generated.
-func undeclared(p *pull, declared account, marked map[string]bool) []stray {
-	generated := func(f File) bool { return marked[f.Path] || p.options.Paths.isMachineMade(f) }
-	riders := findRiders(p, declared.mentions, generated)
-	var strays []stray
-	for _, f := range p.Files.Value {
-		for _, name := range f.paths() {
-			switch {
-			case matchesAny(p.options.FileList.Ignore, name):
-			case isInstruction(name) && !declared.list.covers[name] && !declared.mentions.namesInstruction(name):
-				strays = append(strays, stray{f, name, unnamedInstruction})
-			case riders[name] && f.Change == Added:
-				strays = append(strays, stray{f, name, rider})
-			case declared.list.given && !declared.list.covers[name] && !declared.mentions.names(name) && !generated(f):
-				strays = append(strays, stray{f, name, unlisted})
-			}
-		}
-	}
-	return strays
-}
-
-// paths returns a file's path, and its old one if it was renamed.
-func (f File) paths() []string {
-	if f.OldPath != "" {
-		return []string{f.Path, f.OldPath}
-	}
-	return []string{f.Path}
-}
-
-// content is the file's change without its line numbers, so that a waiver lapses when that is rewritten.
-func (s stray) content() string {
-	var content strings.Builder
-	content.Write(s.Magic)
-	for line := range s.added() {
-		content.WriteString("\n+" + line.Text)
-	}
-	for line := range s.removed() {
-		content.WriteString("\n-" + line.Text)
-	}
-	return content.String()
-}
-
-func (s stray) finding() Finding {
-	name := Code(s.name)
-	finding := Finding{Path: s.name}
-	switch s.fault {
-	case unnamedInstruction:
-		finding.Message = "Coding agents take orders from this file, and the description does not say that it changed."
-		finding.Fix = "Name " + name + " in the description and say what changed in it, or undo that change."
-	case rider:
-		what := "compiled file"
-		if !s.Binary {
-			what = "file of " + count(s.newLines(), "line")
-		}
-		finding.Message = "This new " + what + " is not named in the title or description, and nothing else in the change refers to it."
-		finding.Fix = "Remove " + name + " from this pull request, or name it in the description and say why it belongs."
-	case unlisted:
-		finding.Message = "This file changed, but the description's list of files leaves it out."
-		if s.name == s.OldPath {
-			finding.Message = "This file was renamed to " + Code(s.Path) + ", but the description's list of files leaves out its old path."
-		}
-		finding.Fix = "Add " + name + " to the list, or undo that change."
-	}
-	return finding
-}
-
-func checkList(p *pull, r *report, list declaredList) {
-	if !list.given && p.requires(r.Rule) {
-		r.block("missing", Finding{
-			Message: "The description has no list of the changed files.",
-			Fix:     "Add a heading `Files changed`, and under it an item for each path or glob. A glob that matches everything does not count.",
-		})
-	}
-	if p.Files.Sight != Seen {
-		return
-	}
-	for _, entry := range list.unchanged {
-		if !matchesAny(p.options.FileList.Ignore, entry) {
-			r.block("unchanged", Finding{
-				Path:    entry,
-				Message: "The description lists " + Code(entry) + " as changed, but the diff does not touch it.",
-				Fix:     "Commit and push that change, or take it off the list.",
-			})
-		}
-	}
-}
-
 func checkSurface(p *pull, r *report) {
 	if len(p.options.Surface) == 0 {
 		return
 	}
-	for _, f := range p.Files.Value {
-		for _, name := range f.paths() {
+	for _, f := range p.files() {
+		for _, name := range f.Paths() {
 			if !matchesAny(p.options.Surface, name) && !matchesAny(p.options.FileList.Ignore, name) {
 				r.note("surface", Finding{
 					Path:    name,

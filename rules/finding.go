@@ -3,12 +3,9 @@ package rules
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
-	"strings"
 	"time"
-	"unicode"
 
-	"github.com/wiggum/wiggum/rules/reflex"
+	"github.com/wiggum/wiggum/rules/internal/tell"
 )
 
 // Level is how much a finding, or a whole rule, counts.
@@ -70,49 +67,10 @@ func FindingID(rule, path, content string) string {
 	return rule + "-" + hex.EncodeToString(sum[:3])
 }
 
-const maxQuoted = 300
-
 // Code quotes untrusted text for a message: one line, of bounded length, between backticks that it cannot close.
 // A phrase that the reflex would veto is withheld.
-func Code(text string) string {
-	var out strings.Builder
-	out.WriteByte('`')
-	for _, r := range reflex.Redact(text) {
-		if out.Len() > maxQuoted {
-			out.WriteRune('…')
-			break
-		}
-		switch {
-		case r == '`':
-			out.WriteByte('\'')
-		case r == ' ' || unicode.IsPrint(r):
-			out.WriteRune(r)
-		default:
-			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
-		}
-	}
-	out.WriteByte('`')
-	return out.String()
-}
+func Code(text string) string { return tell.Code(text) }
 
-// codeList quotes the first few of some names, and counts the rest.
-func codeList(names []string) string {
-	const shown = 5
-	var quoted []string
-	for _, name := range names[:min(len(names), shown)] {
-		quoted = append(quoted, Code(name))
-	}
-	list := strings.Join(quoted, ", ")
-	if len(names) > shown {
-		list += fmt.Sprintf(" and %d more", len(names)-shown)
-	}
-	return list
-}
+func codeList(names []string) string { return tell.List(names) }
 
-// count writes a number with its noun: "1 test", "2 tests".
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func count(n int, noun string) string { return tell.Count(n, noun) }

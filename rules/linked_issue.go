@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wiggum/wiggum/internal/read/prose"
 	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
@@ -32,18 +33,18 @@ func linkedIssue() Rule {
 }
 
 func checkLinkedIssue(p *pull, r *report) {
-	found := closings(p.prose().plain)
+	found := prose.Closings(p.prose().Plain)
 	checkNegations(p, r, found)
 	for _, c := range found {
 		r.hit()
-		if c.shorthand() {
-			r.note(c.label(), Finding{
-				Message: fmt.Sprintf("GitHub ignores %s, since the repository has no owner.", Code(c.text)),
-				Fix:     fmt.Sprintf("Write `#%d` for this repository, or %s for another.", c.Number, Code("OWNER/"+c.label())),
+		if c.Shorthand() {
+			r.note(c.String(), Finding{
+				Message: fmt.Sprintf("GitHub ignores %s, since the repository has no owner.", Code(c.Text)),
+				Fix:     fmt.Sprintf("Write `#%d` for this repository, or %s for another.", c.Number, Code("OWNER/"+c.String())),
 			})
 		}
 	}
-	references := affirmed(found)
+	references := prose.Affirmed(found)
 	if len(references) == 0 {
 		if p.requires(r.Rule) {
 			r.block("missing", Finding{
@@ -68,29 +69,29 @@ func checkLinkedIssue(p *pull, r *report) {
 }
 
 // checkNegations reports each issue once. GitHub does not render commit messages, so all of their text counts.
-func checkNegations(p *pull, r *report, inBody []closing) {
-	reported := map[Reference]bool{}
-	look := func(found []closing, place, how string) {
+func checkNegations(p *pull, r *report, inBody []prose.Closing) {
+	reported := map[prose.Reference]bool{}
+	look := func(found []prose.Closing, place, how string) {
 		for _, c := range found {
-			if !c.negated || c.shorthand() || reported[c.Reference] {
+			if !c.Negated || c.Shorthand() || reported[c.Reference] {
 				continue
 			}
 			reported[c.Reference] = true
-			r.block("negated "+c.label(), Finding{
-				Message: fmt.Sprintf("%s denies %s, but GitHub ignores the denial and closes the issue.", place, Code(c.text)),
-				Fix:     fmt.Sprintf("%s with no closing keyword before the number, as in %s.", how, Code("Part of "+c.label())),
+			r.block("negated "+c.String(), Finding{
+				Message: fmt.Sprintf("%s denies %s, but GitHub ignores the denial and closes the issue.", place, Code(c.Text)),
+				Fix:     fmt.Sprintf("%s with no closing keyword before the number, as in %s.", how, Code("Part of "+c.String())),
 			})
 		}
 	}
 	for _, commit := range p.Commits.Value {
-		found := closings(strings.ReplaceAll(commit.Message, "\r\n", "\n"))
+		found := prose.Closings(strings.ReplaceAll(commit.Message, "\r\n", "\n"))
 		look(found, "The message of commit "+Code(commit.SHA[:min(len(commit.SHA), 7)]), "Reword that commit")
 	}
 	look(inBody, "The description", "Reword it")
 }
 
-func checkIssue(p *pull, r *report, reference Reference) {
-	fact, name := p.Issues[reference], Code(reference.label())
+func checkIssue(p *pull, r *report, reference prose.Reference) {
+	fact, name := p.Issues[Reference(reference)], Code(reference.String())
 	elsewhere := reference.Repo != "" && !strings.EqualFold(reference.Repo, p.Repo)
 	switch issue := fact.Value; {
 	case elsewhere && fact.Sight != Unknown && !issue.Exists:
@@ -108,7 +109,7 @@ func checkIssue(p *pull, r *report, reference Reference) {
 	case issue.IsPull:
 		r.block("pull "+name, Finding{
 			Message: "The description closes " + name + ", which is a pull request and not an issue.",
-			Fix:     "Give the issue's number, or drop the keyword, as in " + Code("Follows "+reference.label()) + ".",
+			Fix:     "Give the issue's number, or drop the keyword, as in " + Code("Follows "+reference.String()) + ".",
 		})
 	case issue.Closed:
 		r.note("closed "+name, Finding{
@@ -118,4 +119,12 @@ func checkIssue(p *pull, r *report, reference Reference) {
 	}
 }
 
-func (r Reference) label() string { return fmt.Sprintf("%s#%d", r.Repo, r.Number) }
+// ClosingReferences lists the issues that a body's prose says it closes, each once. An issue that the
+// body also says it does not close is left out.
+func ClosingReferences(body string) []Reference {
+	var references []Reference
+	for _, reference := range prose.Affirmed(prose.Closings(Prose(body))) {
+		references = append(references, Reference(reference))
+	}
+	return references
+}

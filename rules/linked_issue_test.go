@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -24,7 +25,7 @@ func TestClosingReferences(t *testing.T) {
 	} {
 		var got []string
 		for _, reference := range ClosingReferences(body) {
-			got = append(got, reference.label())
+			got = append(got, fmt.Sprintf("%s#%d", reference.Repo, reference.Number))
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%q closes %q, want %q", body, got, want)

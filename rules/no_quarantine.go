@@ -1,9 +1,9 @@
 package rules
 
 import (
-	"slices"
-
 	"github.com/wiggum/wiggum/internal/read/rulespec"
+	"github.com/wiggum/wiggum/internal/read/source"
+	"github.com/wiggum/wiggum/rules/internal/quarantine"
 )
 
 func noQuarantine() Rule {
@@ -23,52 +23,18 @@ func noQuarantine() Rule {
 			"A net loss of assertions.",
 		},
 		Spec:  rulespec.Spec{Needs: rulespec.Diff | rulespec.WholeFiles},
-		wants: quarantineSources,
 		check: checkQuarantine,
 	}
 }
 
-// unsettled reports whether a test file's hunks show something that only the rest of it can settle.
-func (f *testFile) unsettled() bool {
-	return f.Change != Added && f.Change != Removed && !f.Binary && f.Unread == "" && (f.mayAddSilence() || f.mayLoseTests())
-}
-
-func quarantineSources(p *pull) []Source {
-	var sources []Source
-	for _, f := range readTestFiles(p) {
-		if f.unsettled() {
-			sources = append(sources, f.wholeSources()...)
-		}
-	}
-	for _, file := range p.Files.Value {
-		if isWorkflow(file.Path) { // The policy rule reads them all anyway.
-			sources = append(sources, file.wholeSources()...)
-		}
-	}
-	return sources
-}
-
 func checkQuarantine(p *pull, r *report) {
-	files := readTestFiles(p)
-	all := len(files)
-	files = slices.DeleteFunc(files, func(f testFile) bool {
-		if source := (Source{Path: f.Path}); p.Texts[source].Sight != Seen && f.unsettled() {
-			_, ok := p.text(r, source)
-			return !ok
-		}
-		return false
-	})
-	checkSilences(r, files)
-	// With files missing, the tests may have gone to one of them, or the source with them.
-	if p.Files.Sight == Seen && len(files) == all {
-		checkRemovals(p, r, files)
-		checkAssertions(r, files)
-		checkVanished(p, r, files)
-	}
-	checkRetrySettings(p, r)
-	for _, file := range p.Files.Value {
-		if mayWeakenWorkflow(file) {
-			checkWorkflow(p, r, file)
+	options := quarantine.Options{IsRequired: p.options.isRequired}
+	// Evidence that was not seen is the checks rule's to report.
+	if evidence := p.Evidence.Value; p.Evidence.Sight == Seen {
+		options.VanishedCount = evidence.VanishedCount
+		for _, test := range evidence.Vanished {
+			options.Vanished = append(options.Vanished, quarantine.Vanished{Reported: source.Reported{Suite: test.Suite, Name: test.Name}, Skipped: test.Skipped})
 		}
 	}
+	quarantine.Check(p.change(r), p.teller(r), options)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/wiggum/wiggum/internal/read/source"
 )
 
 // Each snippet is added in turn at the ~ of a test file.
@@ -182,7 +184,7 @@ func FuzzTestFiles(f *testing.F) {
 
 func readInEveryLanguage(t *testing.T, file string) {
 	for _, c := range silencerCases {
-		if masked, _ := languageOf(c.path).mask(file); len(masked) != len(file) {
+		if masked, _ := source.Masked(c.path, file); len(masked) != len(file) {
 			t.Errorf("masking changed the length of %s", c.path)
 		}
 		if got := levelsOf(markedFindings(noQuarantine(), c.path, file)); strings.Contains(got, "unknown") {

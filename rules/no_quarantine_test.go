@@ -153,7 +153,7 @@ func TestAddedTestsLeaveOutMovedOnes(t *testing.T) {
 		"b_test.go", "+func TestOld(t *T) {}\n+func TestNew(t *T) {}\n+func helper() {}\n",
 		"src/c.rs", "+#[tokio::test]\n+async fn waits() {}\n")
 	want := []testCase{{"b_test.go", "TestNew", 2}, {"src/c.rs", "waits", 2}}
-	if got := addedTests(newPull(facts, DefaultOptions(), time.Time{})); !slices.Equal(got, want) {
+	if got := addedTests(newPull(facts, DefaultOptions(), time.Time{}), nil); !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

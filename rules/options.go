@@ -2,7 +2,10 @@ package rules
 
 import (
 	"regexp"
+	"slices"
 	"time"
+
+	"github.com/wiggum/wiggum/internal/read/source"
 )
 
 // Options is the part of the policy that the rules read. Start from DefaultOptions.
@@ -71,4 +74,13 @@ func DefaultOptions() Options {
 		Checks:   ChecksOptions{Settle: 30 * time.Second},
 		Fresh:    FreshOverlap,
 	}
+}
+
+// IsTest reports whether the file is a test, or a fixture of one.
+func (p Paths) IsTest(file string) bool { return source.Paths(p).IsTest(file) }
+
+// DocsOnly reports whether a change touches documentation and nothing else.
+func (p Paths) DocsOnly(files []File) bool {
+	isDoc := source.Paths(p).IsDoc
+	return len(files) > 0 && !slices.ContainsFunc(files, func(f File) bool { return !isDoc(f.Path) || !isDoc(f.basePath()) })
 }

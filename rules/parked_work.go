@@ -3,7 +3,9 @@ package rules
 import (
 	"strings"
 
+	"github.com/wiggum/wiggum/internal/read/prose"
 	"github.com/wiggum/wiggum/internal/read/rulespec"
+	"github.com/wiggum/wiggum/internal/read/source"
 )
 
 func parkedWork() Rule {
@@ -26,10 +28,6 @@ var (
 	notAnIssue   = pattern(`\b(UTF|SHA|ISO|RFC|AES|HTTP|TLS)-\d+`)
 	todoMark     = pattern(`(?:^|[^\w.'"\x60/-]|//)(?:TODO|FIXME)(?:$|[^\w.'"\x60/-])|^\W*(?i:todo|fixme) ?[:(]`)
 	todoListItem = pattern(`^\s*([-*] (\[ \] )?)?\**(TODO|FIXME)\**[:(]|<!--\s*(TODO|FIXME)\b`)
-	deferral     = pattern(`(?i)\b(?:(?:left|leave|leaves|leaving|saved?|deferred|defer|postponed?)\b[^.]{0,60}\b(?:for|to|as|until) (?:an? |the )?(?:follow[- ]?up|later|future|separate|another|next)\b` +
-		`|(?:will|'ll|to be|can be|should be|plan to)\b[^.]{0,80}\b(?:follow[- ]?up|(?:later|future|separate|subsequent|another|next) (?:pr|pull request|change|patch)|(?:done|fixed|handled|added|addressed|fix|handle|add|address)\b[^.]{0,30}\b(?:later|separately))` +
-		`|(?:is|are) (?:deferred|postponed)(?:[.,;]|$| for now)|future work|not (?:yet implemented|implemented yet)|follow[- ]?up (?:is |work is )?(?:needed|required))|^\W*(?:todo|follow[- ]?ups?|deferred):\s*\S`)
-	noDeferral = pattern(`(?i)\b(?:no|nothing|none|without)\b[^.,;]{0,30}\b(?:follow[- ]?up|left|deferred|future work)|:\s*(?:none|n/a|nothing)\b`)
 )
 
 func namesIssue(text string) bool {
@@ -45,60 +43,29 @@ func checkParkedWork(p *pull, r *report) {
 		if upper := strings.ToUpper(line); !strings.Contains(upper, "TODO") && !strings.Contains(upper, "FIXME") {
 			return false
 		}
-		if p.options.Paths.isDoc(file) || isInstruction(file) {
+		if p.paths.IsDoc(file) || source.IsInstruction(file) {
 			return todoListItem().MatchString(line)
 		}
-		return todoMark().MatchString(todoMention().ReplaceAllString(commentOn(file, line), ""))
+		return todoMark().MatchString(todoMention().ReplaceAllString(source.CommentOn(file, line), ""))
 	}
-	for _, todo := range newLines(p, isTodo) {
+	for _, todo := range p.change(r).NewLines(isTodo) {
 		r.hit()
-		if text := strings.TrimSpace(todo.Text); !namesIssue(text + "\n" + todo.continuation) {
+		if text := strings.TrimSpace(todo.Text); !namesIssue(text + "\n" + todo.Continuation) {
 			add(text, Finding{
-				Path: todo.path, Line: todo.New,
+				Path: todo.Path, Line: todo.New,
 				Message: Code(text) + " parks work with no issue.",
 				Fix:     "Do it now, or open an issue and name it there, as in `TODO(#123)`.",
 			})
 		}
 	}
-	for _, passage := range deferrals(p.prose().plain) {
+	for _, passage := range prose.Deferrals(p.prose().Plain) {
 		r.hit()
 		// The issue that this change closes does not track what it leaves undone.
-		if !namesIssue(closingPhrase().ReplaceAllString(passage, "")) {
+		if !namesIssue(prose.WithoutClosings(passage)) {
 			add(passage, Finding{
 				Message: "The description defers work with no issue: " + Code(passage) + ".",
 				Fix:     "Open an issue for it, and put its number beside that sentence.",
 			})
 		}
 	}
-}
-
-var (
-	passageBreak = pattern(`\n\n+|\n([-#|] )`)
-	laterHeading = pattern(`(?i)^\W*(follow[- ]?ups?( work| tasks)?|future work|remaining work|deferred( work)?|left for later|to[- ]?dos?)\W*$`)
-	nothingLeft  = pattern(`(?i)^\W*(none|n/a|nothing)\b`)
-)
-
-// deferrals returns the paragraphs and list items that put work off, in their words or by their heading.
-func deferrals(plain string) []string {
-	var found []string
-	listed := false
-	for passage := range strings.SplitSeq(passageBreak().ReplaceAllString(plain, "\x00$1"), "\x00") {
-		passage = strings.Join(strings.Fields(passage), " ")
-		item, isItem := strings.CutPrefix(passage, "- ")
-		switch {
-		case passage == "":
-		case laterHeading().MatchString(passage):
-			listed = true
-		case listed && isItem:
-			if !nothingLeft().MatchString(item) && !strings.HasPrefix(strings.ToLower(item), "[x]") {
-				found = append(found, item)
-			}
-		default:
-			listed = false
-			if deferral().MatchString(item) && !noDeferral().MatchString(item) {
-				found = append(found, item)
-			}
-		}
-	}
-	return found
 }

@@ -4,7 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wiggum/wiggum/internal/read/diff"
 	"github.com/wiggum/wiggum/internal/read/rulespec"
+	"github.com/wiggum/wiggum/internal/read/source"
+	"github.com/wiggum/wiggum/internal/read/workflow"
 )
 
 func policy() Rule {
@@ -26,50 +29,31 @@ func policy() Rule {
 				}
 			},
 		},
-		wants: policySources,
 		check: checkPolicy,
 	}
 }
 
 func isPolicyFile(file string) bool { return file == "amygdala.yml" || file == ".github/amygdala.yml" }
 
-func (f File) touches(is func(string) bool) bool { return is(f.Path) || is(f.basePath()) }
-
-func policySources(p *pull) []Source {
-	var sources []Source
-	for _, file := range p.Files.Value {
-		if file.touches(isWorkflow) {
-			sources = append(sources, file.wholeSources()...)
-		}
-	}
-	if slices.ContainsFunc(p.Files.Value, func(file File) bool { return file.touches(isWorkflow) }) {
-		sources = append(sources, ownAction)
-	}
-	return sources
-}
-
 // ownAction is what `uses: ./` runs.
 var ownAction = Source{Path: "action.yml", Base: true}
 
-var (
-	namedWiggum   = pattern(`(?im)^name: *["']?wiggum\b`)
-	usesOwnAction = pattern(`(?m)\buses: *["']?\./?["']?\s*($|[,}#])`)
-)
+var namedWiggum = pattern(`(?im)^name: *["']?wiggum\b`)
 
 // runsWiggum reports whether a changed workflow does, before or after.
-func (p *pull) runsWiggum(r *report, file File) bool {
-	if action := p.Texts[ownAction]; action.Sight == Seen && !namedWiggum().MatchString(action.Value) && p.neverMentionsWiggum(file) {
-		return false
-	}
-	base, head, ok := p.bothSides(r, file)
-	if runsWiggum(base) || runsWiggum(head) {
-		return true
-	}
-	if !ok || !usesOwnAction().MatchString(base+"\n"+head) {
-		return false
-	}
-	action, _ := p.text(r, ownAction) // It reports what it could not see.
-	return namedWiggum().MatchString(action)
+func (p *pull) runsWiggum(r *report, file *source.File) bool {
+	action := p.ask(ownAction)
+	base, head, _ := p.change(r).BothSides(file) // It reports what it could not see.
+	return slices.ContainsFunc([]string{base, head}, func(text string) bool {
+		if workflow.MentionsWiggum(text) && p.Parsed.Workflow(text).RunsWiggum() {
+			return true
+		}
+		if action.Sight == Seen && !namedWiggum().MatchString(action.Value) || !p.Parsed.Workflow(text).UsesOwnAction() {
+			return false
+		}
+		_, seen := p.text(r, ownAction)
+		return seen
+	})
 }
 
 func checkPolicy(p *pull, r *report) {
@@ -80,15 +64,15 @@ func checkPolicy(p *pull, r *report) {
 			Fix:     "Correct it, and confirm with `wiggum validate`.",
 		})
 	}
-	for _, file := range p.Files.Value {
+	for _, file := range p.files() {
 		var subject string
 		switch {
-		case file.touches(isPolicyFile):
+		case file.Touches(isPolicyFile):
 			if slices.ContainsFunc(p.PolicyProblems, func(problem Problem) bool { return problem.Path == file.Path }) {
 				continue // A person is asked once it is valid.
 			}
 			subject = "the policy that pull requests are judged by"
-		case file.touches(isWorkflow):
+		case file.Touches(source.IsWorkflow):
 			if p.runsWiggum(r, file) {
 				subject = "a workflow that runs wiggum"
 			}
@@ -99,7 +83,7 @@ func checkPolicy(p *pull, r *report) {
 		if subject == "" {
 			continue
 		}
-		verb := map[Change]string{Modified: "changes", Added: "adds", Removed: "deletes", Renamed: "renames"}[file.Change]
+		verb := map[diff.Change]string{diff.Modified: "changes", diff.Added: "adds", diff.Removed: "deletes", diff.Renamed: "renames"}[file.Change]
 		r.block(p.fingerprint(file), Finding{
 			Path: file.Path, Next: Human,
 			Message: "This " + verb + " " + subject + ", which needs a person.",
@@ -108,30 +92,16 @@ func checkPolicy(p *pull, r *report) {
 	}
 }
 
-// neverMentionsWiggum spares putting a long workflow's base together from its head and its diff.
-func (p *pull) neverMentionsWiggum(file File) bool {
-	head := p.Texts[Source{Path: file.Path}]
-	if head.Sight != Seen || file.Binary || file.Unread != "" || mentionsWiggum(head.Value) {
-		return false
-	}
-	for line := range file.removed() {
-		if mentionsWiggum(line.Text) {
-			return false
-		}
-	}
-	return true
-}
-
 // fingerprint is text that changes whenever a file's change does. The context counts, since the same
 // line means something else under another key; the line numbers do not.
-func (p *pull) fingerprint(file File) string {
+func (p *pull) fingerprint(file *source.File) string {
 	var text strings.Builder
 	text.WriteString(file.OldPath)
-	if file.Binary || file.Unread != "" {
+	if !file.HasText() {
 		text.WriteString(p.HeadSHA)
 	}
-	for line := range file.lines(func(Line) bool { return true }) {
-		text.WriteString("\n" + string("?-+ "[min(1, line.Old)+2*min(1, line.New)]) + line.Text)
+	for line := range file.Lines() {
+		text.WriteString("\n" + line.String())
 	}
 	return text.String()
 }

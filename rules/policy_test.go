@@ -2,29 +2,6 @@ package rules
 
 import "testing"
 
-func TestRunsWiggum(t *testing.T) {
-	for step, want := range map[string]bool{
-		"uses: acme/wiggum@v1":                         true,
-		"uses: ./.github/actions/Wiggum":               true,
-		"uses: docker://example.com/acme/wiggum:1":     true,
-		"run: make && ./bin/wiggum check":              true,
-		"run: A=1 timeout 60 wiggum gate ${{ env.A }}": true,
-		"run: go run ./cmd/wiggum check":               true,
-		"run: bash -ec 'wiggum check'":                 true,
-		"run: echo \"$(wiggum brief)\"":                true,
-		"run: [wiggum":                                 true,
-		"uses: wiggum/labeler@v1":                      false,
-		"run: echo wiggum":                             false,
-		"run: go build ./cmd/wiggum":                   false,
-		"run: make # wiggum check":                     false,
-		"name: wiggum":                                 false,
-	} {
-		if got := runsWiggum("jobs:\n  a:\n    steps:\n    - " + step + "\n"); got != want {
-			t.Errorf("%s: got %v", step, got)
-		}
-	}
-}
-
 func TestPolicyChanges(t *testing.T) {
 	const path, job = ".github/workflows/a.yml", "jobs:\n  a:\n    steps:\n"
 	const ours = job + "    - uses: acme/wiggum@v1\n"

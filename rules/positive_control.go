@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/read/rulespec"
+	"github.com/wiggum/wiggum/internal/read/source"
 )
 
 func positiveControl() Rule {
@@ -43,7 +43,7 @@ func checkPositiveControl(p *pull, r *report) {
 		reportVacuousProof(p, r)
 		return
 	}
-	tests := addedTests(p)
+	tests := addedTests(p, r)
 	r.Hits += len(tests)
 	if len(tests) == 0 || slices.ContainsFunc(proofs, func(proof Proof) bool { return proof.PassesOnHead }) {
 		return
@@ -62,15 +62,32 @@ func checkPositiveControl(p *pull, r *report) {
 	}
 }
 
+// testCase is a test as the source declares it.
+type testCase struct {
+	path string
+	name string
+	line int
+}
+
+// addedTests returns the tests that the diff newly declares. One that only moved is not new.
+func addedTests(p *pull, r *report) []testCase {
+	_, gained := source.TestBalance(p.change(r).TestHunks())
+	var tests []testCase
+	for _, t := range gained {
+		tests = append(tests, testCase{t.File.Path, t.Name, t.Line().New})
+	}
+	return tests
+}
+
 // reportVacuousProof blocks only where the run on the base could have failed.
 func reportVacuousProof(p *pull, r *report) {
 	var tests []string
 	changesSource := false
 	for _, file := range p.Files.Value {
-		switch paths := p.options.Paths; {
+		switch paths := p.paths; {
 		case !paths.IsTest(file.Path):
-			changesSource = changesSource || !paths.isDoc(file.Path)
-		case file.Change != Removed && len(file.Hunks) > 0 && !isRustModule(file):
+			changesSource = changesSource || !paths.IsDoc(file.Path)
+		case file.Change != Removed && len(file.Hunks) > 0 && (file.Change != Added || !source.IsInnerModule(file.Path)):
 			tests = append(tests, file.Path)
 		}
 	}
@@ -93,11 +110,6 @@ func reportVacuousProof(p *pull, r *report) {
 			Fix:     "Assert something that is true only with the change, then run `wiggum prove` again.",
 		})
 	}
-}
-
-// isRustModule reports whether a new test file is compiled only once the changed source declares it.
-func isRustModule(file File) bool {
-	return file.Change == Added && path.Ext(file.Path) == ".rs" && strings.Contains("/"+file.Path, "/src/")
 }
 
 func demandProof(p *pull, r *report, tests []testCase) {

@@ -3,6 +3,8 @@ package rules
 import (
 	"cmp"
 	"strconv"
+
+	"github.com/wiggum/wiggum/rules/internal/tell"
 )
 
 // report gathers one rule's findings.
@@ -90,4 +92,27 @@ func diffGaps(p *pull) []gap {
 		}
 	}
 	return gaps
+}
+
+// teller lets a rule's own package report.
+type teller struct {
+	*report
+	head string
+}
+
+func (p *pull) teller(r *report) tell.Report { return teller{r, p.HeadSHA} }
+
+func (t teller) Block(content string, f tell.Finding) { t.block(content, told(f)) }
+func (t teller) Note(content string, f tell.Finding)  { t.note(content, told(f)) }
+func (t teller) Hit(n int)                            { t.Hits += n }
+func (t teller) Unseen(path, why string) {
+	t.unseen(gap{sight: Unknowable, head: t.head, path: path, why: why})
+}
+
+func told(f tell.Finding) Finding {
+	finding := Finding{Path: f.Path, Line: f.Line, Message: f.Message, Fix: f.Fix}
+	if f.ForPerson {
+		finding.Next = Human
+	}
+	return finding
 }

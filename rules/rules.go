@@ -20,7 +20,6 @@ type Rule struct {
 	// Spec is for wiggum's own packages, and may change.
 	Spec rulespec.Spec
 
-	wants func(*pull) []Source
 	check func(*pull, *report)
 }
 
@@ -59,21 +58,20 @@ type Result struct {
 // Wants lists the whole files that the rules need beside the diff. A collector calls it once the
 // other facts are in, and puts the answers in Facts.Texts.
 func Wants(facts Facts, options Options) []Source {
+	facts.Texts = nil
 	p := newPull(facts, options, time.Time{})
-	var sources []Source
-	listed := map[Source]bool{}
+	// Running a rule is the one sure way to learn what it will ask.
 	for _, rule := range All() {
-		if rule.wants == nil || rule.whySkipped(p) != "" {
-			continue
-		}
-		for _, source := range rule.wants(p) {
-			if !listed[source] {
-				listed[source] = true
-				sources = append(sources, source)
-			}
+		if rule.Spec.Needs.Has(rulespec.WholeFiles) && rule.whySkipped(p) == "" {
+			rule.check(p, &report{Result: Result{Rule: rule.ID}})
 		}
 	}
-	return sources
+	listed := map[Source]bool{}
+	return slices.DeleteFunc(p.asked, func(source Source) bool {
+		again := listed[source]
+		listed[source] = true
+		return again
+	})
 }
 
 // Run holds the facts to every rule, and returns a result for each, in the order of All.

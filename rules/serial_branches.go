@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/wiggum/wiggum/internal/read/rulespec"
+	"github.com/wiggum/wiggum/internal/read/source"
 )
 
 func serialBranches() Rule {
@@ -47,7 +48,7 @@ func checkSerialBranches(p *pull, r *report) {
 		r.hit()
 		var shared []string
 		for _, file := range older.Paths {
-			if changed[file] && !isLock(file) && !p.options.Paths.isGenerated(file) {
+			if changed[file] && !source.IsLock(file) && !p.paths.IsGenerated(file) {
 				shared = append(shared, file)
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/source"
 )
 
 const mergeTheBase = "Merge the base into this branch, and push."
@@ -68,7 +70,7 @@ func changedPaths(files []File) map[string]bool {
 }
 
 func (p *pull) isCode(file string) bool {
-	return isSource(file) && !p.options.Paths.isDoc(file) && !isLock(file)
+	return !source.IsData(file) && !p.paths.IsDoc(file) && !source.IsLock(file)
 }
 
 // takenAway returns the names that a change leaves undefined where they were: definitions, and the
@@ -84,7 +86,7 @@ func takenAway(p *pull, files []File) map[string]bool {
 	}
 	kept := map[placed]bool{}
 	for _, file := range files {
-		for name := range definitions(file) {
+		for name := range source.Definitions(file.read()) {
 			kept[placed{home(file.Path), name}] = true
 		}
 	}
@@ -95,15 +97,15 @@ func takenAway(p *pull, files []File) map[string]bool {
 			continue
 		}
 		if (file.Change == Removed || file.Change == Renamed) && home(old) == old {
-			names[moduleNames(old)[1]] = true
+			names[source.ModuleNames(old)[1]] = true
 		}
-		for name := range definitions(undone(file)) {
+		for name := range source.Definitions(undone(file).read()) {
 			if !kept[placed{home(old), name}] {
 				names[name] = true
 			}
 		}
 	}
-	maps.DeleteFunc(names, func(name string, _ bool) bool { return isCommonName(name) })
+	maps.DeleteFunc(names, func(name string, _ bool) bool { return source.IsCommonName(name) })
 	return names
 }
 
@@ -128,12 +130,12 @@ func usedNames(p *pull, names map[string]bool) []string {
 	code := slices.DeleteFunc(slices.Clone(p.Files.Value), func(f File) bool { return !p.isCode(f.Path) })
 	used := map[string]bool{}
 	for _, file := range code {
-		own := slices.Collect(definitions(file))
-		for line := range file.added() {
-			if isComment(line.Text) {
+		own := slices.Collect(source.Definitions(file.read()))
+		for line := range file.read().Added() {
+			if source.StartsAsComment(line.Text) {
 				continue
 			}
-			for at, word := range namesIn(line.Text) {
+			for at, word := range source.NamesIn(line.Text) {
 				// A file may define a name and still mean another's by it: `total = cart.total()`.
 				if names[word] && (!slices.Contains(own, word) || strings.HasSuffix(line.Text[:at], ".")) {
 					used[word] = true

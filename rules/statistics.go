@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/wiggum/wiggum/internal/read/prose"
 	"github.com/wiggum/wiggum/internal/read/rulespec"
+	"github.com/wiggum/wiggum/rules/internal/fisher"
 )
 
 func statistics() Rule {
@@ -45,7 +47,7 @@ func checkStatistics(p *pull, r *report) {
 	if !claimsFlakyFix(p.Title) {
 		return
 	}
-	trials := readTrials(p.Title + "\n" + p.prose().plain)
+	trials := prose.Trials(p.Title + "\n" + p.prose().Plain)
 	if len(trials) == 0 {
 		r.hit()
 		r.note("no counts", Finding{
@@ -53,59 +55,43 @@ func checkStatistics(p *pull, r *report) {
 			Fix:     "Run the test many times with and without the change, and give the failures in the description, as plain text: `Before: 6/30`, `After: 0/30`.",
 		})
 	}
-	judged := map[trial]bool{}
+	judged := map[prose.Trial]bool{}
 	for _, t := range trials {
 		r.hit()
 		if judged[t] {
 			continue
 		}
 		judged[t] = true
-		if finding, doubtful := t.doubt(); doubtful {
+		if finding, doubtful := doubt(t); doubtful {
 			r.block(t.String(), finding)
 		}
 	}
 }
 
-// sample is how many of some runs failed.
-type sample struct{ failures, runs int64 }
-
-func (s sample) rate() float64 { return float64(s.failures) / float64(s.runs) }
-
-func (s sample) possible() bool {
-	return s.runs > 0 && s.runs <= maxRuns && 0 <= s.failures && s.failures <= s.runs
-}
-
-// trial is a flaky test's record without and with the change.
-type trial struct{ before, after sample }
-
-func (t trial) String() string {
-	return fmt.Sprintf("%d/%d → %d/%d", t.before.failures, t.before.runs, t.after.failures, t.after.runs)
-}
-
-func (t trial) doubt() (Finding, bool) {
+func doubt(t prose.Trial) (Finding, bool) {
 	const retitle = "change the title so that it claims no fix."
-	if !t.before.possible() || !t.after.possible() {
+	if !t.Before.Possible() || !t.After.Possible() {
 		return Finding{
-			Message: fmt.Sprintf("The counts `%s` cannot be true: each side needs from 1 to %d runs, and no more failures than runs.", t, maxRuns),
+			Message: fmt.Sprintf("The counts `%s` cannot be true: each side needs from 1 to %d runs, and no more failures than runs.", t, prose.MaxRuns),
 			Fix:     "Give failures out of runs, as in `Before: 6/30` and `After: 0/30`.",
 		}, true
 	}
-	p := fisher(t)
-	if t.after.rate() > t.before.rate() {
+	p := fisher.P(t)
+	if t.After.Rate() > t.Before.Rate() {
 		return Finding{
 			Message: fmt.Sprintf("The failures got worse, `%s` (Fisher p = %.3f).", t, p),
 			Fix:     "Find the cause and count again, or " + retitle + " If these count passes, give the failures instead.",
 		}, true
 	}
-	if p < significance {
+	if p < fisher.Significance {
 		return Finding{}, false
 	}
 	fix := "No number of runs would show a fix at these rates. Make the test fail without the change and count again, or "
-	if runs, found := runsNeeded(t); found {
+	if runs, found := fisher.RunsNeeded(t); found {
 		fix = fmt.Sprintf("At these rates it takes about %d runs on each side to show a fix. Run that many and give the counts, or ", runs)
 	}
 	return Finding{
-		Message: fmt.Sprintf("The failures `%s` could be luck: Fisher p = %.3f, and a fix needs less than %.2f.", t, p, significance),
+		Message: fmt.Sprintf("The failures `%s` could be luck: Fisher p = %.3f, and a fix needs less than %.2f.", t, p, fisher.Significance),
 		Fix:     fix + retitle,
 	}, true
 }

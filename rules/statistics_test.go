@@ -1,27 +1,9 @@
 package rules
 
 import (
-	"math"
 	"strings"
 	"testing"
 )
-
-func TestFisher(t *testing.T) {
-	for counts, want := range map[trial]float64{
-		{sample{4, 30}, sample{1, 30}}:                               0.3533,
-		{sample{11, 30}, sample{9, 30}}:                              0.7847,
-		{sample{5, 30}, sample{0, 30}}:                               0.0522,
-		{sample{1, 10}, sample{11, 14}}:                              0.0028,
-		{sample{0, 30}, sample{0, 30}}:                               1,
-		{sample{30, 30}, sample{30, 30}}:                             1,
-		{sample{maxRuns / 2, maxRuns}, sample{0, maxRuns}}:           0,
-		{sample{500_043_827, maxRuns}, sample{maxRuns / 2, maxRuns}}: 0.05,
-	} {
-		if got := fisher(counts); !(math.Abs(got-want) < 0.0001) {
-			t.Errorf("%s: p = %g, want %g", counts, got, want)
-		}
-	}
-}
 
 func TestStatisticsClaims(t *testing.T) {
 	const claim = "Fix flaky cart test"
@@ -60,15 +42,5 @@ func TestStatisticsClaims(t *testing.T) {
 		if !strings.HasPrefix(got, c.want) || len(findings) != min(1, len(c.want)) {
 			t.Errorf("%q, %q: got %q, want %q", c.title, c.body, got, c.want)
 		}
-	}
-}
-
-func TestRunsNeeded(t *testing.T) {
-	runs, found := runsNeeded(trial{sample{4, 30}, sample{1, 30}})
-	if !found || runs < 60 || runs > 110 {
-		t.Errorf("got %d runs, %t", runs, found)
-	}
-	if runs, found := runsNeeded(trial{sample{2, 30}, sample{2, 30}}); found {
-		t.Errorf("equal rates need %d runs", runs)
 	}
 }

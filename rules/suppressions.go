@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wiggum/wiggum/internal/read/diff"
 	"github.com/wiggum/wiggum/internal/read/rulespec"
+	"github.com/wiggum/wiggum/internal/read/source"
 )
 
 func suppressions() Rule {
@@ -22,7 +24,6 @@ func suppressions() Rule {
 				rulespec.Value("pairs", func(o *Options) *[]Pair { return &o.Pairs }, "Checks that must leave their allowlist once they are added or called."),
 			},
 		},
-		wants: allowlistSources,
 		check: checkSuppressions,
 	}
 }
@@ -38,25 +39,22 @@ func isSuppression(file, line string) bool {
 	if !strings.ContainsAny(line, "#/@[") {
 		return false
 	}
-	if suppressingComment().MatchString(commentOn(file, line)) {
+	if suppressingComment().MatchString(source.CommentOn(file, line)) {
 		return true
 	}
-	if lang := languageOf(file); lang != nil && strings.ContainsAny(line, "#@[") {
-		masked, _ := lang.mask(line)
-		return suppressingCode().MatchString(masked)
-	}
-	return false
+	masked, known := source.Masked(file, line)
+	return known && strings.ContainsAny(masked, "#@[") && suppressingCode().MatchString(masked)
 }
 
 func checkSuppressions(p *pull, r *report) {
-	for _, line := range newLines(p, isSuppression) {
-		if p.options.Paths.isDoc(line.path) || isInstruction(line.path) {
+	for _, line := range p.change(r).NewLines(isSuppression) {
+		if p.paths.IsDoc(line.Path) || source.IsInstruction(line.Path) {
 			continue
 		}
 		r.hit()
 		text := strings.TrimSpace(line.Text)
 		r.note(text, Finding{
-			Path: line.path, Line: line.New,
+			Path: line.Path, Line: line.New,
 			Message: Code(text) + " silences a linter or a type checker.",
 			Fix:     "Fix what the tool reports and remove the suppression, unless the tool is wrong here.",
 		})
@@ -66,30 +64,20 @@ func checkSuppressions(p *pull, r *report) {
 	}
 }
 
-func allowlistSources(p *pull) []Source {
-	var sources []Source
-	for _, pair := range p.options.Pairs {
-		if len(wiredChecks(p, pair)) > 0 {
-			sources = append(sources, Source{Path: pair.Allowlist})
-		}
-	}
-	return sources
-}
-
 var pathWord = pattern(`[\pL\w.@+/-]+`)
 
 // wiredChecks returns a pair's checks that the change adds, or newly calls from a workflow.
 func wiredChecks(p *pull, pair Pair) []string {
 	isCheck := func(file string) bool { return matchesAny([]string{pair.Check}, file) && file != pair.Allowlist }
 	var wired, called, calledBefore []string
-	for _, file := range p.Files.Value {
-		if (file.Change == Added || file.Change == Renamed) && isCheck(file.Path) {
+	for _, file := range p.files() {
+		if (file.Change == diff.Added || file.Change == diff.Renamed) && isCheck(file.Path) {
 			wired = append(wired, file.Path)
 		}
-		if !isWorkflow(file.Path) {
+		if !source.IsWorkflow(file.Path) {
 			continue
 		}
-		for line := range file.lines(func(Line) bool { return true }) {
+		for line := range file.Lines() {
 			for _, word := range callableWords(line.Text) {
 				// A path may start at a variable or at ./, so try each of its endings.
 				for more := true; more && !isCheck(word); {
@@ -97,7 +85,7 @@ func wiredChecks(p *pull, pair Pair) []string {
 				}
 				switch {
 				case word == "":
-				case line.Old == 0:
+				case line.Added():
 					called = append(called, word)
 				default:
 					calledBefore = append(calledBefore, word)
@@ -117,7 +105,7 @@ func callableWords(line string) []string {
 	if notACall().MatchString(line) {
 		return nil
 	}
-	return pathWord().FindAllString(commentedSetting().ReplaceAllString(line, ""), -1)
+	return pathWord().FindAllString(source.WithoutComment(line), -1)
 }
 
 func checkPair(p *pull, r *report, pair Pair) {
@@ -146,7 +134,7 @@ func checkPair(p *pull, r *report, pair Pair) {
 func lineNaming(list, file string) int {
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	for i, line := range strings.Split(list, "\n") {
-		line = commentedSetting().ReplaceAllString(strings.TrimPrefix(line, "\uFEFF"), "")
+		line = source.WithoutComment(strings.TrimPrefix(line, "\uFEFF"))
 		words := pathWord().FindAllString(strings.ReplaceAll(line, `\`, "/"), -1)
 		words = slices.DeleteFunc(words, func(word string) bool { return word == "-" })
 		for j, word := range words {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/wiggum/wiggum/internal/read/prose"
 	"github.com/wiggum/wiggum/internal/read/rulespec"
 )
 
@@ -38,7 +39,7 @@ func triageRatio() Rule {
 
 func checkTriageRatio(p *pull, r *report) {
 	sweep := p.labelled("sweep") || p.labelled("audit") || sweepWord().MatchString(otherSweep().ReplaceAllString(p.Title, " "))
-	ratios := readRatios(p.Title+"\n\n"+p.prose().plain, sweep)
+	ratios := prose.Ratios(p.Title+"\n\n"+p.prose().Plain, sweep)
 	for _, ratio := range ratios {
 		r.hit()
 		judgeRatio(r, ratio)
@@ -51,7 +52,7 @@ func checkTriageRatio(p *pull, r *report) {
 			Fix: "Add a line such as `Triage: 16 real of 66` to the description. If it is no sweep, " +
 				"take that word out of the title, and remove any `sweep` or `audit` label.",
 		})
-	case p.requires(r.Rule) && !triageNone().MatchString(p.prose().plain):
+	case p.requires(r.Rule) && !triageNone().MatchString(p.prose().Plain):
 		r.block("required", Finding{
 			Message: "The description has no triage ratio.",
 			Fix:     "Add `Triage: none`, or after a search for defects a line such as `Triage: 16 real of 66`.",
@@ -59,32 +60,32 @@ func checkTriageRatio(p *pull, r *report) {
 	}
 }
 
-func judgeRatio(r *report, c ratio) {
-	counts := fmt.Sprintf("%d real of %d", c.real, c.triaged)
-	share := 100 * float64(c.real) / float64(max(c.triaged, 1))
-	if c.ofFalse {
+func judgeRatio(r *report, c prose.Ratio) {
+	counts := fmt.Sprintf("%d real of %d", c.Real, c.Triaged)
+	share := 100 * float64(c.Real) / float64(max(c.Triaged, 1))
+	if c.OfFalse {
 		share = 100 - share
 	}
 	switch {
-	case c.real > c.triaged:
+	case c.Real > c.Triaged:
 		r.block(counts, Finding{
-			Message: fmt.Sprintf("The ratio has more real findings (%d) than triaged hits (%d).", c.real, c.triaged),
+			Message: fmt.Sprintf("The ratio has more real findings (%d) than triaged hits (%d).", c.Real, c.Triaged),
 			Fix:     "Count again, and write `Triage: REAL real of TRIAGED`.",
 		})
-	case c.real == c.triaged && c.triaged >= allRealFrom:
+	case c.Real == c.Triaged && c.Triaged >= allRealFrom:
 		r.block(counts, Finding{
-			Message: fmt.Sprintf("All %d hits are called real, which suggests that they were not triaged.", c.triaged),
+			Message: fmt.Sprintf("All %d hits are called real, which suggests that they were not triaged.", c.Triaged),
 			Fix: "Read each hit, undo the changes for those that are no defect, and give the new ratio. " +
 				"If every one is real, show why, and ask a maintainer to waive this.",
 		})
-	case c.hasPercent && c.triaged > 0 && math.Abs(c.percent-share) > 1+1e-9:
-		r.block(fmt.Sprint(counts, " ", c.percent), Finding{
-			Message: fmt.Sprintf("With %s the share is %.1f%%, not %g%%.", counts, share, c.percent),
+	case c.HasPercent && c.Triaged > 0 && math.Abs(c.Percent-share) > 1+1e-9:
+		r.block(fmt.Sprint(counts, " ", c.Percent), Finding{
+			Message: fmt.Sprintf("With %s the share is %.1f%%, not %g%%.", counts, share, c.Percent),
 			Fix:     fmt.Sprintf("Write %.0f%%, or correct the counts.", share),
 		})
-	case c.real == 0:
+	case c.Real == 0:
 		r.note(counts, Finding{
-			Message: fmt.Sprintf("The sweep found nothing real in %s. That is a result.", count(c.triaged, "hit")),
+			Message: fmt.Sprintf("The sweep found nothing real in %s. That is a result.", count(c.Triaged, "hit")),
 			Fix:     "Say so under `do_not_relearn` in the policy, so that nobody runs this sweep again.",
 		})
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/gitrepo"
+	"github.com/wiggum/wiggum/internal/read/change"
 	"github.com/wiggum/wiggum/internal/textfile"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -92,7 +93,7 @@ func (c Clone) collect(ctx context.Context, base string, facts rules.Facts, opti
 	if facts.PolicyProblems, err = PolicyProblems(files, c.reader(ctx, tip), c.Remote); err != nil {
 		return facts, err
 	}
-	facts.Texts = map[rules.Source]rules.Fact[string]{}
+	facts.Texts, facts.Parsed = map[rules.Source]rules.Fact[string]{}, change.NewCache()
 	for _, source := range rules.Wants(facts, options) {
 		commit := tip
 		if source.Base {

@@ -1,0 +1,50 @@
+// Package quarantine finds the ways in which a change keeps a test from failing.
+package quarantine
+
+import (
+	"github.com/wiggum/wiggum/internal/read/change"
+	"github.com/wiggum/wiggum/internal/read/source"
+	"github.com/wiggum/wiggum/rules/internal/tell"
+)
+
+// Options is what the rule knows beside the diff.
+type Options struct {
+	// IsRequired reports whether the policy requires a check of this name.
+	IsRequired func(check string) bool
+	// Vanished holds the first of VanishedCount tests that ran on the base and not on the head.
+	Vanished      []Vanished
+	VanishedCount int
+}
+
+// Check reports every test that the change silences, hides or lets off.
+func Check(c change.Change, r tell.Report, options Options) {
+	files, all := testFiles(c)
+	checkSilences(r, files)
+	// With files missing, the tests may have gone to one of them, or the source with them.
+	if c.Complete && all {
+		checkRemovals(c, r, files)
+		checkAssertions(r, files)
+		checkVanished(c, r, files, options)
+	}
+	checkRetrySettings(c, r)
+	for _, file := range c.Files {
+		if mayWeakenWorkflow(file) {
+			checkWorkflow(c, r, file, options)
+		}
+	}
+}
+
+// testFiles reads the hunks of each test file or, where they show what only the rest can settle, all of it.
+func testFiles(c change.Change) (files []*source.Reading, all bool) {
+	all = true
+	for _, file := range c.TestHunks() {
+		seen := true
+		if file.HasText() && !file.ShowsAll() && (file.MayAddSilence() || file.MayLoseTests()) {
+			file, seen = c.Whole(file.File)
+		}
+		if all = all && seen; seen {
+			files = append(files, file)
+		}
+	}
+	return files, all
+}

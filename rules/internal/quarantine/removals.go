@@ -1,0 +1,85 @@
+package quarantine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/change"
+	"github.com/wiggum/wiggum/internal/read/lazy"
+	"github.com/wiggum/wiggum/internal/read/source"
+	"github.com/wiggum/wiggum/rules/internal/tell"
+)
+
+// checkRemovals reports tests that the change hides from the runner or removes on balance, unless
+// the code that they tested went too.
+func checkRemovals(c change.Change, r tell.Report, files []*source.Reading) {
+	lost, gained := source.TestBalance(files)
+	if len(lost) == 0 {
+		return
+	}
+	r.Hit(len(lost))
+	program := readProgramChange(c, files)
+	if program.growth < 0 {
+		return
+	}
+	var hidden, removed []source.Declared
+	survivors := lazy.Memo((*source.Reading).Survivors)
+	for _, test := range lost {
+		switch {
+		case survivors(test.File).Delegate(test.Declaration):
+		case survivors(test.File).Hide(test.Declaration):
+			hidden = append(hidden, test)
+		case !program.orphans(test):
+			removed = append(removed, test)
+		}
+	}
+	reportByFile(hidden, r.Block, func(names []string) (string, string) {
+		return "The test runner no longer finds " + tell.List(names) + ": renamed, unmarked or commented out, but still there.",
+			"Put it back as the runner knew it, and fix the test or the code if it fails."
+	})
+	if len(removed) <= len(gained) {
+		return
+	}
+	// Name the files that lose more than they gain.
+	net := map[*source.Reading]int{}
+	for _, test := range removed {
+		net[test.File]++
+	}
+	for _, test := range gained {
+		net[test.File]--
+	}
+	summary := "This change removes " + tell.Count(len(removed)-len(gained), "test") + " more than it adds"
+	removed = slices.DeleteFunc(removed, func(test source.Declared) bool { return net[test.File] <= 0 })
+	add := r.Block
+	if tableRowsAdded(net) >= len(removed) {
+		add, summary = r.Note, summary+" and adds rows to a table of cases"
+	}
+	reportByFile(removed, add, func(names []string) (string, string) {
+		return summary + ", while the source does not shrink. Gone from this file: " + tell.List(names) + ".",
+			"Restore them. If they are obsolete, remove the code that they tested too, or ask a maintainer to waive this."
+	})
+}
+
+func reportByFile(tests []source.Declared, add func(string, tell.Finding), say func(names []string) (message, fix string)) {
+	for len(tests) > 0 {
+		file := tests[0].File
+		var names []string
+		for ; len(tests) > 0 && tests[0].File == file; tests = tests[1:] {
+			names = append(names, tests[0].Name)
+		}
+		message, fix := say(names)
+		add(strings.Join(slices.Sorted(slices.Values(names)), "\x00"), tell.Finding{Path: file.Path, Message: message, Fix: fix})
+	}
+}
+
+// tableRowsAdded estimates the cases in new tables, into which separate tests are often folded, in the
+// files that lose tests.
+func tableRowsAdded(losses map[*source.Reading]int) int {
+	total := 0
+	for file, loss := range losses {
+		if rows, newTable := file.RowsAdded(); newTable && loss > 0 {
+			total += rows
+		}
+	}
+	return total
+}
