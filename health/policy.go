@@ -73,6 +73,8 @@ type Gate struct {
 	Checks  []string
 	Probes  []Probe
 	Control string
+	// RevertOnRed opens the revert of a component's merge that alone turned the gate red.
+	RevertOnRed bool
 }
 
 // Probe is a URL to fetch or a shell command to run.

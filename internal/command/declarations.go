@@ -62,6 +62,10 @@ func all() []declaration {
 			name: "reject", arguments: "reason", example: "it solves another problem", forMaintainers: true, onPull: true, run: reject,
 			summary: "Closes the pull request, and logs a failure.",
 		},
+		{
+			name: "revert", arguments: "reason", example: "it broke checkout", forMaintainers: true, onPull: true, run: revert,
+			summary: "Opens the revert of a merged pull request, labelled `repair`.",
+		},
 	}
 }
 

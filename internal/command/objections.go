@@ -45,6 +45,20 @@ func reject(r request) (string, error) {
 	return "", nil
 }
 
+func revert(r request) (string, error) {
+	if !r.scope.Pull().IsMerged() {
+		return "", Refusal("The pull request is not merged; `/wiggum reject REASON` closes it.")
+	}
+	if commit := r.scope.Memory().RevertedBy; commit != "" {
+		return "", Refusal(fmt.Sprintf("It was reverted by `%.7s`.", commit))
+	}
+	if err := r.needEnforcing("reverts"); err != nil {
+		return "", err
+	}
+	r.send(publish.Revert{By: r.caller.Login, Reason: r.reason(0)})
+	return "", nil
+}
+
 // needEnforcing refuses what wiggum never does while it observes, or cannot tell whether it does.
 func (r request) needEnforcing(does string) error {
 	switch policy := r.scope.Policy(); {

@@ -186,8 +186,10 @@ func gate() kind[health.Gate] {
 		}
 	})
 	return mapping(
-		field("checks", list(filled("a name")), func(g *health.Gate) *[]string { return &g.Checks },
+		field("checks", list(nameGlob()), func(g *health.Gate) *[]string { return &g.Checks },
 			"Checks that must be green on the default branch."),
+		field("on_red", choice([]string{"report", "revert"}, false, true), func(g *health.Gate) *bool { return &g.RevertOnRed },
+			"A red gate opens an issue. `revert` also opens the revert of an agent's merge that is all that lies between green and red."),
 		field("probes", probes, func(g *health.Gate) *[]health.Probe { return &g.Probes },
 			"What `wiggum gate` fetches or runs."),
 		field("control", webAddress(), func(g *health.Gate) *string { return &g.Control },

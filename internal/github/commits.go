@@ -45,8 +45,11 @@ func (r *Repo) PullCommits(ctx context.Context, pull Pull) ([]Commit, error) {
 }
 
 // LatestCommits returns up to a hundred commits of the default branch, newest first.
-func (r *Repo) LatestCommits(ctx context.Context) ([]Commit, error) {
-	commits, err := answer(r.api().Repositories.ListCommits(ctx, r.owner, r.name, &gh.CommitsListOptions{ListOptions: firstPage}))
+func (r *Repo) LatestCommits(ctx context.Context) ([]Commit, error) { return r.History(ctx, "") }
+
+// History returns a commit and those before it, up to a hundred, newest first.
+func (r *Repo) History(ctx context.Context, sha string) ([]Commit, error) {
+	commits, err := answer(r.api().Repositories.ListCommits(ctx, r.owner, r.name, &gh.CommitsListOptions{SHA: sha, ListOptions: firstPage}))
 	return each(commits, commitFrom), err
 }
 

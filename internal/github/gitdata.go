@@ -95,9 +95,15 @@ func (r *Repo) treeEntry(ctx context.Context, path string, data []byte) (*gh.Tre
 		entry.Content = new(string(data))
 		return entry, nil
 	}
-	blob, err := answer(r.api().Git.CreateBlob(ctx, r.owner, r.name, gh.Blob{Content: new(base64.StdEncoding.EncodeToString(data)), Encoding: new("base64")}))
-	entry.SHA = new(blob.GetSHA()) // never nil, which would delete the file
+	blob, err := r.CreateBlob(ctx, data)
+	entry.SHA = &blob // never nil, which would delete the file
 	return entry, err
+}
+
+// CreateBlob stores a file's bytes, and returns their SHA.
+func (r *Repo) CreateBlob(ctx context.Context, data []byte) (string, error) {
+	blob, err := answer(r.api().Git.CreateBlob(ctx, r.owner, r.name, gh.Blob{Content: new(base64.StdEncoding.EncodeToString(data)), Encoding: new("base64")}))
+	return blob.GetSHA(), err
 }
 
 // CreateBranch starts a branch at a commit.

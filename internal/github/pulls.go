@@ -174,6 +174,9 @@ func (r *Repo) CreatePull(ctx context.Context, branch, base, title, body string)
 	return open[0], nil
 }
 
+// IsPullForbidden reports whether CreatePull met the setting that keeps workflows from opening pull requests.
+func IsPullForbidden(err error) bool { return says(err, "not permitted to create") }
+
 // ClosePull closes a pull request without merging it.
 func (r *Repo) ClosePull(ctx context.Context, number int) error {
 	return done(r.api().PullRequests.Edit(ctx, r.owner, r.name, number, &gh.PullRequest{State: new("closed")}))

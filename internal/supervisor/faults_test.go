@@ -61,6 +61,22 @@ var scenarios = map[string]func(*world) sandbox.Event{
 		w.judge(pull)
 		return pull.Comment(sandbox.Maintainer, "/wiggum waive file-list asked for\n/wiggum record codex success\n/wiggum park Yen").Event("created")
 	},
+	"a red gate, and its revert": func(w *world) sandbox.Event {
+		w.repo.Commit(sandbox.DefaultBranch, "Revert by itself", sandbox.Files{"amygdala.yml": reverting})
+		w.send(w.smoke(sandbox.Pass("smoke")).Event("completed"))
+		w.land(w.clean(""))
+		return w.runGate(sandbox.Fail("smoke"))
+	},
+	"a green gate": func(w *world) sandbox.Event {
+		w.send(w.smoke(sandbox.Fail("smoke")).Event("completed"))
+		return w.smoke(sandbox.Pass("smoke")).Event("completed")
+	},
+	"a revert": func(w *world) sandbox.Event {
+		w.smoke(sandbox.Pass("smoke"))
+		pull := w.landInPrices()
+		w.repo.Commit(sandbox.DefaultBranch, "Price figs", sandbox.Files{"prices.py": raised + "fig = 5\n"})
+		return pull.Comment(sandbox.Maintainer, "/wiggum revert too dear").Event("created")
+	},
 	"a rejection": func(w *world) sandbox.Event {
 		return w.clean("").Comment(sandbox.Maintainer, "/wiggum reject it solves another problem").Event("created")
 	},
@@ -218,7 +234,11 @@ func story(w *world, deliver func(sandbox.Event)) {
 func TestShuffledRepeatedAndDroppedEventsEndTheSame(t *testing.T) {
 	orderly := newWorld(t, gated)
 	story(orderly, func(event sandbox.Event) { orderly.send(event) })
-	want := orderly.summary()
+	// A gate that is green again before any run has seen it red gets no issue.
+	ending := func(w *world) string {
+		return strings.Replace(w.summary(), `issue "wiggum: the gate is red" open=false comments=0 reactions=0`+"\n", "", 1)
+	}
+	want := ending(orderly)
 	if !strings.Contains(want, `["failure" "pr-2 success" "pr-3 failure"]`) {
 		t.Fatalf("the story itself went wrong:\n%s", want)
 	}
@@ -241,8 +261,8 @@ func TestShuffledRepeatedAndDroppedEventsEndTheSame(t *testing.T) {
 				deliverSome(0.4)
 			})
 			deliverSome(1)
-			if w.sweep(); w.summary() != want {
-				t.Errorf("got\n%swant\n%s", w.summary(), want)
+			if w.sweep(); ending(w) != want {
+				t.Errorf("got\n%swant\n%s", ending(w), want)
 			}
 		})
 	}

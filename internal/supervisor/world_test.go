@@ -206,6 +206,9 @@ func (w *world) summary() string {
 			out.WriteString("\n")
 		}
 	}
+	for _, pull := range w.reverts() {
+		fmt.Fprintf(&out, "revert %q %q\n", pull.Spec().Title, pull.Spec().Labels)
+	}
 	for _, issue := range w.repo.Issues() {
 		fmt.Fprintf(&out, "issue %q", issue.Spec().Title)
 		talk(issue)

@@ -45,6 +45,8 @@ type branchResult struct {
 	disputed bool
 	// provisional is whether it failed in a run that may yet end as cancelled.
 	provisional bool
+	// oncePassed is whether any run on the commit was green.
+	oncePassed bool
 }
 
 // walk goes back from the tip to the first finished result. It leaps over the commits that an
@@ -105,9 +107,8 @@ func (r branchResult) remembered(through, sha string) state.GateMemory {
 // searchSuites looks in each workflow's last run for a check that no commit shows. GitHub searches
 // only a commit's newest suites, and wiggum's own runs can push all others out of those.
 func (b *branchChecks) searchSuites(ctx context.Context, name string, none state.GateMemory) (state.GateMemory, error) {
-	last, err := b.lastRuns(ctx)
-	last = lists.Keep(last, func(run github.Run) bool { return !namedForWiggum(run.Path) })
-	for i := 0; i < min(len(last), searchedSuites) && err == nil; i++ {
+	last, err := b.lastRunsToSearch(ctx)
+	for i := 0; i < len(last) && err == nil; i++ {
 		var result branchResult
 		if result, err = b.readSuite(ctx, last[i].SuiteID, name); result.state != "" {
 			return result.remembered(none.Through, last[i].HeadSHA), err
@@ -116,11 +117,23 @@ func (b *branchChecks) searchSuites(ctx context.Context, name string, none state
 	return none, err
 }
 
-func (b *branchChecks) readSuite(ctx context.Context, suite int64, name string) (branchResult, error) {
+func (b *branchChecks) lastRunsToSearch(ctx context.Context) ([]github.Run, error) {
+	last, err := b.lastRuns(ctx)
+	last = lists.Keep(last, func(run github.Run) bool { return !namedForWiggum(run.Path) })
+	return last[:min(len(last), searchedSuites)], err
+}
+
+func (b *branchChecks) inSuite(ctx context.Context, suite int64) ([]github.CheckRun, error) {
 	runs, err := b.checkRuns.Get([2]string{"", fmt.Sprint(suite)}, func() ([]github.CheckRun, error) { return b.co.repo.SuiteCheckRuns(ctx, suite) })
 	if github.IsNotFound(err) { // Its run was deleted.
-		return branchResult{}, nil
-	} else if err != nil {
+		return nil, nil
+	}
+	return runs, err
+}
+
+func (b *branchChecks) readSuite(ctx context.Context, suite int64, name string) (branchResult, error) {
+	runs, err := b.inSuite(ctx, suite)
+	if err != nil {
 		return branchResult{}, err
 	}
 	return b.latestOf(ctx, lists.Keep(runs, func(run github.CheckRun) bool { return run.Name == name }))
@@ -157,31 +170,44 @@ func (b *branchChecks) read(ctx context.Context, sha, name string) (branchResult
 	if len(runs) > 0 { // A name belongs to a check run or to a status.
 		return b.latestOf(ctx, runs)
 	}
-	statuses, err := b.statuses.Get(sha, func() ([]github.Status, error) {
-		found, err := b.co.source.Checks(ctx, sha, Wanted{Statuses: true})
-		return found.Statuses, err
-	})
+	statuses, err := b.statusesOn(ctx, sha)
 	var result branchResult
 	for _, status := range lists.Keep(statuses, func(s github.Status) bool { return s.Context == name }) {
-		if conclusion := statusConclusion(status.State); tells(conclusion) {
+		conclusion := statusConclusion(status.State)
+		result.oncePassed = result.oncePassed || conclusion == rules.Success
+		switch {
+		case result.state != "":
+		case tells(conclusion):
 			result.state = colour(conclusion)
-			break
+		default:
+			result.open = true
 		}
-		result.open = true
 	}
 	return result, err
 }
 
+func (b *branchChecks) statusesOn(ctx context.Context, sha string) ([]github.Status, error) {
+	return b.statuses.Get(sha, func() ([]github.Status, error) {
+		found, err := b.co.source.Checks(ctx, sha, Wanted{Statuses: true})
+		return found.Statuses, err
+	})
+}
+
 func (b *branchChecks) named(ctx context.Context, sha, name string) ([]github.CheckRun, error) {
 	filter := name
-	if len(b.names) > namedReads {
+	if len(b.names) > namedReads || slices.ContainsFunc(b.names, isGlob) {
 		filter = ""
 	}
-	runs, err := b.checkRuns.Get([2]string{sha, filter}, func() ([]github.CheckRun, error) {
-		found, err := b.co.source.Checks(ctx, sha, Wanted{CheckRuns: true, Name: filter})
+	runs, err := b.onCommit(ctx, sha, filter)
+	return lists.Keep(runs, func(run github.CheckRun) bool { return run.Name == name }), err
+}
+
+// onCommit reads the check runs of one name, or with none of all.
+func (b *branchChecks) onCommit(ctx context.Context, sha, name string) ([]github.CheckRun, error) {
+	return b.checkRuns.Get([2]string{sha, name}, func() ([]github.CheckRun, error) {
+		found, err := b.co.source.Checks(ctx, sha, Wanted{CheckRuns: true, Name: name})
 		return found.CheckRuns, err
 	})
-	return lists.Keep(runs, func(run github.CheckRun) bool { return run.Name == name }), err
 }
 
 // resolve settles a commit on which runs disagree: other branches' runs do not count, and each
@@ -259,6 +285,7 @@ func lastFinished(runs []github.CheckRun) branchResult {
 			result.open = result.open || conclusion != rules.NotRun
 			continue
 		}
+		result.oncePassed = result.oncePassed || conclusion == rules.Success
 		result.disputed = result.disputed || (result.state != "" && result.state != colour(conclusion) && result.suite != run.Suite.ID)
 		if result.state == "" || run.CompletedAt.After(latest) {
 			latest, result.suite, result.state = run.CompletedAt, run.Suite.ID, colour(conclusion)

@@ -79,11 +79,10 @@ func withoutReplaced(runs []github.Run) []github.Run {
 // cancelledIn returns which of a suite's check runs failed in a cancelled attempt, and whether its
 // run has ended, so that the answer is final.
 func (co *Collector) cancelledIn(ctx context.Context, suite int64, checks []github.CheckRun) (ids []int64, final bool, err error) {
-	runs, err := co.suites.Get(suite, func() ([]github.Run, error) { return co.repo.RunsOfSuite(ctx, suite) })
-	if len(runs) == 0 {
+	run, err := co.runOfSuite(ctx, suite)
+	if run.ID == 0 {
 		return nil, true, err
 	}
-	run := runs[0]
 	var jobs []github.Job
 	if run.Attempt > 1 {
 		jobs, err = co.jobsOfRun(ctx, run)
@@ -96,4 +95,13 @@ func (co *Collector) cancelledIn(ctx context.Context, suite int64, checks []gith
 		}
 	}
 	return ids, run.Status == "completed", err
+}
+
+// runOfSuite gives the zero run for a suite that is not of Actions, or whose run was deleted.
+func (co *Collector) runOfSuite(ctx context.Context, suite int64) (github.Run, error) {
+	runs, err := co.suites.Get(suite, func() ([]github.Run, error) { return co.repo.RunsOfSuite(ctx, suite) })
+	if len(runs) == 0 {
+		return github.Run{}, err
+	}
+	return runs[0], err
 }

@@ -201,6 +201,7 @@ func TestPlans(t *testing.T) {
 		{"a failed withdrawal is owed", nil, func(s *scene) {
 			s.green(1)
 			s.gate(rules.GateRed)
+			s.index.RedGate = state.RedGate{Key: "told", Checks: []string{"smoke"}}
 			s.Made["withdraw the green on head1"] = refused
 			s.pull(1)
 		}, "commit; #1 pending; pull/1 failed, owed: true"},

@@ -94,6 +94,7 @@ func New(input Input, files *state.Files, index *state.Index) *Decision {
 		d.queueStale, // Greens go first, whatever fails later.
 		d.followTargets,
 		d.judgeQueue,
+		d.followGate,
 		d.saveIndex,
 		d.planVerdicts,
 	}

@@ -79,8 +79,8 @@ func (d *Decision) followMerge(j *Judged) error {
 
 // dispatchGate starts the workflows that last reported the gate's checks.
 func (d *Decision) dispatchGate(branch string) error {
-	for _, name := range d.policy.Gate.Checks {
-		found := d.gateFound[name]
+	for _, check := range d.gate.Value {
+		found := d.gateFound[check.Name]
 		if found.Suite == 0 {
 			continue // It is a status, or has never run.
 		}

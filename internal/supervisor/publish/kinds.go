@@ -16,6 +16,9 @@ func kinds() []kind {
 		kindOf[Park]("park"),
 		kindOf[TellMerge]("merge").single(),
 		kindOf[ClosePull]("close").single(),
+		kindOf[Revert]("revert").single(),
+		kindOf[GateIssue]("gate_red").single(),
+		kindOf[CloseGateIssue]("gate_green").single(),
 	}
 }
 

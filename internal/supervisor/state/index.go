@@ -38,8 +38,9 @@ type Index struct {
 	// HighestEnded is the same for archive/pulls/.
 	HighestEnded int `json:"highest_ended,omitempty"`
 	// Pulls holds the open pull requests, and the closed ones that a sweep may still list.
-	Pulls map[int]Entry         `json:"pulls,omitempty"`
-	Gate  map[string]GateMemory `json:"gate,omitempty"`
+	Pulls   map[int]Entry         `json:"pulls,omitempty"`
+	Gate    map[string]GateMemory `json:"gate,omitempty"`
+	RedGate RedGate               `json:"red_gate,omitzero"`
 	// OwnJobs holds the jobs that wiggum has found itself running in.
 	OwnJobs []Job `json:"own_jobs,omitempty"`
 	// Answered holds, by id, when each comment with a command was written.
@@ -58,6 +59,16 @@ type GateMemory struct {
 	Suite int64           `json:"suite,omitempty"`
 	// Through is the oldest commit that may still gain a result.
 	Through string `json:"through"`
+	// Green is, while it is red, the last commit on which it was seen green.
+	Green string `json:"green,omitempty"`
+}
+
+// LastGreen is the last commit on which the check was seen green, or "".
+func (m GateMemory) LastGreen() string {
+	if m.State == rules.GateGreen {
+		return m.SHA
+	}
+	return m.Green
 }
 
 // Job names a workflow job.

@@ -1,0 +1,58 @@
+package publish
+
+import (
+	"context"
+	"strings"
+
+	"github.com/wiggum/wiggum/internal/supervisor/state"
+)
+
+// GateIssueLabel is that of a red gate's issue.
+const GateIssueLabel = trackingLabel
+
+// GateIssue opens the issue of a red gate, or brings its text up to date.
+type GateIssue struct {
+	Marker string `json:"marker"`
+	Text   string `json:"text"`
+}
+
+// stamp shows that an issue has had this text, whatever a person has made of it since.
+func (g GateIssue) stamp() string { return "<!-- " + state.Digest(g.Text) + " -->" }
+
+// Arrived is also true of an issue that a person has closed.
+func (g GateIssue) Arrived(ctx context.Context, d Delivery) (bool, error) {
+	issue, found, err := d.Repo.FindIssue(ctx, GateIssueLabel, g.Marker)
+	return found && (!issue.IsOpen() || strings.Contains(issue.Body, g.stamp())), err
+}
+
+// Apply opens or edits it.
+func (g GateIssue) Apply(ctx context.Context, d Delivery) (string, error) {
+	body := g.Marker + "\n" + g.Text + "\n\n" + g.stamp()
+	issue, found, err := d.Repo.FindIssue(ctx, GateIssueLabel, g.Marker)
+	switch {
+	case err != nil:
+	case !found:
+		_, err = d.Repo.CreateIssue(ctx, "wiggum: the gate is red", body, GateIssueLabel)
+	case !strings.Contains(issue.Body, g.stamp()):
+		err = d.Repo.EditIssue(ctx, issue.Number, body)
+	}
+	return "", err
+}
+
+// CloseGateIssue closes the issue with this marker, since the gate is green.
+type CloseGateIssue string
+
+// Arrived is also true if the issue was never opened.
+func (marker CloseGateIssue) Arrived(ctx context.Context, d Delivery) (bool, error) {
+	issue, _, err := d.Repo.FindIssue(ctx, GateIssueLabel, string(marker))
+	return !issue.IsOpen(), err
+}
+
+// Apply closes it with no comment, which would only be one more notification.
+func (marker CloseGateIssue) Apply(ctx context.Context, d Delivery) (string, error) {
+	issue, _, err := d.Repo.FindIssue(ctx, GateIssueLabel, string(marker))
+	if err != nil || !issue.IsOpen() {
+		return "", err
+	}
+	return "", d.Repo.CloseIssue(ctx, issue.Number)
+}
