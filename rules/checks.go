@@ -11,7 +11,7 @@ func checks() Rule {
 		ID:      rulespec.Checks,
 		Summary: "Every check on the head commit passes, and so does every test in its reports.",
 		Blocks: []string{
-			"A check or status whose latest result is not success, neutral or skipped. One in `required_checks` needs success. A job is known by its workflow, event and name, and all of one name must pass. The finding names the workflow and the failed tests, and links the log.",
+			"A check or status whose latest result is not success, neutral or skipped. One in `required_checks` needs success, though under a name that ends in ` / *` a called workflow may skip some of its jobs. A job is known by its workflow, event and name, and all of one name must pass. The finding names the workflow and the failed tests, and links the log.",
 			"A workflow that could not start. A cancelled job blocks too, but counts for nothing beside another run of it on that commit, and is never an agent's failure.",
 			"It waits, naming what for, while a run is unfinished or awaits approval, a required check is absent, or the head has no check at all (unless `allow_none` is set or only docs changed). Without `required_checks` it also waits until `settle_seconds` after the first check began.",
 			"A check that is absent or unapproved 30 minutes after wiggum first saw the head, or unfinished after six hours, needs a person.",

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wiggum/wiggum/internal/read/glob"
 	"github.com/wiggum/wiggum/internal/read/source"
 )
 
@@ -13,7 +14,7 @@ import (
 func reportFailures(p *pull, r *report, ci CI, latest []Check) (testsTold bool) {
 	for _, check := range latest {
 		r.hit()
-		required := p.options.isRequired(check.Name)
+		required := p.options.isRequired(check.Name) && !calledWorkflowPassed(p, check, latest)
 		if check.Conclusion == Unfinished || check.Conclusion == Success || (check.Conclusion.passes() && !required) {
 			continue
 		}
@@ -33,6 +34,15 @@ func reportFailures(p *pull, r *report, ci CI, latest []Check) (testsTold bool) 
 		r.block(check.key()+string(check.Conclusion)+p.TreeSHA, finding)
 	}
 	return testsTold
+}
+
+// calledWorkflowPassed reports whether a check is required only as a part of a called workflow, by a name
+// like "test / *", and another part succeeded. Such a workflow often has jobs for other occasions.
+func calledWorkflowPassed(p *pull, check Check, latest []Check) bool {
+	return !slices.ContainsFunc(p.options.RequiredChecks, func(required RequiredCheck) bool {
+		succeeded := func(c Check) bool { return c.Conclusion == Success && glob.MatchName(required.Name, c.Name) }
+		return glob.MatchName(required.Name, check.Name) && (!strings.HasSuffix(required.Name, " / *") || !slices.ContainsFunc(latest, succeeded))
+	})
 }
 
 // fullName quotes a check's name with a job's workflow, and with its event if it ran for several.

@@ -60,6 +60,17 @@ func TestCancelledRuns(t *testing.T) {
 	})
 }
 
+func TestASkippedMatchOfARequiredGlob(t *testing.T) {
+	beside := func(glob string, other Conclusion) func(*ciStory) {
+		return func(s *ciStory) { s.require(glob); s.job(1, 1, "ci / a", NotRun); s.job(1, 1, "ci / b", other) }
+	}
+	runCIStories(t, checks(), map[string]func(*ciStory){
+		"in a called workflow that ran:":                   beside("ci / *", Success),
+		"in a called workflow that did not: author author": beside("ci / *", NotRun),
+		"of any other glob: author":                        beside("ci*", Success),
+	})
+}
+
 func TestWaitsEnd(t *testing.T) {
 	long := noon.Add(-longestRun)
 	runCIStories(t, checks(), map[string]func(*ciStory){

@@ -9,7 +9,7 @@ import (
 
 // CI is what ran on the pull request's tree, less wiggum's own runs, jobs and statuses.
 type CI struct {
-	// Checks holds every result on the head, and on earlier commits with the same tree, oldest first.
+	// Checks holds every result on the head, and on earlier commits with the same code, oldest first.
 	Checks []Check
 	// Runs holds the workflow runs on the head, oldest first.
 	Runs []WorkflowRun
@@ -51,6 +51,10 @@ type Check struct {
 	FailedStep string     `json:"failed_step,omitempty"`
 	Started    time.Time  `json:"started"`
 	URL        string     `json:"url,omitempty"` // of its log
+	// PassedOnRerun marks a failed job that passed in a later attempt of its run.
+	PassedOnRerun bool `json:"passed_on_rerun,omitempty"`
+	// Reworded marks a failure on a tree that differs from the head's, by comments and white space alone.
+	Reworded bool `json:"reworded,omitempty"`
 }
 
 // key tells apart jobs of one name in different workflows, or for different events.

@@ -1,8 +1,11 @@
 package rules
 
+import "strings"
+
 // What a job does is told from its name, and from that of its failed step.
 var (
-	testWord = pattern(`(?i)(^|[^a-z])tests?($|[^a-z])`)
+	testWord   = pattern(`(?i)(^|[^a-z])tests?($|[^a-z])`)
+	runnerWord = pattern(`(?i)\b(pytest|jest|vitest|mocha|rspec|phpunit|gotestsum|nextest|playwright|cypress)\b`)
 	// lintWord matches the work that reads comments and white space too.
 	lintWord = pattern(`(?i)(lint(s|ers?|ing)?|fmt)($|[^a-z])|(^|[^a-z])(format(s|ter|ting)?|(code)?style|(go|java|rust|js|type)?docs?|documentation|doctests?` +
 		`|prettier|black|isort|ruff|flake8|rubocop|biome|clippy|vet|staticcheck|checkstyle|spotless\w*|shellcheck|pre-commit|editorconfig` +
@@ -17,8 +20,9 @@ func (o Options) isTestJob(check Check) bool {
 
 // isLint reports whether a check is about lint, format or docs. The step that failed tells better than the job.
 func (c Check) isLint() bool {
-	for _, name := range []string{c.FailedStep, c.Name} {
-		if lint, test := lintWord().MatchString(name), testWord().MatchString(name); lint || test {
+	step, _, _ := strings.Cut(c.FailedStep, " --") // A step with no name is called by its command.
+	for _, name := range []string{step, c.Name} {
+		if lint, test := lintWord().MatchString(name), testWord().MatchString(name) || runnerWord().MatchString(name); lint || test {
 			return lint
 		}
 	}

@@ -13,12 +13,13 @@ func noReruns() Rule {
 		Blocks: []string{
 			"A job that failed or timed out, and then passed in a later attempt.",
 			"A test job that failed, and then passed in a fresh run or status on the same tree: after reopening, an empty commit or an amended message. A test job is one in `required_checks`, or with the word \"test\" or \"tests\" in its name or its failed step's.",
-			"A failure is remembered though its run is deleted, and lapses when the tree changes. An attempt that was cancelled or awaited approval is no failure, and a job in another workflow or for another event is another job.",
+			"A failure is remembered though its run is deleted, and lapses when the tree changes by more than comments and white space. Any change will do for a lint, format, type or docs job, which is told by its name or its failed step's.",
+			"An attempt that was cancelled or awaited approval is no failure, whatever its jobs say, and a job in another workflow or for another event is another job.",
 		},
 		Notes: []string{
 			"Any other job that passed in a fresh run.",
 			"A job that failed with no failed step, or in set-up (checkout, `setup-*`, cache), unless it timed out.",
-			"A test that passed on a retry inside one run. The strict preset blocks it.",
+			"A test that passed on a retry inside one run, or in a later report of one artifact that holds only tests that had failed. The strict preset blocks it.",
 		},
 		check: checkReruns,
 	}
@@ -51,11 +52,11 @@ func reportSecondChances(p *pull, r *report, ci CI) {
 	var excused []Finding
 	var excusedKeys []string
 	for i, failure := range ci.Checks {
-		if !failure.Conclusion.Failed() || blocked[failure.key()] || ignored(p, ci, failure) {
+		if !failure.Conclusion.Failed() || blocked[failure.key()] || ignored(p, ci, failure) || (failure.Reworded && failure.isLint()) {
 			continue
 		}
 		r.hit()
-		var passed, inLaterAttempt bool
+		passed, inLaterAttempt := failure.PassedOnRerun, failure.PassedOnRerun
 		for _, later := range ci.Checks[i+1:] {
 			if later.key() == failure.key() && later.Conclusion == Success && !later.isSiblingOf(failure) {
 				passed = true
@@ -85,6 +86,10 @@ func secondChance(p *pull, failure Check, inLaterAttempt bool) (finding Finding,
 	if inLaterAttempt {
 		how = "in a later attempt"
 	}
+	same := "the same code"
+	if failure.Reworded {
+		same += ", but for comments and white space"
+	}
 	switch {
 	case failure.failedBeforeTheWork():
 		return Finding{
@@ -94,13 +99,13 @@ func secondChance(p *pull, failure Check, inLaterAttempt bool) (finding Finding,
 		}, false
 	case !inLaterAttempt && !p.options.isTestJob(failure):
 		return Finding{
-			Message: fmt.Sprintf("The check %s failed, and then passed %s on the same code.", name, how),
+			Message: fmt.Sprintf("The check %s failed, and then passed %s on %s.", name, how, same),
 			Fix:     "Nothing, if it checks the title, the labels or anything else outside the code.",
 		}, false
 	}
 	return Finding{
-		Message: fmt.Sprintf("The check %s failed, and then passed %s on the same code.", name, how),
-		Fix:     at("Read the log of the failure", failure.URL) + ", mend its cause, and push that change. Another rerun or an empty commit does not clear this.",
+		Message: fmt.Sprintf("The check %s failed, and then passed %s on %s.", name, how, same),
+		Fix:     at("Read the log of the failure", failure.URL) + ", mend its cause, and push that change. Another rerun, an empty commit or a new comment does not clear this.",
 		Link:    failure.link(),
 		Flaked:  failure.Name,
 	}, true

@@ -45,15 +45,20 @@ func (co *Collector) jobsOfRun(ctx context.Context, run github.Run) ([]github.Jo
 func attemptsInDoubt(run github.Run, jobs []github.Job) []int {
 	var attempts []int
 	for _, failed := range lists.Keep(jobs, func(job github.Job) bool { return hasFailed(job) && job.Attempt < run.Attempt }) {
-		if slices.ContainsFunc(jobs, func(job github.Job) bool {
-			return job.Attempt == failed.Attempt && job.Conclusion == string(rules.Cancelled) ||
-				job.Attempt > failed.Attempt && job.Name == failed.Name && job.Conclusion == string(rules.Success)
+		if passedLater(failed, jobs) || slices.ContainsFunc(jobs, func(job github.Job) bool {
+			return job.Attempt == failed.Attempt && job.Conclusion == string(rules.Cancelled)
 		}) {
 			attempts = lists.AppendNew(attempts, failed.Attempt)
 		}
 	}
 	slices.Sort(attempts)
 	return attempts
+}
+
+func passedLater(failed github.Job, jobs []github.Job) bool {
+	return slices.ContainsFunc(jobs, func(job github.Job) bool {
+		return job.Attempt > failed.Attempt && job.Name == failed.Name && job.Conclusion == string(rules.Success)
+	})
 }
 
 func hasFailed(job github.Job) bool { return rules.Conclusion(job.Conclusion).Failed() }

@@ -66,6 +66,7 @@ func (h Checks) resultsOfRun(sha string, run github.Run, own ownJobs, jobs []git
 		add(rules.Check{
 			ID: job.ID, Name: job.Name, RunID: run.ID, Attempt: job.Attempt, URL: fmt.Sprint(run.HTMLURL, "/job/", job.ID),
 			Conclusion: conclusionOf(job.Status, job.Conclusion), FailedStep: job.FailedStep(), Started: job.StartedAt,
+			PassedOnRerun: hasFailed(job) && passedLater(job, jobs),
 		})
 	}
 	return checks
