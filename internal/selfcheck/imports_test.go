@@ -34,7 +34,7 @@ var pureImports = []string{
 	"bytes", "cmp", "crypto/sha256", "encoding", "errors", "fmt", "hash", "html", "io", "iter", "maps", "math", "net/url", "path",
 	"regexp", "runtime", "slices", "sort", "strconv", "strings", "sync", "time", "unicode", "unsafe",
 	"github.com/bmatcuk/doublestar/v4", "github.com/yuin/goldmark", "golang.org/x/text", "gopkg.in/yaml.v3", "mvdan.cc/sh/v3/syntax",
-	"github.com/tailscale/hujson",
+	"github.com/tailscale/hujson", "github.com/pelletier/go-toml/v2", "golang.org/x/mod/modfile",
 }
 
 var impureImports = []string{"math/rand", "math/rand/v2"}
