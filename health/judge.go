@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/wiggum/wiggum/internal/read/policyfile"
 	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -149,7 +150,7 @@ func (j *judgement) holdBrokenPolicy() {
 
 // RepairsPolicy reports whether a change touches nothing but the policy, and leaves it valid.
 func RepairsPolicy(facts rules.Facts) bool {
-	isPolicy := func(path string) bool { return path == "amygdala.yml" || path == ".github/amygdala.yml" }
+	isPolicy := func(path string) bool { return policyfile.Is(path) || policyfile.IsNear(path) }
 	other := func(f rules.File) bool { return !isPolicy(f.Path) || !isPolicy(cmp.Or(f.OldPath, f.Path)) }
 	files := facts.Files
 	return files.Sight == rules.Seen && len(files.Value) > 0 && !slices.ContainsFunc(files.Value, other) && len(facts.PolicyProblems) == 0

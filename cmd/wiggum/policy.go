@@ -36,7 +36,7 @@ func policyAtHand(cmd *cobra.Command, place string) (loaded config.Loaded, dir s
 			return loaded, dir, err
 		}
 	}
-	return loaded, dir, setup.Misnamed(dir)
+	return loaded, dir, nil
 }
 
 // policySource is a policy with its repository, for the commands that do what they can without GitHub.

@@ -15,7 +15,7 @@ import (
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/ledger"
-	"github.com/wiggum/wiggum/internal/setup"
+	"github.com/wiggum/wiggum/internal/read/policyfile"
 	"github.com/wiggum/wiggum/internal/supervisor"
 )
 
@@ -91,7 +91,7 @@ func (f *stateFlags) folder(ctx context.Context) (string, error) {
 		return ".", nil
 	case cmp.Or(os.Getenv("GITHUB_REPOSITORY"), remoteRepository(ctx)) != "":
 		return "", nil
-	case slices.ContainsFunc(config.Paths(), exists):
+	case slices.ContainsFunc(policyfile.Paths(), exists):
 		return ".", nil
 	}
 	return "", errors.New("this folder has no amygdala.yml and no remote on GitHub; say where the state is with --dir DIR or --repo OWNER/REPO")
@@ -101,8 +101,8 @@ func (h stateHome) policy(cmd *cobra.Command) (_ health.Policy, err error) {
 	var loaded config.Loaded
 	if h.supervisor != nil {
 		loaded, err = h.supervisor.Policy(cmd.Context())
-	} else if loaded, err = config.LoadDir(h.dir, remotePolicies(cmd.Context())); err == nil && loaded.Path == "" {
-		err = setup.Misnamed(h.dir)
+	} else {
+		loaded, err = config.LoadDir(h.dir, remotePolicies(cmd.Context()))
 	}
 	printNotes(cmd, loaded.Notes)
 	return loaded.Policy, err

@@ -3,11 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/exit"
+	"github.com/wiggum/wiggum/internal/read/policyfile"
 	"github.com/wiggum/wiggum/internal/render"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -36,7 +38,14 @@ func validateCommand() *cobra.Command {
 				}
 				return err
 			}
-			loaded, _, err := policyAtHand(cmd, append(args, "")[0])
+			place := append(args, "")[0]
+			loaded, _, err := policyAtHand(cmd, place)
+			if policyfile.IsNear(filepath.Base(place)) && loaded.Path == place {
+				// Valid words are no use in a file that nothing reads.
+				if beside, fault := config.LoadDir(filepath.Dir(place), nil); beside.Path == filepath.Base(place) {
+					err = fault
+				}
+			}
 			result := validation{Valid: err == nil, Path: loaded.Path, Problems: []rules.Problem{}, Notes: append([]string{}, loaded.Notes...)}
 			if invalid, ok := errors.AsType[*config.Invalid](err); ok {
 				result.Problems = invalid.Problems

@@ -3,22 +3,12 @@
 package config
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/rules"
 )
-
-// Reader returns a file of a repository, or fs.ErrNotExist.
-type Reader func(path string) ([]byte, error)
 
 // Remote opens the repository that `extends` names. With no token it is nil, or returns nil.
 type Remote func(repo string) Reader
@@ -55,15 +45,12 @@ func Describe(problem rules.Problem) string {
 	return fmt.Sprintf("%s:%d: %s", problem.Path, problem.Line, problem.Message)
 }
 
-// Paths lists the places in a repository where the policy may be.
-func Paths() []string { return []string{"amygdala.yml", ".github/amygdala.yml"} }
-
-// IsPolicyPath reports whether path is one of Paths.
-func IsPolicyPath(path string) bool { return slices.Contains(Paths(), path) }
-
-// Load finds and reads a repository's policy.
-func Load(read Reader, remote Remote) (Loaded, error) {
+// Load finds and reads a repository's policy. It calls list only if there is none.
+func Load(read Reader, list Lister, remote Remote) (Loaded, error) {
 	files, err := find(read)
+	if err == nil && len(files) == 0 {
+		files, err = findMisnamed(read, list)
+	}
 	switch {
 	case err != nil:
 		return Loaded{}, err
@@ -75,18 +62,12 @@ func Load(read Reader, remote Remote) (Loaded, error) {
 
 // Parse reads a policy from memory. The path is for messages.
 func Parse(path string, data []byte, remote Remote) (Loaded, error) {
-	return load([]file{{path, data}}, remote)
+	return load([]file{{path: path, data: data}}, remote)
 }
 
 // LoadDir finds and reads the policy of a folder.
 func LoadDir(dir string, remote Remote) (Loaded, error) {
-	return Load(func(path string) ([]byte, error) {
-		data, err := readFile(filepath.Join(dir, filepath.FromSlash(path)))
-		if errors.Is(err, syscall.ENOTDIR) {
-			return nil, fs.ErrNotExist
-		}
-		return data, err
-	}, remote)
+	return Load(folder(dir).read, folder(dir).list, remote)
 }
 
 // LoadFile reads the policy in a file of any name, which must exist.
@@ -96,37 +77,6 @@ func LoadFile(path string, remote Remote) (Loaded, error) {
 		return Loaded{}, fmt.Errorf("reading the policy: %w", err)
 	}
 	return Parse(path, data, remote)
-}
-
-// readFile stops just past the limit, which is enough for the parser to refuse the file.
-func readFile(path string) ([]byte, error) {
-	opened, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer opened.Close()
-	return io.ReadAll(io.LimitReader(opened, maxBytes+1))
-}
-
-type file struct {
-	path string
-	data []byte
-}
-
-// find returns each of Paths that exists.
-func find(read Reader) ([]file, error) {
-	var files []file
-	for _, path := range Paths() {
-		data, err := read(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err != nil {
-			return nil, fmt.Errorf("reading %s: %w", path, err)
-		}
-		files = append(files, file{path, data})
-	}
-	return files, nil
 }
 
 func load(files []file, remote Remote) (Loaded, error) {

@@ -23,6 +23,9 @@ type loader struct {
 // apply reads one repository's policy. chain holds the repositories that were extended to get here.
 func (l *loader) apply(files []file, chain []string) []rules.Problem {
 	r := &report{path: files[0].path}
+	if files[0].misnamed {
+		r.add(0, fmt.Sprintf("wiggum takes no policy from a file of this name; rename it to %s.", rules.Code(properPath(r.path))))
+	}
 	for _, other := range files[1:] {
 		r.add(0, fmt.Sprintf("There is also %s; keep one of the two.", rules.Code(other.path)))
 	}

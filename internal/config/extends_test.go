@@ -31,7 +31,7 @@ func TestExtendsMergesMapsAndReplacesTheRest(t *testing.T) {
 		"acme/shop:amygdala.yml": "preset: standard\nmaintainers: [c]\ncomponents: {two: , ONE: {surface: [y]}}\n" +
 			"rules: {gate: {level: block}}\nextends: acme/.github",
 	}
-	loaded, err := Load(files.open("acme/shop"), files.open)
+	loaded, err := Load(files.open("acme/shop"), nil, files.open)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,7 +63,7 @@ func TestAFaultBehindExtendsIsReportedAtThatLine(t *testing.T) {
 
 func TestFailuresToRead(t *testing.T) {
 	failing := func(string) ([]byte, error) { return nil, os.ErrDeadlineExceeded }
-	_, err := Load(failing, nil)
+	_, err := Load(failing, nil, nil)
 	if _, invalid := errors.AsType[*Invalid](err); invalid || !errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Errorf("a failure to read the policy itself gave %#v", err)
 	}

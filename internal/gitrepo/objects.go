@@ -95,3 +95,9 @@ func (r *Repo) ReadFile(ctx context.Context, commit, path string) ([]byte, error
 	}
 	return found.data, nil
 }
+
+// Folder returns the paths of what a folder holds as of a commit, and none if it is absent. The top is "".
+func (r *Repo) Folder(ctx context.Context, commit, folder string) ([]string, error) {
+	listed, err := r.git(ctx, "ls-tree", "--full-tree", "--name-only", "-z", commit, "--", cmp.Or(folder, ".")+"/")
+	return strings.FieldsFunc(listed, func(r rune) bool { return r == 0 }), err
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/evidence"
 	"github.com/wiggum/wiggum/internal/gitrepo"
+	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -116,7 +117,7 @@ func readChange(ctx context.Context, request Request) (c change, err error) {
 	if c.base == c.head {
 		return c, fmt.Errorf("HEAD has no commit that %s lacks; commit the change and its tests on a branch", base.Name)
 	}
-	loaded, err := config.Load(func(path string) ([]byte, error) { return repo.ReadFile(ctx, base.SHA, path) }, request.Remote)
+	loaded, err := local.Clone{Repo: repo, Remote: request.Remote}.Policy(ctx, base.SHA)
 	if err != nil {
 		return c, err
 	}

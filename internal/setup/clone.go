@@ -41,16 +41,6 @@ func DefaultBranch(ctx context.Context, root string) (string, error) {
 	return strings.TrimSpace(string(current)), nil
 }
 
-// Misnamed returns an error if a folder has a file that looks like a policy but would not be read.
-func Misnamed(dir string) error {
-	for _, name := range []string{"amygdala.yaml", ".amygdala.yml", ".github/amygdala.yaml"} {
-		if exists(dir, name) {
-			return fmt.Errorf("%s looks like a policy, but wiggum does not read it; rename it to amygdala.yml", name)
-		}
-	}
-	return nil
-}
-
 func exists(dir, name string) bool {
 	_, err := os.Lstat(filepath.Join(dir, filepath.FromSlash(name)))
 	return err == nil

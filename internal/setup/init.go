@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/config"
+	"github.com/wiggum/wiggum/internal/read/policyfile"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -71,10 +72,10 @@ func (i *initialiser) note(format string, args ...any) {
 }
 
 func (i *initialiser) policy(ci []workflow) error {
-	if i.keep(config.Paths()...) {
+	if i.keep(policyfile.Paths()...) {
 		return nil
 	}
-	if err := Misnamed(i.Root); err != nil {
+	if _, err := config.LoadDir(i.Root, nil); err != nil { // One under a near name.
 		return err
 	}
 	owner, _, _ := strings.Cut(i.Repo, "/")
@@ -88,7 +89,7 @@ func (i *initialiser) policy(ci []workflow) error {
 	if len(ci) == 0 {
 		i.note("No workflow here tests pull requests. Unless other CI reports to GitHub, add one: with no check at all, nothing gets PROCEED.")
 	}
-	return create(i, config.Paths()[0], "amygdala.yml", data)
+	return create(i, policyfile.Paths()[0], "amygdala.yml", data)
 }
 
 func (i *initialiser) workflow(all, ci []workflow) error {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/read/policyfile"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
@@ -46,7 +47,8 @@ func (co *Collector) readPolicy(ctx context.Context) (Policy, error) {
 		}
 	}
 	remote := RemotePolicies(ctx, co.repo.Client)
-	loaded, err := config.Load(noting(policyReader(ctx, co.source, "")), func(repo string) config.Reader { return noting(remote(repo)) })
+	list := func(folder string) ([]string, error) { return co.repo.Folder(ctx, folder) }
+	loaded, err := config.Load(noting(policyReader(ctx, co.source, "")), list, func(repo string) config.Reader { return noting(remote(repo)) })
 	read := Policy{Loaded: loaded, Digest: state.Digest(texts...)}
 	if _, invalid := errors.AsType[*config.Invalid](err); invalid && failure == nil {
 		read.Invalid, err = err, nil
@@ -87,7 +89,7 @@ func policyReader(ctx context.Context, source Source, ref string) config.Reader 
 		})
 	}
 	prefetch := sync.OnceFunc(func() {
-		_, _ = parallel.Each(config.Paths(), parallel.Wide, read) // Each error comes back with its own file.
+		_, _ = parallel.Each(policyfile.Paths(), parallel.Wide, read) // Each error comes back with its own file.
 	})
 	return func(path string) ([]byte, error) {
 		prefetch()

@@ -14,6 +14,7 @@ import (
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/gitrepo"
 	"github.com/wiggum/wiggum/internal/read/change"
+	"github.com/wiggum/wiggum/internal/read/policyfile"
 	"github.com/wiggum/wiggum/internal/textfile"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -56,7 +57,8 @@ func (b Base) Broken() error { return b.broken }
 // Policy reads the policy as of a commit, unless Config stands in for it.
 func (c Clone) Policy(ctx context.Context, commit string) (config.Loaded, error) {
 	if c.Config == "" {
-		return config.Load(c.reader(ctx, commit), c.Remote)
+		list := func(folder string) ([]string, error) { return c.Repo.Folder(ctx, commit, folder) }
+		return config.Load(c.reader(ctx, commit), list, c.Remote)
 	}
 	return config.LoadFile(c.Config, c.Remote)
 }
@@ -123,10 +125,16 @@ func DescribeByCommits(facts *rules.Facts) {
 
 // PolicyProblems lists what is wrong with the policy at the head, if the change touches it.
 func PolicyProblems(files []rules.File, head config.Reader, remote config.Remote) ([]rules.Problem, error) {
-	if !slices.ContainsFunc(files, func(f rules.File) bool { return config.IsPolicyPath(f.Path) || config.IsPolicyPath(f.OldPath) }) {
+	var misnamed []string
+	for _, f := range files {
+		if f.Change != rules.Removed && policyfile.IsNear(f.Path) {
+			misnamed = append(misnamed, f.Path)
+		}
+	}
+	if len(misnamed) == 0 && !slices.ContainsFunc(files, func(f rules.File) bool { return policyfile.Is(f.Path) || policyfile.Is(f.OldPath) }) {
 		return nil, nil
 	}
-	_, err := config.Load(head, remote)
+	_, err := config.Load(head, func(string) ([]string, error) { return misnamed, nil }, remote)
 	if invalid, ok := errors.AsType[*config.Invalid](err); ok {
 		return invalid.Problems, nil
 	}
