@@ -19,7 +19,10 @@ download() {
   local want url got
   [[ -f $source/action/release.txt ]] || return 1
   read -r want url < <(grep -F "_${os}_${arch}." "$source/action/release.txt") || return 1
-  if ! curl --fail --silent --show-error --location --retry 3 --connect-timeout 10 --max-time 120 --output archive "$url"; then
+  # A private copy's release carries an archive, since the job's token cannot read another repository's releases.
+  if [[ -f $source/action/${url##*/} ]]; then
+    cp "$source/action/${url##*/}" archive || return 1
+  elif ! curl --fail --silent --show-error --location --retry 3 --connect-timeout 10 --max-time 120 --output archive "$url"; then
     echo "::warning title=wiggum::Could not download $url, so wiggum is built from source."
     return 1
   fi
@@ -30,14 +33,14 @@ download() {
   *) tar -xzf archive "$program" ;;
   esac || fail "Could not unpack $url. The runner needs tar, or unzip on Windows."
   rm archive
-  echo "Downloaded $url and verified its checksum."
+  echo "Unpacked $url and verified its checksum."
 }
 
 # build ignores what the job has set up for its own Go code.
 build() {
   local go
   go=$(command -v go || compgen -G "${RUNNER_TOOL_CACHE:-/nonexistent}/go/*/*/bin/go*" | grep -E '/go(\.exe)?$' | tail -n 1) ||
-    fail "There is no wiggum binary for this ref on $os/$arch, and no Go to build one. Use a release tag, or run actions/setup-go first."
+    fail "There is no wiggum binary for this ref on $os/$arch, and no Go to build one. Use a tag that the Release workflow made, or a runner that has Go, such as ubuntu-latest."
   echo "Building wiggum from source."
   GOOS='' GOARCH='' GOFLAGS='' GOWORK=off GOTOOLCHAIN=auto CGO_ENABLED=0 \
     "$go" build -C "$source" -trimpath -buildvcs=false -o "$folder/$program" ./cmd/wiggum ||

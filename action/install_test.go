@@ -48,16 +48,19 @@ func TestInstall(t *testing.T) {
 	entry := func(sum, name string) string { return sum + " " + server.URL + "/" + name + ".tar.gz\n" }
 
 	for name, c := range map[string]struct{ release, says, program string }{
-		"a verified release":     {entry(wrong, "w_linux_amd64") + entry(right, "w_darwin_arm64"), "verified", "released"},
-		"a wrong checksum":       {entry(wrong, "w_darwin_arm64"), "::error", ""},
-		"no release":             {"", "from source", "built"},
-		"another platform's":     {entry(right, "w_darwin_amd64"), "from source", "built"},
-		"a download that failed": {entry(right, "gone_darwin_arm64"), "::warning", "built"},
+		"a verified release":             {entry(wrong, "w_linux_amd64") + entry(right, "w_darwin_arm64"), "verified", "released"},
+		"a wrong checksum":               {entry(wrong, "w_darwin_arm64"), "::error", ""},
+		"no release":                     {"", "from source", "built"},
+		"another platform's":             {entry(right, "w_darwin_amd64"), "from source", "built"},
+		"a private copy":                 {entry(right, "gone/carried_darwin_arm64"), "verified", "released"},
+		"a carried archive that differs": {entry(wrong, "gone/carried_darwin_arm64"), "::error", ""},
+		"a download that failed":         {entry(right, "gone_darwin_arm64"), "::warning", "built"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			source, temp := filepath.Join(t.TempDir(), "a folder"), t.TempDir()
 			write(t, filepath.Join(source, "go.mod"), "module tiny\n\ngo 1.21\n")
 			write(t, filepath.Join(source, "cmd/wiggum/main.go"), tinyModule)
+			write(t, filepath.Join(source, "action/carried_darwin_arm64.tar.gz"), string(archive))
 			if c.release != "" {
 				write(t, filepath.Join(source, "action/release.txt"), c.release)
 			}

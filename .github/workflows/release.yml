@@ -49,10 +49,13 @@ jobs:
       - name: Tag and publish
         env:
           GH_TOKEN: ${{ github.token }}
+          PRIVATE: ${{ github.event.repository.private }}
         run: |
           git switch --detach
           cp dist/release.txt action/release.txt
-          git add action/release.txt
+          # Another repository's job gets this commit, but could not download a private release.
+          if [[ $PRIVATE == true ]]; then cp dist/wiggum_*_linux_amd64.tar.gz action/; fi
+          git add --force action
           git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
             commit --message "Release $VERSION"
           git push origin "HEAD:refs/tags/$VERSION"

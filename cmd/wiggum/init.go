@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,7 +27,7 @@ func initCommand() *cobra.Command {
 		Short: "Write a policy and a workflow for this repository",
 		Long: "Writes amygdala.yml in observe mode, with this repository's own job names, and the workflow that\n" +
 			"runs wiggum. It needs no token, and never overwrites a file: to AGENTS.md and the agents'\nsettings it only adds.",
-		Example: "  wiggum init --action OWNER/wiggum@v1\n  wiggum init --template --agents\n  wiggum init --hooks claude,codex",
+		Example: "  wiggum init --action acme/wiggum@v1\n  wiggum init --template --agents\n  wiggum init --hooks claude,codex",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			root, inClone := setup.Root(".")
@@ -36,6 +37,9 @@ func initCommand() *cobra.Command {
 			options.Root, options.Repo = root, remoteRepository(cmd.Context())
 			if options.Branch, err = setup.DefaultBranch(cmd.Context(), root); err != nil {
 				return err
+			}
+			if options.RunsOn == "" && strings.Contains(os.Getenv("GITHUB_API_URL"), "/api/v3") {
+				options.RunsOn = "self-hosted" // Enterprise Server has no other kind.
 			}
 			chosen, err := install.Choose(root, hooks)
 			if err != nil {
@@ -60,6 +64,7 @@ func initCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.Action, "action", version.Action(), "where wiggum's action is, as `OWNER/REPO@REF`")
+	flags.StringVar(&options.RunsOn, "runs-on", "", "the `label` of the workflow's runner (default: the cheapest that can run the action)")
 	flags.BoolVar(&options.Template, "template", false, "also write a pull request template")
 	flags.BoolVar(&options.Agents, "agents", false, "also add a paragraph to AGENTS.md, and hooks to the settings of the agents in use here")
 	flags.StringSliceVar(&hooks, "hooks", nil, "add hooks for these `agents`: "+strings.Join(install.Names(), ", "))

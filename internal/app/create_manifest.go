@@ -12,17 +12,21 @@ import (
 type permission struct{ Name, Level, Why string }
 
 var permissions = []permission{
-	{"actions", "read", "runs, logs and test reports"},
+	{"actions", "write", "runs, logs and test reports, and starting the workflow that wakes an agent"},
 	{"checks", "write", "the wiggum check, and reading the others"},
 	{"contents", "write", "the policy, diffs, the wiggum-state branch, and merging"},
-	{"issues", "write", "commands, notifications, and closing linked issues"},
+	{"issues", "write", "commands, labels, notices, and closing linked issues"},
 	{"merge_queues", "read", "hearing of merge groups"},
 	{"metadata", "read", "who may give a command"},
-	{"pull_requests", "write", "its comment"},
+	{"pull_requests", "write", "its comment, and reverts"},
 	{"statuses", "read", "CI that reports by commit status"},
+	{"workflows", "write", "merging, updating or reverting a pull request that changes a workflow"},
 }
 
-var events = []string{"check_run", "check_suite", "issue_comment", "merge_group", "pull_request", "push", "status", "workflow_run"}
+var events = []string{
+	"check_run", "check_suite", "issue_comment", "merge_group", "pull_request", "pull_request_review", "pull_request_review_thread",
+	"push", "status", "workflow_run",
+}
 
 // manifest is GitHub's form for registering an App.
 type manifest struct {

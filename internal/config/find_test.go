@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/wiggum/wiggum/rules"
 )
 
 func folderWith(t *testing.T, names ...string) string {
@@ -22,8 +24,7 @@ func TestANearNameIsAnErrorThatNamesIt(t *testing.T) {
 		".github/Amygdala.yaml": ".github/amygdala.yml",
 	} {
 		loaded, err := LoadDir(folderWith(t, name), nil)
-		expectOne(t, problems(t, loaded, err), 0, "rename it to `"+proper+"`")
-		same(t, loaded.Path, name)
+		same(t, problems(t, loaded, err), []rules.Problem{{Path: name, Message: "wiggum takes no policy from a file of this name; rename it to `" + proper + "`."}})
 		same(t, loaded.Policy.Observe, true)
 	}
 }

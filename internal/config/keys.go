@@ -147,8 +147,13 @@ func components() kind[policy] {
 func requiredCheck() kind[rules.RequiredCheck] {
 	name := required(field("name", nameGlob(), func(c *rules.RequiredCheck) *string { return &c.Name },
 		"The name of a job, check run or status. It may stand alone in place of the mapping."))
+	paths := checked(list(pathGlob()), func(n node, globs []string) {
+		if len(globs) > 0 && strings.HasPrefix(globs[0], "!") {
+			n.fail("starts with %s, which has nothing to take back; put `\"**\"` before it.", rules.Code(globs[0]))
+		}
+	})
 	long := mapping(name,
-		field("paths", list(pathGlob()), func(c *rules.RequiredCheck) *[]string { return &c.Paths },
+		field("paths", paths, func(c *rules.RequiredCheck) *[]string { return &c.Paths },
 			"Require it only of changes that touch one of these."))
 	read := func(n node, into *rules.RequiredCheck) bool {
 		if n.Kind == yaml.MappingNode {

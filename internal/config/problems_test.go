@@ -69,6 +69,7 @@ func TestProblems(t *testing.T) {
 		"unquoted colon":      {"do_not_relearn:\n  - Clocks: UTC", 2, "in quotes if it holds a colon"},
 		"tag":                 {"seam: !important things", 1, "takes for a tag"},
 		"glob":                {"paths:\n  docs:\n    - a\n    - 'b['", 4, "well-formed glob"},
+		"only a negation":     {"required_checks:\n- {name: e2e, paths: ['!docs/']}", 2, "`!docs/**`, which has nothing to take back"},
 		"backslash in a glob": {"paths:\n  docs: ['docs\\**']", 2, "never by a backslash"},
 		"expression":          {"rules: {reflex: {patterns: ['(?=x)']}}", 1, "RE2 syntax"},
 		"catch-all":           {"rules: {reflex: {patterns: ['x|']}}", 1, "matches even empty text"},

@@ -169,6 +169,9 @@ func pathGlob() kind[string] {
 		if strings.HasSuffix(text, "/") {
 			text += "**"
 		}
+		if taken, negated := strings.CutPrefix(text, "!"); negated {
+			return "!" + fromRoot(taken)
+		}
 		return fromRoot(text)
 	})
 }

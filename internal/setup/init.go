@@ -29,6 +29,7 @@ type InitOptions struct {
 	Branch   string // the default branch
 	Repo     string // OWNER/REPO; empty with no remote
 	Action   string // OWNER/REPO@REF; with none, no workflow is written
+	RunsOn   string // the label of the workflow's runner; by default the cheapest that can run the action
 	Template bool   // add a pull request template
 	Agents   bool   // add a paragraph to AGENTS.md
 }
@@ -48,8 +49,8 @@ type initialiser struct {
 
 // Init writes the files that a repository lacks. It never overwrites one.
 func Init(options InitOptions) (Initialised, error) {
-	if options.Action != "" && !regexp.MustCompile(`^[\w-]+(/[\w.-]+)+@\w[\w./+-]*$`).MatchString(options.Action) {
-		return Initialised{}, fmt.Errorf("%q is no action; write OWNER/REPO@REF", options.Action)
+	if err := checkAction(options.Action); err != nil {
+		return Initialised{}, err
 	}
 	tree := os.DirFS(options.Root)
 	paths, err := fs.Glob(tree, workflowsDir+"/*")
@@ -104,14 +105,13 @@ func (i *initialiser) workflow(all, ci []workflow) error {
 		return nil
 	}
 	if i.Action == "" {
-		i.Next = append(i.Next, "Run `wiggum init --action OWNER/REPO@REF` with the place of wiggum's action. "+
-			"This build was not told where that is, so it wrote no workflow. The App needs none.")
+		i.Next = append(i.Next, "This build does not know where wiggum's action is, so it wrote no workflow; the App needs none. "+howToPublish)
 		return nil
 	}
 	data := struct {
-		Action, Schedule string
-		Branches, CI     []string
-	}{i.Action, schedule, []string{literalPattern(i.Branch)}, nil}
+		Action, RunsOn, Schedule string
+		Branches, CI             []string
+	}{i.Action, cmp.Or(i.RunsOn, cheapestRunner(i.Action)), schedule, []string{literalPattern(i.Branch)}, nil}
 	for _, w := range ci {
 		data.CI = appendNew(data.CI, literalPattern(w.title()))
 	}

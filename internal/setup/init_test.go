@@ -132,7 +132,7 @@ func TestInitKeepsWhatIsThere(t *testing.T) {
 }
 
 func TestInitRefusesWhatIsNoAction(t *testing.T) {
-	for _, action := range []string{"acme/wiggum", "wiggum@v1", "https://example.com/a/b@v1", "a/b@v1\n      - run: x"} {
+	for _, action := range []string{"OWNER/wiggum@v1", "acme/wiggum", "wiggum@v1", "https://example.com/a/b@v1", "a/b@v1\n      - run: x"} {
 		root := t.TempDir()
 		if _, err := Init(InitOptions{Root: root, Action: action}); err == nil || exists(root, "amygdala.yml") {
 			t.Errorf("%q gave the error %v, or left a file", action, err)

@@ -16,7 +16,7 @@ var templates embed.FS
 // fill renders a file of templates/. Its delimiters keep clear of a workflow's own.
 func fill[T any](name string, data T) (string, error) {
 	parsed, err := template.New(name).Delims("<%", "%>").
-		Funcs(template.FuncMap{"flow": flowList, "codes": codes}).ParseFS(templates, "templates/"+name)
+		Funcs(template.FuncMap{"scalar": scalar, "flow": flowList, "codes": codes}).ParseFS(templates, "templates/"+name)
 	if err != nil {
 		return "", err
 	}
@@ -25,15 +25,19 @@ func fill[T any](name string, data T) (string, error) {
 	return out.String(), err
 }
 
-// flowList writes a YAML list on one line, with quotes wherever YAML could read something else.
+// scalar writes a YAML string, with quotes wherever YAML could read something else.
+func scalar(text string) string {
+	if regexp.MustCompile(`^[A-Za-z][\w./-]*$`).MatchString(text) && !regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`).MatchString(text) {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+// flowList writes a YAML list on one line.
 func flowList(items []string) string {
-	plain := regexp.MustCompile(`^[A-Za-z][\w./-]*$`)
-	special := regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
 	written := make([]string, len(items))
 	for i, item := range items {
-		if written[i] = item; !plain.MatchString(item) || special.MatchString(item) {
-			written[i] = strconv.Quote(item)
-		}
+		written[i] = scalar(item)
 	}
 	return "[" + strings.Join(written, ", ") + "]"
 }

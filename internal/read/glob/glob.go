@@ -29,9 +29,15 @@ func Check(glob string) error {
 // Match reports whether a path or a branch matches a glob.
 func Match(glob, path string) bool { return doublestar.MatchUnvalidated(Doublestar(glob), path) }
 
-// MatchAny reports whether a path or a branch matches one of some globs.
+// MatchAny reports whether a path or a branch matches a list of globs, in which one that starts
+// with `!` takes back what those before it matched.
 func MatchAny(globs []string, path string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool { return Match(glob, path) })
+	for _, glob := range slices.Backward(globs) {
+		if glob, negated := strings.CutPrefix(glob, "!"); Match(glob, path) {
+			return !negated
+		}
+	}
+	return false
 }
 
 // MatchName matches the name of a check, in which a slash is a character like any other.

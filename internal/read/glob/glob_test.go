@@ -33,6 +33,14 @@ func TestMatch(t *testing.T) {
 	}
 }
 
+func TestTheLastMatchDecides(t *testing.T) {
+	for path, want := range map[string]bool{"a.go": true, "docs/a.md": false, "docs/conf.py": true} {
+		if MatchAny([]string{"**", "!docs/**", "**.py"}, path) != want {
+			t.Errorf("%s: want %t", path, want)
+		}
+	}
+}
+
 func TestMatchName(t *testing.T) {
 	for glob, name := range map[string]string{"test (*)": "test (linux/arm64)", "* / unit": "ci / a / unit", "e2e [chrome]": "e2e [chrome]", "**t": "a/test"} {
 		if !MatchName(glob, name) || MatchName(glob, name+"s") {
