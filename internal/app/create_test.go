@@ -38,7 +38,7 @@ func TestCreateInABrowser(t *testing.T) {
 
 	registered := s.hub.App(created.Slug)
 	m := registered.Manifest()
-	const least = "map[actions:read checks:write contents:write issues:write merge_queues:read metadata:read pull_requests:write statuses:read]"
+	const least = "map[actions:write checks:write contents:write issues:write merge_queues:read metadata:read pull_requests:write statuses:read workflows:write]"
 	if m.Name != `Chief "W" & co` || m.Public || !m.Hook.Active || fmt.Sprint(m.Permissions) != least || len(m.Events) != len(events) {
 		t.Errorf("registered %+v", m)
 	}
