@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/hook/early"
+	"github.com/wiggum/wiggum/internal/read/policyfile"
 )
 
 // The events, with COMMAND and DIR to fill in, and how the answers to them start.
@@ -155,7 +155,7 @@ func TestBeforeATool(t *testing.T) {
 }
 
 func TestThePolicyAppliesHoweverItIsWritten(t *testing.T) {
-	for _, path := range config.Paths() {
+	for _, path := range policyfile.Paths() {
 		for _, policy := range []string{
 			"rules: {reflex: {patterns: ['reset\\s+--hard']}}",
 			"rules: {reflex: {patterns: [~, 'a{2}', 'hard$']}}",

@@ -49,7 +49,7 @@ func newScene(t *testing.T, targets ...event.Target) *scene {
 			return nil, fs.ErrNotExist
 		}
 		return []byte(policyText), nil
-	}, nil)
+	}, nil, nil)
 	s.must(err)
 	book, err := ledger.Folder(t.TempDir()).View(t.Context())
 	s.must(err)
