@@ -19,6 +19,13 @@ inputs:
   fail:
     description: Whether the step fails when the verdict holds the pull request, or the component may not be used.
     default: "false"
+  notify-url:
+    description: >-
+      An address, such as a Slack webhook, that is sent a POST when a person is needed. Take it from a secret.
+    default: ""
+  wake-token:
+    description: The token that posts wake comments, since most agents ignore a bot's. Take it from a secret.
+    default: ""
 
 outputs:
   verdict:
@@ -55,4 +62,6 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_FAIL: ${{ inputs.fail }}
+        INPUT_NOTIFY-URL: ${{ inputs.notify-url }}
+        INPUT_WAKE-TOKEN: ${{ inputs.wake-token }}
       run: exec "$WIGGUM" action

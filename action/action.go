@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/exit"
+	"github.com/wiggum/wiggum/internal/supervisor"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -33,9 +34,10 @@ func Run(ctx context.Context, log io.Writer, cli CLI) int {
 // step is one use of the Action.
 type step struct {
 	*runner
-	repo  string // OWNER/REPO
-	token string
-	fail  bool // whether the step's status follows the verdict
+	repo    string // OWNER/REPO
+	token   string
+	secrets supervisor.Secrets
+	fail    bool // whether the step's status follows the verdict
 }
 
 func perform(ctx context.Context, runner *runner, cli CLI) (exit.Status, error) {
@@ -44,6 +46,8 @@ func perform(ctx context.Context, runner *runner, cli CLI) (exit.Status, error) 
 		return 0, errors.New("GITHUB_REPOSITORY is not set: `wiggum action` runs in a workflow; elsewhere, use `wiggum check`")
 	}
 	s.token = cmp.Or(s.input("token"), os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN"))
+	s.secrets = supervisor.EnvironmentSecrets()
+	s.secrets.NotifyURL, s.secrets.WakeToken = cmp.Or(s.input("notify-url"), s.secrets.NotifyURL), cmp.Or(s.input("wake-token"), s.secrets.WakeToken)
 	switch fail := s.input("fail"); strings.ToLower(fail) {
 	case "true":
 		s.fail = true

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/exit"
 	"github.com/wiggum/wiggum/internal/offer"
+	"github.com/wiggum/wiggum/internal/supervisor"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -47,7 +49,9 @@ func (s step) runCommand(ctx context.Context, cli CLI, name string, args []strin
 	if err != nil {
 		return 0, err
 	}
-	if err := os.Setenv("GITHUB_TOKEN", s.token); err != nil {
+	err = errors.Join(os.Setenv("GITHUB_TOKEN", s.token),
+		os.Setenv(supervisor.NotifyURLVariable, s.secrets.NotifyURL), os.Setenv(supervisor.WakeTokenVariable, s.secrets.WakeToken))
+	if err != nil {
 		return 0, err
 	}
 

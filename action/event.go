@@ -154,7 +154,7 @@ func (s step) supervisor(t trigger) (*supervisor.Supervisor, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := supervisor.Options{ReadOnly: t.ReadOnly}
+	options := supervisor.Options{ReadOnly: t.ReadOnly, Secrets: s.secrets}
 	if options.Job, err = supervisor.ThisJob(s.repo); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wiggum/wiggum/health"
@@ -49,6 +50,9 @@ func (s step) show(t trigger, report supervisor.Report) error {
 	for _, note := range notes {
 		s.say(note)
 	}
+	for _, warning := range report.Warnings {
+		s.annotate(annotation{severity: severityWarning, title: "A notice did not arrive", message: render.Plain(warning)})
+	}
 	if len(report.Judged) == 0 {
 		s.say("No pull request needed a verdict.")
 	}
@@ -62,7 +66,7 @@ func (s step) show(t trigger, report supervisor.Report) error {
 	if subject, ok := subject(t, report); ok {
 		s.annotateFindings(subject.Result)
 	}
-	return s.summarise(summary(report.Judged, notes))
+	return s.summarise(summary(report.Judged, slices.Concat(notes, report.Warnings)))
 }
 
 func heading(judged supervisor.Judgement) string {

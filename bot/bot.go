@@ -10,6 +10,7 @@ import (
 
 	"github.com/wiggum/wiggum/internal/app"
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor"
 )
 
 // Config says which App to be, and where to keep its queue.
@@ -27,17 +28,22 @@ type Config struct {
 	APIURL string
 	// GraphQLURL is the address of GitHub's GraphQL API. Empty means the one beside APIURL.
 	GraphQLURL string
+	// NotifyURL, if set, is sent a POST when a person is needed, for every repository that the App is installed on.
+	NotifyURL string
+	// WakeToken, if set, posts the comments that wake agents, in place of the App.
+	WakeToken string
 	// Logger is given no secret. With none, nothing is logged.
 	Logger *slog.Logger
 }
 
-// Run serves POST /webhook and GET /healthz, /readyz and /metrics on the listener, which it closes.
+// Run serves POST /webhook and GET /, /healthz, /readyz and /metrics on the listener, which it closes.
 // When the context ends it stops within seconds and returns nil; unfinished work stays in the database.
 func Run(ctx context.Context, listener net.Listener, config Config) error {
 	server, err := app.Open(ctx, app.Config{
 		AppID: config.AppID, PrivateKey: config.PrivateKey, WebhookSecret: config.WebhookSecret,
 		Database: config.Database, Sweep: config.Sweep, Logger: config.Logger,
-		GitHub: github.Config{BaseURL: config.APIURL, GraphQLURL: config.GraphQLURL},
+		Secrets: supervisor.Secrets{NotifyURL: config.NotifyURL, WakeToken: config.WakeToken},
+		GitHub:  github.Config{BaseURL: config.APIURL, GraphQLURL: config.GraphQLURL},
 	})
 	switch {
 	case err == nil:

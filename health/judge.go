@@ -60,6 +60,7 @@ func Judge(facts rules.Facts, policy Policy, state State, now time.Time) (Result
 	j.timeAuthor(result)
 	j.handOverDisputes(&result)
 	j.escalateRejection(&result)
+	j.planWake(&result, component.Wake)
 	j.remember(result)
 	changes.Memory = j.memory
 	return result, changes

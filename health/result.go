@@ -54,6 +54,8 @@ type Result struct {
 	Skips map[string]string `json:"-"`
 	// Escalation is set when Next is Human.
 	Escalation *Escalation `json:"-"`
+	// WakeDue is whether the agent is to be woken for this head.
+	WakeDue bool `json:"-"`
 }
 
 // Metrics holds the numbers that the matrix decides by.

@@ -46,6 +46,8 @@ type Memory struct {
 	// Scanned is the last head that the threat level took account of.
 	Scanned string `json:"scanned,omitempty"`
 
+	Wakes Wakes `json:"wakes,omitzero"`
+
 	// Grade is the outcome that was last logged, and RestsOn the findings that made it a failure.
 	Grade   Grade    `json:"outcome,omitempty"`
 	RestsOn []string `json:"rests_on,omitempty"`

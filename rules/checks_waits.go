@@ -88,7 +88,9 @@ func reportUnapproved(p *pull, r *report, ci CI) {
 	}
 	if len(names) > 0 {
 		const cure = "Someone with write access must approve the workflow run."
-		r.block("approval"+p.HeadSHA, untilPatienceEnds(p, ci, waitFor(codeList(names)+" cannot start without approval.", cure), cure))
+		finding := waitFor(codeList(names)+" cannot start without approval.", cure)
+		finding.OnPerson = true
+		r.block("approval"+p.HeadSHA, untilPatienceEnds(p, ci, finding, cure))
 	}
 }
 

@@ -53,6 +53,8 @@ type Finding struct {
 	BarsMerge bool `json:"-"`
 	// AdvisesClosing marks a finding whose fix may be to close the pull request, which is then no failure.
 	AdvisesClosing bool `json:"-"`
+	// OnPerson marks a wait that only a person can end.
+	OnPerson bool `json:"-"`
 	// Until is when a wait ends by the clock alone, if it does.
 	Until time.Time `json:"-"`
 	// Flaked names the job that failed and then passed on the same code, if one did.

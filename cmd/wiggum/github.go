@@ -127,5 +127,5 @@ func openPull(ctx context.Context, text string) (*supervisor.Supervisor, int, er
 	}
 	// A job that asks for the verdict must not wait for itself.
 	job, err := supervisor.ThisJob(repo.FullName())
-	return supervisor.New(repo, supervisor.Options{Job: job}), number, err
+	return supervisor.New(repo, supervisor.Options{Job: job, Secrets: supervisor.EnvironmentSecrets()}), number, err
 }

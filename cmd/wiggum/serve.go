@@ -19,6 +19,8 @@ import (
 	"github.com/wiggum/wiggum/bot"
 	"github.com/wiggum/wiggum/internal/app"
 	"github.com/wiggum/wiggum/internal/exit"
+	"github.com/wiggum/wiggum/internal/notify"
+	"github.com/wiggum/wiggum/internal/supervisor"
 	"github.com/wiggum/wiggum/internal/textfile"
 )
 
@@ -27,7 +29,7 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the GitHub App",
-		Long: `Serves POST /webhook and GET /healthz, /readyz and /metrics, until SIGTERM. Its settings:
+		Long: `Serves POST /webhook and GET /, /healthz, /readyz and /metrics, until SIGTERM. Its settings:
 
   WIGGUM_APP_ID            the App's number; ` + "`wiggum app create`" + ` gives these first three
   WIGGUM_PRIVATE_KEY_FILE  the path of its private key
@@ -35,6 +37,8 @@ func serveCommand() *cobra.Command {
   WIGGUM_ADDR              where to listen (default :8080)
   WIGGUM_DATABASE          a SQLite path (default wiggum.db), or a postgres:// URL for replicas
   WIGGUM_SWEEP             the time between sweeps (default 5m), or off
+  WIGGUM_NOTIFY_URL        an address, such as a Slack webhook, that is told when a person is needed
+  WIGGUM_WAKE_TOKEN        the token that posts the comments which wake agents
   GITHUB_API_URL           for GitHub Enterprise Server, https://HOST/api/v3`,
 		Example: "  set -a; . ./wiggum-app.env; set +a\n  WIGGUM_ADDR=127.0.0.1:8080 wiggum serve",
 		Args:    cobra.NoArgs,
@@ -72,6 +76,8 @@ func serveConfig() (bot.Config, error) {
 		APIURL:        setting("GITHUB_API_URL", ""),
 		GraphQLURL:    setting("GITHUB_GRAPHQL_URL", ""),
 	}
+	secrets := supervisor.EnvironmentSecrets()
+	config.NotifyURL, config.WakeToken = secrets.NotifyURL, secrets.WakeToken
 	var faults []error
 	var err error
 	if config.AppID, err = strconv.ParseInt(setting("WIGGUM_APP_ID", ""), 10, 64); err != nil || config.AppID < 1 {
@@ -108,6 +114,7 @@ func readKey(path string) ([]byte, error) {
 func nameSetting(err error) error {
 	for fault, name := range map[error]string{
 		app.ErrKey: "WIGGUM_PRIVATE_KEY_FILE", app.ErrRefused: "WIGGUM_APP_ID and WIGGUM_PRIVATE_KEY_FILE", app.ErrDatabase: "WIGGUM_DATABASE",
+		notify.ErrAddress: supervisor.NotifyURLVariable,
 	} {
 		if errors.Is(err, fault) {
 			return fmt.Errorf("%s: %w", name, err)

@@ -72,7 +72,8 @@ func (f *stateFlags) open(cmd *cobra.Command) (home stateHome, err error) {
 	if err != nil {
 		return home, err
 	}
-	home.repo, home.store, home.supervisor = repo, ledger.Branch(repo), supervisor.New(repo, supervisor.Options{AmendedAt: home.now})
+	options := supervisor.Options{AmendedAt: home.now, Secrets: supervisor.EnvironmentSecrets()}
+	home.repo, home.store, home.supervisor = repo, ledger.Branch(repo), supervisor.New(repo, options)
 	return home, nil
 }
 
@@ -111,7 +112,9 @@ func (h stateHome) policy(cmd *cobra.Command) (_ health.Policy, err error) {
 // amend makes one change to the state. If another writer gets there first, change is called again.
 func (h stateHome) amend(cmd *cobra.Command, change func(*ledger.Book, health.Policy) ([]health.Transition, error)) error {
 	if h.supervisor != nil {
-		return h.supervisor.Amend(cmd.Context(), change)
+		report, err := h.supervisor.Amend(cmd.Context(), change)
+		printNotes(cmd, report.Warnings)
+		return err
 	}
 	policy, err := h.policy(cmd)
 	if err != nil {

@@ -54,7 +54,7 @@ func (s *Server) supervise(ctx context.Context, work queue.Work) (queue.Outcome,
 		return queue.Outcome{Failed: work.Targets, Wait: s.until(reset)}, nil
 	}
 	began := time.Now()
-	report, err := supervisor.New(repo, supervisor.Options{AppID: s.config.AppID, Login: login, Now: s.config.Now}).Handle(ctx, work.Targets...)
+	report, err := supervisor.New(repo, supervisor.Options{AppID: s.config.AppID, Login: login, Secrets: s.config.Secrets, Now: s.config.Now}).Handle(ctx, work.Targets...)
 	s.metrics.handling.Observe(time.Since(began).Seconds())
 	s.tell(work.Repo, report)
 	outcome := queue.Outcome{Failed: report.Failed, Later: map[event.Target]time.Duration{}}
@@ -80,6 +80,10 @@ func (s *Server) until(moment time.Time) time.Duration {
 func (s *Server) tell(repo string, report supervisor.Report) {
 	for _, note := range report.Notes {
 		s.log.Info("note", "repo", repo, "text", note)
+	}
+	for _, warning := range report.Warnings {
+		s.metrics.failures.Inc()
+		s.log.Warn("a notice did not arrive", "repo", repo, "error", warning)
 	}
 	for _, j := range report.Judged {
 		s.metrics.verdicts.WithLabelValues(string(j.Result.Verdict), string(j.Result.Next)).Inc()

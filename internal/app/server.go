@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/notify"
 	"github.com/wiggum/wiggum/internal/queue"
 	"github.com/wiggum/wiggum/internal/supervisor"
 	"github.com/wiggum/wiggum/internal/version"
@@ -30,6 +31,7 @@ type Config struct {
 	Database      string
 	Sweep         time.Duration
 	Logger        *slog.Logger
+	Secrets       supervisor.Secrets
 
 	// GitHub gives BaseURL, and for a stand-in Unpaced, Timeout and Backoff. The server sets the rest.
 	GitHub github.Config
@@ -64,6 +66,9 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 	if strings.TrimSpace(config.WebhookSecret) == "" {
 		return nil, ErrSecret
 	}
+	if address := config.Secrets.NotifyURL; address != "" && notify.Check(address) != nil {
+		return nil, notify.ErrAddress
+	}
 	if config.Now == nil {
 		config.Now = time.Now
 	}
@@ -86,6 +91,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	const drain = 3 * time.Second
 	routes := http.NewServeMux()
+	routes.HandleFunc("GET /{$}", home())
 	routes.HandleFunc("POST /webhook", s.webhook)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	routes.HandleFunc("GET /readyz", s.ready)

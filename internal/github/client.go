@@ -122,6 +122,20 @@ func isName(name string) bool {
 	return name != "" && name != "." && name != ".." && strings.Trim(name, allowed) == ""
 }
 
+// As returns the repository as another token sees it, with a cache, a pace and a quota of its own.
+func (r *Repo) As(token string) *Repo {
+	old, client := r.transport.config, *r.Client
+	client.transport = newTransport(Config{Token: token, Unpaced: old.Unpaced, Observe: old.Observe, Timeout: old.Timeout, Backoff: old.Backoff})
+	client.http = &http.Client{Transport: client.transport, CheckRedirect: followWithinAPI}
+	return &Repo{Client: &client, owner: r.owner, name: r.name}
+}
+
+// WebURL asks for the address of the repository's page.
+func (r *Repo) WebURL(ctx context.Context) (string, error) {
+	found, err := answer(r.api().Repositories.Get(ctx, r.owner, r.name))
+	return found.GetHTMLURL(), err
+}
+
 // FullName returns OWNER/REPO.
 func (r *Repo) FullName() string { return r.owner + "/" + r.name }
 

@@ -11,7 +11,11 @@ const maxDescription = 140
 
 // Description is the verdict in one line, for a commit status or a check run's title.
 func Description(result health.Result) string {
-	line := string(result.Verdict) + ": " + result.Reason
+	line := string(result.Verdict)
+	if result.Verdict == health.Pause {
+		line += ", waiting for " + newView(result).awaited()
+	}
+	line += ": " + result.Reason
 	if result.Observing {
 		line = "Observing only. It would be " + line
 	}

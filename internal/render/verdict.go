@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -45,16 +46,31 @@ func (v view) headline() string {
 	switch {
 	case v.Next == rules.Merge:
 		return "ready to merge"
-	case v.Next == rules.Wait:
-		return "waiting"
-	case v.Next == rules.Human:
-		return "a maintainer must decide"
+	case v.Next != rules.Author:
+		return "waiting for " + v.awaited()
 	case v.Verdict == health.Reset:
 		return "start again"
 	case v.Verdict == health.SwitchMode:
 		return "switch to debugging"
 	}
-	return count(max(len(v.blocking), 1), "thing") + " to fix"
+	own := slices.DeleteFunc(slices.Clone(v.blocking), func(f rules.Finding) bool { return f.Next == rules.Human })
+	return "waiting for the author to fix " + count(max(len(own), 1), "thing")
+}
+
+// awaited names who must act before a held pull request can move.
+func (v view) awaited() string {
+	anyWait := func(is func(rules.Finding) bool) bool { return slices.ContainsFunc(v.waiting, is) }
+	switch {
+	case v.Next == rules.Author:
+		return "the author"
+	case v.Next == rules.Human, anyWait(func(f rules.Finding) bool { return f.OnPerson || f.Rule == "reviews" }):
+		return "a person"
+	case anyWait(func(f rules.Finding) bool { return f.Rule != rulespec.Gate && !f.Unknown }):
+		return "CI"
+	case anyWait(func(f rules.Finding) bool { return f.Rule == rulespec.Gate }):
+		return "CI on the default branch"
+	}
+	return "wiggum to look again"
 }
 
 // decides reports whether the result's reason is this finding.

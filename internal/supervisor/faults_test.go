@@ -80,6 +80,29 @@ var scenarios = map[string]func(*world) sandbox.Event{
 	"a rejection": func(w *world) sandbox.Event {
 		return w.clean("").Comment(sandbox.Maintainer, "/wiggum reject it solves another problem").Event("created")
 	},
+	"a need for a person": func(w *world) sandbox.Event {
+		w.setPolicy(telling)
+		w.listen()
+		return w.needy().Event("opened")
+	},
+	"a need that ends": func(w *world) sandbox.Event {
+		w.listen()
+		pull := w.needy()
+		w.judge(pull)
+		pull.Close(sandbox.Maintainer)
+		return pull.Event("closed")
+	},
+	"a notice of a suspension": func(w *world) sandbox.Event {
+		w.setPolicy(telling)
+		w.listen()
+		return w.repo.OpenIssue(sandbox.IssueSpec{Title: "Loops"}).Comment(sandbox.Maintainer, "/wiggum suspend codex it loops").Event("created")
+	},
+	"a wake": func(w *world) sandbox.Event {
+		w.setPolicy(waking)
+		w.addFixWorkflow()
+		w.listen()
+		return w.held().Event("opened")
+	},
 	"an automatic merge": func(w *world) sandbox.Event {
 		w.repo.Commit(sandbox.DefaultBranch, "Merge by itself", sandbox.Files{"amygdala.yml": lanes + "merge: {auto: true}\n"})
 		w.repo.OpenIssue(sandbox.IssueSpec{Title: "Rates"})
@@ -185,7 +208,7 @@ func disturb(t *testing.T, scenario func(*world) sandbox.Event, s *saboteur, byS
 	if s.broken == "" {
 		t.Fatal("the fault never struck")
 	}
-	if err == nil && w.summary() != want {
+	if err == nil && len(report.Warnings) == 0 && w.summary() != want {
 		t.Fatalf("it reported success with\n%swant\n%s", w.summary(), want)
 	}
 	if err != nil && len(report.Failed) == 0 && !errors.Is(err, collect.ErrNoSuchPull) {

@@ -36,6 +36,7 @@ type pass struct {
 
 	amend     state.Amendment
 	amendedAt time.Time
+	secrets   Secrets
 
 	requests *atomic.Int64 // made so far
 	policy   collect.Policy
@@ -51,8 +52,9 @@ type pass struct {
 	asked []int
 	plan  decide.Plan
 
-	failed []event.Target
-	errs   []error
+	failed   []event.Target
+	errs     []error
+	warnings []string
 }
 
 func (s *Supervisor) newPass(targets []event.Target, readOnly, ticks bool) *pass {
@@ -60,7 +62,7 @@ func (s *Supervisor) newPass(targets []event.Target, readOnly, ticks bool) *pass
 	reads, store := s.graph.Collector(self, ahead(targets, ticks))
 	return &pass{
 		repo: s.repo, store: store, reads: reads, writes: publish.New(s.repo, reads, store, self, s.options.DetailsURL),
-		self: self, now: s.options.Now().UTC().Truncate(time.Second), targets: targets,
+		self: self, now: s.options.Now().UTC().Truncate(time.Second), targets: targets, secrets: s.options.Secrets,
 	}
 }
 
@@ -98,6 +100,7 @@ func (p *pass) run(ctx context.Context) {
 	if !p.self.ReadOnly {
 		p.withdrawUnjudged(ctx, lists.Keep(p.affected(), func(number int) bool { return p.plan.Unjudged[number] != nil }))
 		p.publish(ctx)
+		p.makeCalls(ctx)
 	}
 }
 
@@ -151,7 +154,10 @@ func (p *pass) prepare(ctx context.Context, book *ledger.Book) (decide.Input, er
 		p.seen, p.revision = p.reads.Begin(book), book.Revision()
 	}
 	p.files = state.Open(ctx, book)
-	input := decide.Input{Targets: p.targets, Amend: p.amend, AmendedAt: p.amendedAt, Self: p.self, Now: p.now, Made: p.writes.Made}
+	input := decide.Input{
+		Targets: p.targets, Amend: p.amend, AmendedAt: p.amendedAt, Self: p.self, Now: p.now, Made: p.writes.Made,
+		CanPost: p.secrets.NotifyURL != "",
+	}
 	err := parallel.Together(
 		func() (err error) { _, p.index, err = p.files.Load(); return err },
 		func() error { p.readAhead(ctx); return nil },

@@ -36,6 +36,7 @@ type Options struct {
 	Job state.Job
 	// DetailsURL is where a status links to.
 	DetailsURL string
+	Secrets    Secrets
 	Now        func() time.Time
 	// AmendedAt is the time that an amendment's tick goes by, if that is not Now.
 	AmendedAt time.Time
@@ -65,6 +66,8 @@ type Report struct {
 	// Due says when a wait ends by the clock alone.
 	Due   map[event.Target]time.Time
 	Notes []string
+	// Warnings tell of notices that failed, which is no error of the judging.
+	Warnings []string
 }
 
 // Judgement is the verdict on one pull request.
@@ -82,9 +85,8 @@ func (s *Supervisor) Handle(ctx context.Context, targets ...event.Target) (Repor
 
 // Amend commits a change to the amygdala, and then does what follows from it: it notifies,
 // withdraws greens, and judges what was held.
-func (s *Supervisor) Amend(ctx context.Context, amend state.Amendment) error {
-	_, err := s.handle(ctx, nil, amend)
-	return err
+func (s *Supervisor) Amend(ctx context.Context, amend state.Amendment) (Report, error) {
+	return s.handle(ctx, nil, amend)
 }
 
 func (s *Supervisor) handle(ctx context.Context, targets []event.Target, amend state.Amendment) (Report, error) {
@@ -127,6 +129,7 @@ func (r *Report) absorb(p *pass) {
 	for _, target := range p.failed {
 		r.Failed = lists.AppendNew(r.Failed, target)
 	}
+	r.Warnings = append(r.Warnings, p.warnings...)
 	for _, note := range slices.Concat(p.policy.Notes, p.writes.Notes) {
 		r.Notes = lists.AppendNew(r.Notes, note)
 	}

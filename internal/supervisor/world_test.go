@@ -36,6 +36,7 @@ type world struct {
 	options   Options
 	token     string
 	transport http.RoundTripper
+	inbox     *inbox // nil until it listens
 }
 
 // newWorld starts at the present, since the client tells a spent limit by the real clock.
@@ -208,6 +209,12 @@ func (w *world) summary() string {
 	}
 	for _, pull := range w.reverts() {
 		fmt.Fprintf(&out, "revert %q %q\n", pull.Spec().Title, pull.Spec().Labels)
+	}
+	if w.inbox != nil {
+		for _, pull := range w.pulls {
+			fmt.Fprintf(&out, "labels of %d: %q\n", pull.Number, pull.Spec().Labels)
+		}
+		fmt.Fprintf(&out, "posted=%q dispatched=%d\n", w.inbox.events(), len(w.repo.Dispatches()))
 	}
 	for _, issue := range w.repo.Issues() {
 		fmt.Fprintf(&out, "issue %q", issue.Spec().Title)

@@ -19,6 +19,11 @@ func (p *pass) publish(ctx context.Context) {
 			p.failPull(verdict.Pull.Header.Number, err)
 		}
 	}
+	for _, label := range p.plan.Labels {
+		if err := p.writes.Make(ctx, label); err != nil {
+			p.failPull(label.Pull, fmt.Errorf("could not %s: %w", label, err))
+		}
+	}
 	for _, message := range p.plan.Messages {
 		switch err := p.writes.Deliver(ctx, message); {
 		case err == nil:

@@ -1,12 +1,9 @@
 package decide
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
 
-	"github.com/wiggum/wiggum/health"
-	"github.com/wiggum/wiggum/internal/ledger"
-	"github.com/wiggum/wiggum/internal/render"
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 	"github.com/wiggum/wiggum/internal/supervisor/event"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
@@ -39,8 +36,7 @@ func (d *Decision) amend() error {
 		return d.Policy.Invalid
 	}
 	transitions, err := d.files.Amend(d.Amend, d.policy)
-	d.announce(transitions)
-	return err
+	return cmp.Or(err, d.announce(transitions))
 }
 
 // tick runs the breakers. A file that cannot be read is reported, and the judging goes on.
@@ -49,8 +45,7 @@ func (d *Decision) tick() error {
 		return nil
 	}
 	transitions, err := d.files.Tick(d.policy, d.Now)
-	d.announce(transitions)
-	return d.tolerateCorrupt(err)
+	return d.tolerateCorrupt(cmp.Or(err, d.announce(transitions)))
 }
 
 // tolerateCorrupt keeps the error of a corrupt file for the end, and passes any other on.
@@ -60,15 +55,4 @@ func (d *Decision) tolerateCorrupt(err error) error {
 	}
 	d.problem(err)
 	return nil
-}
-
-// announce writes to the tracking issue about the changes that the policy wants told.
-func (d *Decision) announce(changes []health.Transition) {
-	for _, change := range changes {
-		// An extension is no change, and would come every day.
-		if change.From != change.To && ledger.Notifies(d.policy, change) {
-			body := render.Notice(change)
-			d.post(state.Message{Key: state.Digest(change.Time.String(), body, d.files.Revision(), fmt.Sprint(len(d.plan.Messages))), Body: body})
-		}
-	}
 }

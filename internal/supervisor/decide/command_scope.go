@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -39,8 +40,7 @@ func (s commandScope) Override(order health.Override) error {
 		return err
 	}
 	transitions, err := s.d.files.Override(s.d.policy, order, s.d.Now)
-	s.d.announce(transitions)
-	return refuseCorrupt(err)
+	return refuseCorrupt(cmp.Or(err, s.d.announce(transitions)))
 }
 
 func (s commandScope) Record(outcome health.Outcome) error {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 	"github.com/wiggum/wiggum/internal/supervisor/event"
 	"github.com/wiggum/wiggum/internal/supervisor/publish"
@@ -24,6 +25,8 @@ type Input struct {
 	Now     time.Time
 	// AmendedAt is the time that Amend goes by, which a flag may set. It is zero with none.
 	AmendedAt time.Time
+	// CanPost is set if this run has the address for notices.
+	CanPost bool
 	// Arrived says, by key, which messages that earlier runs left in the outbox are on GitHub. One
 	// that it does not list is being delivered by its own run.
 	Arrived map[string]bool
@@ -42,7 +45,9 @@ type Plan struct {
 
 	// With neither, the decision is complete. Its changes to the files are committed, and then:
 	Verdicts []publish.Verdict // those that take a green away first
+	Labels   []publish.Label
 	Messages []state.Message
+	Calls    []state.Call
 	Basis    publish.Basis
 
 	Judged   []Judged               // in the order of their turn
@@ -82,7 +87,7 @@ type Decision struct {
 func New(input Input, files *state.Files, index *state.Index) *Decision {
 	d := &Decision{
 		Input: input, policy: input.Policy.Policy, files: files, index: index,
-		records: map[int]*state.Record{}, owed: map[int]bool{}, turns: turns{judged: map[int]*Judged{}},
+		records: map[int]*state.Record{}, owed: map[int]bool{}, turns: turns{judged: map[int]*Judged{}, headers: map[int]github.Pull{}},
 		plan: Plan{Unjudged: map[int]error{}, Failed: map[event.Target]error{}},
 	}
 	d.agenda = []step{
@@ -93,8 +98,12 @@ func New(input Input, files *state.Files, index *state.Index) *Decision {
 		d.amend,
 		d.queueStale, // Greens go first, whatever fails later.
 		d.followTargets,
+		d.giveUpWakes,
 		d.judgeQueue,
 		d.followGate,
+		d.tell,
+		d.planLabels,
+		d.claimCalls,
 		d.saveIndex,
 		d.planVerdicts,
 	}

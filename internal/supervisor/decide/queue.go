@@ -30,6 +30,8 @@ type turns struct {
 	queue  []int
 	order  []int // what has had its turn
 	judged map[int]*Judged
+	// headers holds those too that needed no judging.
+	headers map[int]github.Pull
 }
 
 // ask queues a pull request that something has happened to, ahead of those that only may be stale.
@@ -122,6 +124,7 @@ func (d *Decision) factsOf(number int) (*collect.Pull, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.turns.headers[number] = header
 	record, err := d.record(number)
 	if err != nil {
 		return nil, err

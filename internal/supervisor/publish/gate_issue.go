@@ -8,7 +8,7 @@ import (
 )
 
 // GateIssueLabel is that of a red gate's issue.
-const GateIssueLabel = trackingLabel
+const GateIssueLabel = TrackingLabel
 
 // GateIssue opens the issue of a red gate, or brings its text up to date.
 type GateIssue struct {

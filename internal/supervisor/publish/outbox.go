@@ -13,11 +13,13 @@ import (
 	"github.com/wiggum/wiggum/rules"
 )
 
+// What the tracking issue is found by.
 const (
-	trackingLabel  = "wiggum"
-	trackingMarker = "<!-- wiggum-amygdala -->"
-	refusalStart   = "I did not obey "
+	TrackingLabel  = "wiggum"
+	TrackingMarker = "<!-- wiggum-amygdala -->"
 )
+
+const refusalStart = "I did not obey "
 
 // Refused is the error of a command that is not obeyed. From a write, it is said in the message's
 // comment, and the command gets no reaction.
@@ -127,7 +129,7 @@ func (p *Publisher) Deliver(ctx context.Context, message state.Message) error {
 // trackingIssue has the number zero while there is none.
 func (p *Publisher) trackingIssue(ctx context.Context) (github.Issue, error) {
 	return p.tracking.Get(struct{}{}, func() (github.Issue, error) {
-		issue, _, err := p.Repo.FindIssue(ctx, trackingLabel, trackingMarker)
+		issue, _, err := p.Repo.FindIssue(ctx, TrackingLabel, TrackingMarker)
 		return issue, err
 	})
 }
@@ -140,7 +142,7 @@ func (p *Publisher) openTrackingIssue(ctx context.Context) (int, error) {
 	switch {
 	case err != nil:
 	case issue.Number == 0:
-		issue, err = p.Repo.CreateIssue(ctx, "wiggum: the state of the agents", trackingMarker+"\n"+render.TrackingIssue, trackingLabel)
+		issue, err = p.Repo.CreateIssue(ctx, "wiggum: the state of the agents", TrackingMarker+"\n"+render.TrackingIssue, TrackingLabel)
 	case !issue.IsOpen():
 		err = p.Repo.ReopenIssue(ctx, issue.Number)
 	}

@@ -73,6 +73,8 @@ type Publisher struct {
 	linked         map[rules.Reference]github.Issue // as a write's Arrived has read them, for its Apply
 	tracking       parallel.Memo[struct{}, github.Issue]
 	trackingOpened int // its number, once it is known to be open
+	home           parallel.Memo[struct{}, string]
+	unreachable    error // why the address for notices gave no answer
 	arrivals       parallel.Memo[string, bool]
 }
 

@@ -67,6 +67,8 @@ type Entry struct {
 	Next      rules.Next     `json:"next,omitempty"`
 	Reason    string         `json:"reason,omitempty"`
 	Action    string         `json:"action,omitempty"` // what a person is advised to do
+	// OnPerson is set if it waits for what only a person can do, such as approving its CI.
+	OnPerson bool `json:"on_person,omitempty"`
 	// Since is when its head, or who must act, last changed.
 	Since time.Time `json:"since,omitzero"`
 	// Asked is from when it counts as left on its author, or zero.
@@ -92,6 +94,9 @@ type Entry struct {
 
 // IsOpen reports whether the pull request was open when it was judged.
 func (e Entry) IsOpen() bool { return e.Closed.IsZero() }
+
+// NeedsPerson reports whether the pull request cannot move without one.
+func (e Entry) NeedsPerson() bool { return !e.Observing && (e.Next == rules.Human || e.OnPerson) }
 
 // IsDue reports whether every sweep judges the pull request again.
 func (e Entry) IsDue() bool { return e.Todo == Judge || e.Todo == RetryLanding }

@@ -46,10 +46,13 @@ type Index struct {
 	// Answered holds, by id, when each comment with a command was written.
 	Answered map[int64]time.Time `json:"answered,omitempty"`
 	Outbox   []Message           `json:"outbox,omitempty"`
-	Counted  map[string]int      `json:"counted,omitempty"`
-	Flakes   []Flake             `json:"flakes,omitempty"`
-	Ended    Ended               `json:"ended,omitzero"`
-	Merges   []Merge             `json:"merges,omitempty"`
+	Calls    []Call              `json:"calls,omitempty"`
+	// Posts is set while the runs that judge have an address for notices.
+	Posts   bool           `json:"posts,omitempty"`
+	Counted map[string]int `json:"counted,omitempty"`
+	Flakes  []Flake        `json:"flakes,omitempty"`
+	Ended   Ended          `json:"ended,omitzero"`
+	Merges  []Merge        `json:"merges,omitempty"`
 }
 
 // GateMemory is where a gate check was last found, which spares walking the same commits again.

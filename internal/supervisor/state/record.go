@@ -18,6 +18,9 @@ type Record struct {
 	Settled string `json:"settled,omitempty"`
 	// Accounted is the digest of the last account of it that was kept for the report.
 	Accounted string `json:"accounted,omitempty"`
+	// Told holds the standing needs for a person that one has been told of, and Label is what marks them.
+	Told  []string `json:"told,omitempty"`
+	Label string   `json:"label,omitempty"`
 	// Promised is what it said it would close when it was last seen open.
 	Promised *Promise `json:"promised,omitempty"`
 	// Merge is set once the merge has been seen.
