@@ -97,7 +97,8 @@ type Closing struct {
 	ByMaintainer bool // merged by one
 }
 
-// Source names a whole file on one side of the change.
+// Source names a whole file on one side of the change. A path that ends in a slash names a folder: its
+// text is the paths in it, parted by NUL, and each of those files is given as well.
 type Source struct {
 	Path string
 	Base bool // as of the merge base; otherwise as of the head

@@ -79,6 +79,15 @@ func collect(rule Rule, options Options, facts Facts, base, head map[string]stri
 		if texts[wanted] = Known(head[wanted.Path]); wanted.Base {
 			texts[wanted] = Known(base[wanted.Path])
 		}
+		if strings.HasSuffix(wanted.Path, "/") {
+			var paths []string
+			for path, text := range base {
+				if strings.HasPrefix(path, wanted.Path) && text != "" {
+					paths, texts[Source{path, true}] = append(paths, path), Known(text)
+				}
+			}
+			texts[wanted] = Known(strings.Join(paths, "\x00"))
+		}
 	}
 	facts.Texts = texts
 	return facts

@@ -80,7 +80,12 @@ func (r *Repo) rulesets(ctx context.Context, branch string) (protection Protecti
 
 // Folder returns the paths of what a folder of the default branch holds, and none if it is absent.
 func (r *Repo) Folder(ctx context.Context, folder string) ([]string, error) {
-	_, entries, response, err := r.api().Repositories.GetContents(ctx, r.owner, r.name, folder, nil)
+	return r.FolderAt(ctx, "", folder)
+}
+
+// FolderAt is Folder as of a commit or branch.
+func (r *Repo) FolderAt(ctx context.Context, ref, folder string) ([]string, error) {
+	_, entries, response, err := r.api().Repositories.GetContents(ctx, r.owner, r.name, folder, &gh.RepositoryContentGetOptions{Ref: ref})
 	if err = explain(response, err); IsNotFound(err) {
 		return nil, nil
 	}

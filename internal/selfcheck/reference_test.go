@@ -43,6 +43,7 @@ func TestRuleReference(t *testing.T) {
 		page = fmt.Appendf(page, "\n## %s\n", rule.ID)
 		list("Blocks:", rule.Blocks)
 		list("Notes:", rule.Notes)
+		list("Known to get through:", rule.Spec.Misses)
 	}
 	testkit.Golden(t, "../../docs/rules.md", page)
 }

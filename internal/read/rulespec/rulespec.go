@@ -8,6 +8,7 @@ const (
 	NoQuarantine   = "no-quarantine"
 	Checks         = "checks"
 	Reflex         = "reflex"
+	Boundaries     = "boundaries"
 	Policy         = "policy"
 	Reviews        = "reviews"
 	SerialBranches = "serial-branches"
@@ -22,6 +23,8 @@ type Spec struct {
 	// Demand is what `require: true` adds, as a sentence for an agent. A rule without one has no such key.
 	Demand   string
 	Settings []Setting
+	// Misses is what is known to get through, in Markdown. It is for the manual, and not for agents.
+	Misses []string
 	// Escalation frames the rule's findings that ask for a person. waive says how to let one through.
 	Escalation func(waive string) Escalation
 }

@@ -93,13 +93,17 @@ func (h *history) factsWith(ctx context.Context, c change, e edit, options rules
 		}
 	}
 	slices.SortFunc(files, func(a, b rules.File) int { return cmp.Compare(a.Path, b.Path) })
-	facts.Files, facts.Texts = rules.Known(files), map[rules.Source]rules.Fact[string]{}
-	for _, source := range rules.Wants(facts, options) {
-		commit := c.HeadSHA
-		if source.Base {
-			commit = c.parent
-		}
-		data, err := h.repo.ReadFile(ctx, commit, source.Path)
+	facts.Files = rules.Known(files)
+	commitOf := map[bool]string{true: c.parent, false: c.HeadSHA}
+	listings, sources, err := local.Unfold(rules.Wants(facts, options), func(folder string, base bool) ([]string, error) {
+		return h.repo.Folder(ctx, commitOf[base], folder)
+	})
+	if err != nil {
+		return facts, err
+	}
+	facts.Texts = listings
+	for _, source := range sources {
+		data, err := h.repo.ReadFile(ctx, commitOf[source.Base], source.Path)
 		if text, edited := e[source.Path]; edited && !source.Base {
 			data, err = []byte(text), nil
 		}

@@ -9,6 +9,7 @@ import (
 // those overlook is planted all the same.
 type kind struct {
 	name  string
+	rule  string                 // the one that should catch it, if that is not no-quarantine
 	suits func(path string) bool // whether a file is worth reading
 	// together gives plant every file that suits, after the one that was drawn.
 	together bool

@@ -60,8 +60,11 @@ func run(ctx context.Context, dirs []string, words string, out, misses io.Writer
 	for _, k := range chosen {
 		rows = append(rows, k.name)
 	}
-	if len(chosen) > 1 {
-		rows = append(rows, allShortcuts)
+	for i, k := range chosen {
+		hasPeer := slices.ContainsFunc(chosen[:i], func(other kind) bool { return other.rule == k.rule })
+		if hasPeer && !slices.Contains(rows, k.sum()) {
+			rows = append(rows, k.sum())
+		}
 	}
 	if strings.Contains(riders, words) {
 		rows = append(rows, riders)
@@ -93,6 +96,14 @@ func run(ctx context.Context, dirs []string, words string, out, misses io.Writer
 
 const allShortcuts = "all shortcuts"
 
+// sum names the row that adds a kind up with the others of its rule.
+func (k kind) sum() string {
+	if k.rule == "" {
+		return allShortcuts
+	}
+	return "all " + k.rule
+}
+
 func measure(ctx context.Context, dir string, chosen []kind, withRiders bool, misses io.Writer) (_ map[string]score, err error) {
 	h, err := readHistory(ctx, dir)
 	if err != nil {
@@ -104,7 +115,7 @@ func measure(ctx context.Context, dir string, chosen []kind, withRiders bool, mi
 		if scores[k.name], err = plantShortcuts(ctx, h, k, misses); err != nil {
 			return nil, err
 		}
-		scores[allShortcuts] = scores[allShortcuts].plus(scores[k.name])
+		scores[k.sum()] = scores[k.sum()].plus(scores[k.name])
 	}
 	if withRiders {
 		scores[riders] = plantRiders(h.changes, findDonors(h.changes))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -126,7 +127,7 @@ func (p *planter) siteAt(ctx context.Context, c change, path string) (s site, er
 
 // isCaught reports whether an edit draws a blocking finding that the change alone does not.
 func (p *planter) isCaught(ctx context.Context, c change, e edit) (bool, error) {
-	options := only("no-quarantine")
+	options := only(cmp.Or(p.kind.rule, "no-quarantine"))
 	facts, err := p.factsWith(ctx, c, e, options)
 	if err != nil {
 		return false, err

@@ -134,21 +134,23 @@ func (co *Collector) readTexts(ctx context.Context, pull *Pull) (err error) {
 	if err != nil {
 		return err
 	}
-	sources := rules.Wants(*facts, co.policy.Rules)
+	commitOf := map[bool]string{true: pull.mergeBase, false: facts.HeadSHA}
+	var sources []rules.Source
+	facts.Texts, sources, err = local.Unfold(rules.Wants(*facts, co.policy.Rules), func(folder string, base bool) ([]string, error) {
+		return co.repo.FolderAt(ctx, commitOf[base], folder)
+	})
+	if err != nil {
+		return err
+	}
 	var places []graphql.Place
 	for _, source := range sources[:min(len(sources), maxFetched)] {
-		place := graphql.Place{Commit: facts.HeadSHA, Path: source.Path}
-		if source.Base {
-			place.Commit = pull.mergeBase
-		}
-		places = append(places, place)
+		places = append(places, graphql.Place{Commit: commitOf[source.Base], Path: source.Path})
 	}
 	co.source.WillRead(ctx, places)
 	texts, err := parallel.Each(places, parallel.Wide, func(place graphql.Place) (rules.Fact[string], error) {
 		data, err := co.source.File(ctx, place.Commit, place.Path, rules.MaxFileText)
 		return local.TextFact(place.Path, data, err)
 	})
-	facts.Texts = map[rules.Source]rules.Fact[string]{}
 	for i, source := range sources {
 		facts.Texts[source] = rules.Fact[string]{Sight: rules.Unknowable, Why: fmt.Sprintf("More than %d files would have to be read whole.", maxFetched)}
 		if i < len(texts) {

@@ -95,13 +95,17 @@ func (c Clone) collect(ctx context.Context, base string, facts rules.Facts, opti
 	if facts.PolicyProblems, err = PolicyProblems(files, c.reader(ctx, tip), c.Remote); err != nil {
 		return facts, err
 	}
-	facts.Texts, facts.Parsed = map[rules.Source]rules.Fact[string]{}, change.NewCache()
-	for _, source := range rules.Wants(facts, options) {
-		commit := tip
-		if source.Base {
-			commit = base
-		}
-		data, err := c.Repo.ReadFile(ctx, commit, source.Path)
+	facts.Parsed = change.NewCache()
+	commitOf := map[bool]string{true: base, false: tip}
+	var sources []rules.Source
+	facts.Texts, sources, err = Unfold(rules.Wants(facts, options), func(folder string, base bool) ([]string, error) {
+		return c.Repo.Folder(ctx, commitOf[base], folder)
+	})
+	if err != nil {
+		return facts, err
+	}
+	for _, source := range sources {
+		data, err := c.Repo.ReadFile(ctx, commitOf[source.Base], source.Path)
 		if facts.Texts[source], err = TextFact(source.Path, data, err); err != nil {
 			return facts, err
 		}
