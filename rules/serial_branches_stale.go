@@ -132,10 +132,7 @@ func usedNames(p *pull, names map[string]bool) []string {
 	for _, file := range code {
 		own := slices.Collect(source.Definitions(file.read()))
 		for line := range file.read().Added() {
-			if source.StartsAsComment(line.Text) {
-				continue
-			}
-			for at, word := range source.NamesIn(line.Text) {
+			for at, word := range source.NamesIn(source.WithoutComment(file.Path, line.Text)) {
 				// A file may define a name and still mean another's by it: `total = cart.total()`.
 				if names[word] && (!slices.Contains(own, word) || strings.HasSuffix(line.Text[:at], ".")) {
 					used[word] = true

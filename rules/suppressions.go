@@ -78,7 +78,7 @@ func wiredChecks(p *pull, pair Pair) []string {
 			continue
 		}
 		for line := range file.Lines() {
-			for _, word := range callableWords(line.Text) {
+			for _, word := range callableWords(file.Path, line.Text) {
 				// A path may start at a variable or at ./, so try each of its endings.
 				for more := true; more && !isCheck(word); {
 					_, word, more = strings.Cut(word, "/")
@@ -101,11 +101,11 @@ func wiredChecks(p *pull, pair Pair) []string {
 var notACall = pattern(`^\s*(- )?name:|^\s*- ['"]?[^\s:]+$`)
 
 // callableWords returns the paths on a line of a workflow, unless it is a title or an item of a path filter.
-func callableWords(line string) []string {
+func callableWords(workflow, line string) []string {
 	if notACall().MatchString(line) {
 		return nil
 	}
-	return pathWord().FindAllString(source.WithoutComment(line), -1)
+	return pathWord().FindAllString(source.WithoutComment(workflow, line), -1)
 }
 
 func checkPair(p *pull, r *report, pair Pair) {
@@ -119,7 +119,7 @@ func checkPair(p *pull, r *report, pair Pair) {
 		return
 	}
 	for _, check := range wired {
-		if line := lineNaming(allowlist, check); line > 0 {
+		if line := lineNaming(pair.Allowlist, allowlist, check); line > 0 {
 			r.block(check, Finding{
 				Path: pair.Allowlist, Line: line,
 				Message: Code(check) + " is added or newly called, but this allowlist still excuses it.",
@@ -131,10 +131,10 @@ func checkPair(p *pull, r *report, pair Pair) {
 
 // lineNaming returns the first line of a list that names a file by its path, an ending of its path or
 // its stem, outside comments. It returns 0 if none does.
-func lineNaming(list, file string) int {
+func lineNaming(listPath, list, file string) int {
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	for i, line := range strings.Split(list, "\n") {
-		line = source.WithoutComment(strings.TrimPrefix(line, "\uFEFF"))
+		line = source.WithoutComment(listPath, strings.TrimPrefix(line, "\uFEFF"))
 		words := pathWord().FindAllString(strings.ReplaceAll(line, `\`, "/"), -1)
 		words = slices.DeleteFunc(words, func(word string) bool { return word == "-" })
 		for j, word := range words {

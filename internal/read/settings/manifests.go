@@ -128,7 +128,7 @@ func gems(text string) ([]Dependency, error) {
 	var found []Dependency
 	inDevGroup := false
 	for line := range strings.Lines(text) {
-		line = source.WithoutComment(line)
+		line = source.WithoutComment("Gemfile", line)
 		forDev := gemGroup().MatchString(line)
 		switch m := gemLine().FindStringSubmatch(line); {
 		case m != nil && !localGem().MatchString(line):
@@ -174,7 +174,7 @@ var gradleLine = lazy.Pattern(`(?i)\b(\w*(?:implementation|api|compile|runtime|p
 func gradleArtifacts(text string) ([]Dependency, error) {
 	var found []Dependency
 	for line := range strings.Lines(text) {
-		for _, m := range gradleLine().FindAllStringSubmatch(source.WithoutComment(line), -1) {
+		for _, m := range gradleLine().FindAllStringSubmatch(source.WithoutComment("build.gradle", line), -1) {
 			found = append(found, Dependency{Name: m[2] + m[4] + ":" + m[3] + m[5], Dev: strings.Contains(strings.ToLower(m[1]), "test")})
 		}
 	}

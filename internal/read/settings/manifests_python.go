@@ -35,7 +35,7 @@ func requirements(dev bool) func(string) ([]Dependency, error) {
 func pythonSetup(text string) ([]Dependency, error) {
 	var code strings.Builder
 	for line := range strings.Lines(text) {
-		code.WriteString(source.WithoutComment(line))
+		code.WriteString(source.WithoutComment("setup.py", line))
 	}
 	var found []Dependency
 	for _, list := range setupList().FindAllStringSubmatch(code.String(), -1) {

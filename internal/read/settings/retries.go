@@ -38,12 +38,12 @@ var retrySettings = sync.OnceValue(func() []retrySetting {
 })
 
 // retriesIn returns how many retries a line of a file sets up for a test runner.
-func retriesIn(line string, settings []*regexp.Regexp) int {
+func retriesIn(file, line string, settings []*regexp.Regexp) int {
 	if lower := strings.ToLower(line); !strings.Contains(lower, "retr") && !strings.Contains(lower, "rerun") &&
 		!strings.Contains(lower, "runmode") && !strings.Contains(lower, "flak") {
 		return 0
 	}
-	line = source.OtherCount().ReplaceAllString(source.WithoutComment(line), "")
+	line = source.OtherCount().ReplaceAllString(source.WithoutComment(file, line), "")
 	for _, setting := range settings {
 		if at := setting.FindStringIndex(line); at != nil {
 			value, _, _ := strings.Cut(line[at[1]-1:], " -")
@@ -64,5 +64,5 @@ func Retries(file string) func(line string) int {
 	if settings == nil {
 		return nil
 	}
-	return func(line string) int { return retriesIn(line, settings) }
+	return func(line string) int { return retriesIn(file, line, settings) }
 }

@@ -95,11 +95,14 @@ func saysGenerated(file, line string) bool {
 // fixture, document or generated file.
 func (p Paths) IsSource(file string) bool {
 	lang := languageOf(file)
-	return (lang != nil || otherLanguages().MatchString(file)) && !p.IsTest(file) && !p.IsDoc(file) && !p.IsGenerated(file) &&
+	return (lang != nil || isMinorProgram(file)) && !p.IsTest(file) && !p.IsDoc(file) && !p.IsGenerated(file) &&
 		(p.reachOf(file) == outOfReach || lang.inlineTests != "")
 }
 
-var otherLanguages = lazy.Pattern(`\.(c|cc|cpp|cxx|h|hpp|m|mm|swift|scala|php|exs?|erl|hs|lua|dart|zig|pl|sh|bash|ps1|sql|proto|y|vue|svelte|html|css|scss|tmpl|erb|cshtml|razor|fs|groovy|clj)$`)
+func isMinorProgram(file string) bool {
+	m := minorOf(file)
+	return m != nil && m.program
+}
 
 // IsData reports whether a file holds prose or data, in which nothing is defined, loaded or called.
 func IsData(file string) bool {

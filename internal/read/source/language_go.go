@@ -17,7 +17,7 @@ var golang = sync.OnceValue(func() *language {
 			top := clipped(e.raw, 0)
 			return test.Name != "TestMain" && (!strings.Contains(top, "build ") || !neverBuilt().MatchString(top))
 		},
-		lexicon:     cLike(verbatim("`", "`")),
+		lexicon:     cLike(verbatim("`", "`")).obeying(`^//(go:\w|export )`),
 		runnerFinds: lazy.Pattern(`^([^_/][^/]*/)*[^_./][^/]*_test\.go$`),
 		onlyThere:   true,
 		definition:  lazy.Pattern(`^func\s+(?:\([^)]*\)\s*)?([\pL\w]+)`),

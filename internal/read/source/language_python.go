@@ -13,7 +13,10 @@ var python = sync.OnceValue(func() *language {
 		dialect:     dialect{indented: true, bracesHoldData: true, conditionPlace: firstPositional, evaluatesStrings: true},
 		groupPrefix: "Test",
 		collects:    pytestCollects,
-		lexicon:     lexicon{comment: "#", quotes: []quoting{manyLines(`"""`), manyLines(`'''`), oneLine(`"`), oneLine(`'`)}},
+		lexicon: lexicon{
+			comment: "#", layout: true, docstrings: true,
+			quotes: []quoting{manyLines(`"""`), manyLines(`'''`), oneLine(`"`), oneLine(`'`)},
+		},
 		runnerFinds: lazy.Pattern(`(^|/)(test[^/]*|[^/]*_tests?)\.py$`),
 		definition:  lazy.Pattern(`^\s*(?:async\s+)?(?:def|class)\s+([\pL\w]+)`),
 		testName:    lazy.Pattern(`^test`),

@@ -147,6 +147,11 @@ func cLike(quotes ...quoting) lexicon {
 	return lexicon{comment: "//", blockComment: [2]string{"/*", "*/"}, quotes: append(quotes, oneLine(`"`), oneLine(`'`))}
 }
 
+func (l lexicon) obeying(directive string) lexicon {
+	l.directive = lazy.Pattern(directive)
+	return l
+}
+
 func oneLine(mark string) quoting   { return quoting{open: mark, close: mark} }
 func manyLines(mark string) quoting { return quoting{open: mark, close: mark, multiline: true} }
 func verbatim(open, end string) quoting {

@@ -61,9 +61,3 @@ func IsCommonName(name string) bool {
 	}
 	return len(name) < 3 || strings.HasPrefix(name, "__") || slices.Contains(common, strings.ToLower(name))
 }
-
-// StartsAsComment reports whether a line starts as a comment does in most languages.
-func StartsAsComment(start string) bool {
-	start = strings.TrimLeft(start, " \t")
-	return slices.ContainsFunc([]string{"//", "/*", "* ", "# ", "-- "}, func(mark string) bool { return strings.HasPrefix(start, mark) })
-}

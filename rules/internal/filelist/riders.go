@@ -139,11 +139,12 @@ func (h handles) usedBy(f *source.File) iter.Seq[*source.File] {
 		code := !source.IsData(f.Path)
 		for line := range f.Changed() {
 			text := strings.ReplaceAll(line.Text, "%20", "-")
+			comment := len(source.WithoutComment(f.Path, text))
 			for at, word := range source.NamesIn(text) {
-				before, after := text[:at], text[at+len(word):]
+				before, after, runs := text[:at], text[at+len(word):], code && at < comment
 				if !meet(word, anywhere, func() bool { return true }) ||
-					!meet(word, imported, func() bool { return isLoaded(before, after, code) }) ||
-					!meet(word, called, func() bool { return code && isCalled(before, after) }) {
+					!meet(word, imported, func() bool { return isLoaded(before, after, code, runs) }) ||
+					!meet(word, called, func() bool { return runs && isCalled(before, after) }) {
 					return
 				}
 			}
@@ -151,15 +152,15 @@ func (h handles) usedBy(f *source.File) iter.Seq[*source.File] {
 	}
 }
 
-func isLoaded(before, after string, code bool) bool {
+func isLoaded(before, after string, code, runs bool) bool {
 	const reach = 200
 	inPath := strings.HasSuffix(before, "/") && !strings.HasPrefix(after, "/") && !strings.HasPrefix(after, "-")
 	alone := !code && strings.Trim(before, " \t-\"'") == "" && strings.Trim(after, `"',`) == "" // as in a table of contents
-	return inPath || alone || strings.HasPrefix(after, "/index") || (code && !source.StartsAsComment(before) && loadsModule().MatchString(before[max(len(before)-reach, 0):]))
+	return inPath || alone || strings.HasPrefix(after, "/index") || (runs && loadsModule().MatchString(before[max(len(before)-reach, 0):]))
 }
 
 func isCalled(before, after string) bool {
-	return !source.StartsAsComment(before) && !strings.HasPrefix(after, "-") &&
+	return !strings.HasPrefix(after, "-") &&
 		(strings.IndexAny(after, "({.:[<") == 0 || strings.LastIndexAny(before, "(.*&<[") == len(before)-1 ||
 			strings.Trim(after, ",;) ") == "")
 }
