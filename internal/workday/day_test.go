@@ -95,7 +95,7 @@ func TestASmallDayEndsWithTheRightVerdicts(t *testing.T) {
 	t.Run("app", func(t *testing.T) { play(t, setting{pulls: 10, host: newApp, sweepEvery: 4 * time.Hour, hasty: true}) })
 }
 
-// BenchmarkDay reports peaks of traffic, not time. The smaller days show where the Action's limit lies.
+// BenchmarkDay reports peaks of traffic, not time. The limited day is more than the Action can serve.
 func BenchmarkDay(b *testing.B) {
 	run := func(name string, s setting) {
 		b.Run(fmt.Sprint(name, "/", s.pulls), func(b *testing.B) {
@@ -106,9 +106,11 @@ func BenchmarkDay(b *testing.B) {
 			d.report(b)
 		})
 	}
-	for _, pulls := range []int{15, 20, 30, 55, 110} {
+	for _, pulls := range []int{25, 110, 250} {
 		run("action", setting{pulls: pulls, host: newAction, sweepEvery: time.Hour})
 	}
-	run("limited", setting{pulls: 110, host: newAction, sweepEvery: time.Hour, limited: true})
-	run("app", setting{pulls: 110, host: newApp, sweepEvery: 5 * time.Minute})
+	run("limited", setting{pulls: 500, host: newAction, sweepEvery: time.Hour, limited: true})
+	for _, pulls := range []int{110, 1000} {
+		run("app", setting{pulls: pulls, host: newApp, sweepEvery: 5 * time.Minute})
+	}
 }
