@@ -90,6 +90,9 @@ func (c *Client) Quota() (remaining int, reset time.Time, known bool) {
 	return c.transport.quotas.get(restResource)
 }
 
+// AskQuota brings Quota up to date, with a request that costs none of it.
+func (c *Client) AskQuota(ctx context.Context) error { return done(c.api().RateLimit.Get(ctx)) }
+
 // Points is Quota for GraphQL, which has a budget of its own.
 func (c *Client) Points() (remaining int, reset time.Time, known bool) {
 	return c.transport.quotas.get(graphQLResource)
@@ -105,7 +108,8 @@ func (c *Client) GraphQLURL() string { return c.graphQL }
 // Repo is one repository, as the client's token sees it.
 type Repo struct {
 	*Client
-	owner, name string
+	owner, name   string
+	quickComments CommentReader // nil for none
 }
 
 // Repo returns the repository OWNER/REPO. It makes no request.

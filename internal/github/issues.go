@@ -190,11 +190,31 @@ func (r *Repo) CreateComment(ctx context.Context, number int, body string) (Comm
 	})
 }
 
+// CommentReader reads all the comments on an issue at less cost than REST, or says that it cannot.
+type CommentReader func(ctx context.Context, number int) (comments []Comment, whole bool)
+
+// WithCommentReader returns the same repository, with a reader for Conversation to try first.
+func (r *Repo) WithCommentReader(read CommentReader) *Repo {
+	with := *r
+	with.quickComments = read
+	return &with
+}
+
+// Conversation is Comments for a caller that needs no reactions.
+func (r *Repo) Conversation(ctx context.Context, number int) ([]Comment, error) {
+	if r.quickComments != nil {
+		if comments, whole := r.quickComments(ctx, number); whole {
+			return comments, nil
+		}
+	}
+	return r.Comments(ctx, number)
+}
+
 // SayOnce posts a comment that starts with a marker, unless there is one, and returns the one that
 // stands. If another run posts it at the same moment, the later of the two is removed.
 func (r *Repo) SayOnce(ctx context.Context, number int, marker, text string) (Comment, error) {
 	first := func() (Comment, error) {
-		comments, err := r.Comments(ctx, number)
+		comments, err := r.Conversation(ctx, number)
 		if i := slices.IndexFunc(comments, func(c Comment) bool { return strings.HasPrefix(c.Body, marker) }); i >= 0 {
 			return comments[i], nil
 		}

@@ -53,6 +53,16 @@ func (r *Repo) node() gql.Value {
 				return issue.pull.node()
 			}
 			return gql.Errorf("NOT_FOUND", "Could not resolve to a PullRequest with the number of %d.", number)
+		case "issueOrPullRequest":
+			number := gql.Argument[int](f, "number")
+			switch issue := r.issue(number); {
+			case issue == nil, issue.movedTo != nil:
+				return gql.Errorf("NOT_FOUND", "Could not resolve to an issue or pull request with the number of %d.", number)
+			case issue.pull != nil:
+				return issue.pull.node()
+			default:
+				return issue.issueNode()
+			}
 		case "pullRequests":
 			return r.pullsNode(f)
 		}

@@ -55,3 +55,19 @@ func (q *quota) describe(header http.Header) {
 	header.Set("X-Ratelimit-Reset", strconv.FormatInt(q.reset.Unix(), 10))
 	header.Set("X-Ratelimit-Resource", "core")
 }
+
+// getRateLimit is free.
+func getRateLimit(c *call) reply {
+	type rate struct {
+		Limit     int   `json:"limit"`
+		Remaining int   `json:"remaining"`
+		Used      int   `json:"used"`
+		Reset     int64 `json:"reset"`
+	}
+	q := c.hub.quotaOf(c.credential)
+	core := rate{q.limit, q.remaining, q.limit - q.remaining, q.reset.Unix()}
+	return ok(struct {
+		Resources map[string]rate `json:"resources"`
+		Rate      rate            `json:"rate"`
+	}{map[string]rate{"core": core, "search": {Reset: core.Reset}}, core})
+}

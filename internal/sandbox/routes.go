@@ -75,6 +75,7 @@ func routeTable() []route {
 		newRoute("POST ~/actions/workflows/{workflow_id}/dispatches", writers, withBody(dispatchWorkflow)),
 
 		newRoute("GET /orgs/{org}/repos?pages", anyone, listOrgRepos),
+		newRoute("GET /rate_limit", anyone, getRateLimit),
 		newRoute("GET /user", signedIn, getUser),
 		newRoute("GET /app", theApp, getApp),
 		newRoute("GET /app/installations?pages", theApp, listInstallations),

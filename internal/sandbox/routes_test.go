@@ -90,7 +90,7 @@ func tour(t *testing.T) (visits []visit) {
 	call(s, 302, "GET ~/actions/jobs/JOB/logs", "GET ~/actions/artifacts/ARTIFACT/zip")
 	call(s, 204, `POST ~/actions/workflows/ci.yml/dispatches {"ref":"main"}`, "DELETE ~/issues/comments/COMMENT")
 	call(s, 404, "GET ~/pulls/1")
-	call(s.as(s.hub.Token(Maintainer)), 200, "GET /user", "GET ~", "GET ~/branches/main/protection/required_status_checks")
+	call(s.as(s.hub.Token(Maintainer)), 200, "GET /rate_limit", "GET /user", "GET ~", "GET ~/branches/main/protection/required_status_checks")
 	call(s.asApp(app, time.Minute), 200, "GET /app", "GET /app/installations", "GET ~/installation")
 	call(s.asApp(app, time.Minute), 201, "POST /app/installations/INSTALLATION/access_tokens {}")
 	for i, form := range []string{"/settings/apps/new", "/organizations/acme/settings/apps/new"} {

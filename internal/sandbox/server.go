@@ -124,6 +124,9 @@ func (g *GitHub) answerAPI(c *call) reply {
 
 	quota := g.quotaOf(who)
 	defer quota.describe(c.header)
+	if path == "/rate_limit" {
+		return route.serve(c)
+	}
 	if quota.remaining <= 0 && !g.unlimited {
 		return refuse(http.StatusForbidden, "API rate limit exceeded for "+who.quota)
 	}

@@ -196,11 +196,15 @@ func TestTheLastRequestsAreKeptForWithdrawingGreens(t *testing.T) {
 	}
 	w.sweep()
 	w.hub.SetQuota(w.token, 40, time.Hour)
-	_, err := w.try(w.smoke(sandbox.Fail("smoke")).Event("completed"))
-	if _, limited := errors.AsType[*github.RateLimited](err); !limited {
-		t.Errorf("got %v, want the rate limit", err)
+	var err error
+	for tries := 0; err == nil && tries < 20; tries++ {
+		_, err = w.try(w.clean("").Event("opened"))
 	}
-	for _, pull := range w.pulls {
+	if _, limited := errors.AsType[*github.RateLimited](err); !limited {
+		t.Fatalf("got %v, want the rate limit", err)
+	}
+	_, _ = w.try(w.smoke(sandbox.Fail("smoke")).Event("completed")) // It may run short, once the greens are gone.
+	for _, pull := range w.pulls[:len(w.pulls)-1] {
 		w.expect(pull, state.Pending)
 	}
 }
@@ -212,8 +216,8 @@ func TestASweepThatRunsShortPublishesWhatItJudged(t *testing.T) {
 	}
 	w.hub.SetQuota(w.token, 300, time.Hour)
 	report, err := w.try(w.repo.ScheduleEvent())
-	if err == nil || len(report.Judged) < 10 || len(report.Judged)+len(report.Failed) != 40 || 300-w.paid() < len(report.Judged) {
-		t.Fatalf("%d judged and %d left after %d requests: %v", len(report.Judged), len(report.Failed), w.paid(), err)
+	if err == nil || len(report.Judged) < 10 || len(report.Judged)+len(report.Failed) != 40 || 300-w.requests() < len(report.Judged) {
+		t.Fatalf("%d judged and %d left after %d requests: %v", len(report.Judged), len(report.Failed), w.requests(), err)
 	}
 	w.hub.SetQuota(w.token, 1000, time.Hour)
 	w.sweep()

@@ -19,6 +19,9 @@ func (p *pass) publish(ctx context.Context) {
 			p.failPull(verdict.Pull.Header.Number, err)
 		}
 	}
+	if err := p.writes.Restore(ctx, p.plan.Restored); err != nil {
+		p.fail(err, event.Sweep())
+	}
 	for _, label := range p.plan.Labels {
 		if err := p.writes.Make(ctx, label); err != nil {
 			p.failPull(label.Pull, fmt.Errorf("could not %s: %w", label, err))

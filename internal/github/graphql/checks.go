@@ -13,9 +13,12 @@ import (
 // Checks is CI on one commit. Its lists are newest first, as REST's are.
 type Checks struct {
 	// Whole is false if the commit has more suites or check runs than were read.
-	Whole     bool
-	Runs      []github.Run // with no HeadRepo, and no HeadBranch if that is a fork's or is gone
-	CheckRuns []github.CheckRun
+	Whole bool
+	// HasAllRuns may be true even so. Unopened then has the run of each suite whose check runs are missing, or a zero one.
+	HasAllRuns bool
+	Unopened   []github.Run
+	Runs       []github.Run // with no HeadRepo, and no HeadBranch if that is a fork's or is gone
+	CheckRuns  []github.CheckRun
 	// Latest holds the latest status of each context, with no id. GraphQL has no history of them.
 	Latest []github.Status
 
@@ -65,8 +68,29 @@ func checksFrom(commit typed.Statuses, suites typed.Suites) Checks {
 			TargetURL: node.TargetUrl,
 		})
 	}
+	checks.HasAllRuns = checks.Whole
 	sortRuns(checks.Runs)
 	slices.SortFunc(checks.CheckRuns, func(a, b github.CheckRun) int { return cmp.Compare(b.ID, a.ID) })
+	return checks
+}
+
+// runsFrom is checksFrom for a commit of whose suites only the first few were opened.
+func runsFrom(commit typed.AllRuns, opened typed.Suites) Checks {
+	opened.TotalCount = int64(len(opened.Nodes))
+	checks := checksFrom(commit.Statuses, opened)
+	checks.suites = commit.CheckSuites.TotalCount
+	checks.HasAllRuns = checks.Whole && int64(len(commit.CheckSuites.Nodes)) == checks.suites
+	for _, suite := range commit.CheckSuites.Nodes {
+		if slices.ContainsFunc(opened.Nodes, func(s typed.SuitesNodesCheckSuite) bool { return s.DatabaseId == suite.DatabaseId }) {
+			continue
+		}
+		run, isRun := runFrom(suite.SuiteRun, commit.Oid, commit.Tree.Oid)
+		if checks.Unopened = append(checks.Unopened, run); isRun {
+			checks.Runs, checks.HasAllRuns = append(checks.Runs, run), checks.HasAllRuns && run.Path != ""
+		}
+	}
+	checks.Whole = checks.HasAllRuns && len(checks.Unopened) == 0
+	sortRuns(checks.Runs)
 	return checks
 }
 

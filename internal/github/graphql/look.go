@@ -37,7 +37,7 @@ type View struct {
 	// Paths holds the changed files of the ten newest, with a pull request asked for, and unless there are over a hundred.
 	Paths map[Head][]string
 
-	Checks map[string]Checks // of the pull request's head and the last two commits of the default branch
+	Checks map[string]Checks // of Mainline, and of the pull request's head and the commit that it starts from
 	Files  map[Place]File
 	Pull   *Pull
 }
@@ -64,11 +64,13 @@ func (r *Repo) Look(ctx context.Context, ask Ask) (*View, error) {
 		OpenCount:  int(repo.Oldest.TotalCount), Checks: map[string]Checks{}, Files: map[Place]File{}, Paths: map[Head][]string{},
 	}
 	v.Mainline.Whole = !tip.History.PageInfo.HasNextPage
-	for _, node := range tip.History.Nodes {
+	for i, node := range tip.History.Nodes {
 		v.Mainline.Items = append(v.Mainline.Items, commitFrom(node.GitCommit))
-	}
-	for _, node := range tip.Checked.Nodes {
-		v.Checks[node.Oid] = checksFrom(node.Statuses, node.CheckSuites.Suites)
+		var opened typed.Suites
+		if i < len(tip.Checked.Nodes) {
+			opened = tip.Checked.Nodes[i].CheckSuites.Suites
+		}
+		v.Checks[node.GitCommit.Oid] = runsFrom(node.AllRuns, opened)
 	}
 	for _, node := range repo.Oldest.Nodes {
 		v.Oldest = append(v.Oldest, Head{int(node.Number), node.HeadRefOid})
@@ -103,6 +105,13 @@ func (r *Repo) Look(ctx context.Context, ask Ask) (*View, error) {
 		return v, nil
 	}
 	v.Pull = pullFrom(pull, v.Repository)
+	for _, first := range pull.Start.Nodes {
+		for _, node := range first.Commit.Parents.Nodes {
+			if _, seen := v.Checks[node.Oid]; !seen {
+				v.Checks[node.Oid] = runsFrom(node.AllRuns, typed.Suites{})
+			}
+		}
+	}
 	for _, node := range pull.Head.Nodes {
 		v.Checks[node.Commit.Oid] = checksFrom(node.Commit.Statuses, node.Commit.CheckSuites.Suites)
 		for _, other := range node.Commit.AssociatedPullRequests.Nodes {

@@ -3,7 +3,6 @@ package graphql
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/github"
@@ -55,10 +54,7 @@ func pullFrom(node typed.WholePull, repo github.Repository) *Pull {
 
 	p.addCommits(node)
 	p.addEvents(node)
-	for _, comment := range node.Comments.Nodes {
-		p.Comments.Items = append(p.Comments.Items, commentFrom(comment.Comment, header.Number))
-	}
-	p.Comments.Whole = len(p.Comments.Items) == header.Comments
+	p.Comments = commentsFrom(node.Comments.CommentList, header.Number)
 	for _, review := range node.Reviews.Nodes {
 		p.Reviews.Items = append(p.Reviews.Items, reviewFrom(review.Review))
 		p.Writers[authorFrom(review.Author).Login] = review.AuthorCanPushToRepository
@@ -152,13 +148,6 @@ func userFrom(account typed.Account) github.User {
 // authorFrom is userFrom where there was always somebody. REST calls an account that has been deleted ghost.
 func authorFrom(account typed.Account) github.User {
 	return cmp.Or(userFrom(account), github.User{Login: "ghost", Type: "User"})
-}
-
-func commentFrom(node typed.Comment, on int) github.Comment {
-	return github.Comment{
-		ID: idFrom(node.FullDatabaseId), Body: node.Body, User: authorFrom(node.Author), IssueURL: fmt.Sprint("issues/", on), HTMLURL: node.Url,
-		CreatedAt: node.CreatedAt, UpdatedAt: node.UpdatedAt,
-	}
 }
 
 func reviewFrom(node typed.Review) github.Review {

@@ -74,6 +74,9 @@ func (co *Collector) Budget(spent int) Budget {
 	co.mu.Lock()
 	defer co.mu.Unlock()
 	budget := Budget{Spent: spent, Collected: maps.Clone(co.collected)}
+	if source, ok := co.source.(*graph); ok {
+		budget.ByGraphQL = source.api.Failure() == nil
+	}
 	budget.Remaining, budget.Reset, budget.Limited = co.repo.Quota()
 	return budget
 }

@@ -26,6 +26,14 @@ func NewGraphQL(repo *github.Repo) *GraphQL {
 	return &GraphQL{repo: repo, api: graphql.For(repo), store: ledger.Branch(repo)}
 }
 
+// ForWriting returns the repository for the writes, which look for their own comments by GraphQL.
+func (g *GraphQL) ForWriting() *github.Repo {
+	return g.repo.WithCommentReader(func(ctx context.Context, number int) ([]github.Comment, bool) {
+		comments, err := g.api.Comments(ctx, number)
+		return comments.Items, err == nil && comments.Whole
+	})
+}
+
 // Ahead says what a pass will surely need, so that its first query can read that too.
 type Ahead struct {
 	Pull int  // zero for none

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/github/graphql"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
@@ -32,6 +33,11 @@ func (g *Glance) Digest(own []state.Job) string {
 		return ""
 	}
 	return state.Digest(g.Checks.digest(own), g.opinions)
+}
+
+// Matches reports whether a pull request says the same, and has the same checks and reviews, as when an entry was made.
+func (g Glanced) Matches(e state.Entry, policy health.Policy, own []state.Job) bool {
+	return g.Glance != nil && g.Glance.Digest(own) == e.Glance && state.ClaimOf(g.Header, policy) == e.Claim && !g.Header.HasConflicts()
 }
 
 // sweep returns nil if GraphQL has failed.

@@ -132,34 +132,3 @@ func (g *graph) Again(ctx context.Context, judged github.Pull) (Latest, error) {
 	}
 	return g.rest.Again(ctx, judged)
 }
-
-// checksOn is CI on any commit as of the last Renew.
-func (g *graph) checksOn(ctx context.Context, sha string) graphql.Checks {
-	now := g.now.Load()
-	checks, _ := now.checks.Get(sha, func() (graphql.Checks, error) {
-		if view := g.viewAt(ctx, now); view != nil {
-			return g.headIn(ctx, view, sha), nil
-		}
-		return graphql.Checks{}, nil
-	})
-	return checks
-}
-
-func (g *graph) Checks(ctx context.Context, sha string, wanted Wanted) (found Checks, err error) {
-	checks := g.checksOn(ctx, sha)
-	if !checks.Whole {
-		return g.rest.Checks(ctx, sha, wanted)
-	}
-	found = Checks{Runs: checks.Runs, CheckRuns: checks.CheckRuns}
-	if wanted.Statuses {
-		found.Statuses, err = g.statuses(ctx, sha, checks)
-	}
-	return found, err
-}
-
-func (g *graph) Runs(ctx context.Context, sha, event string) ([]github.Run, error) {
-	if checks := g.checksOn(ctx, sha); checks.Whole {
-		return lists.Keep(checks.Runs, func(run github.Run) bool { return run.Event == event }), nil
-	}
-	return g.rest.Runs(ctx, sha, event)
-}

@@ -18,6 +18,13 @@ import (
 // change is only on another branch.
 func Landing(pull github.Pull) Need[string] {
 	return Need[string]{fmt.Sprint("the landing of #", pull.Number), func(ctx context.Context, co *Collector) (string, error) {
+		recent, err := co.recentCommits(ctx)
+		if err != nil {
+			return "", err
+		}
+		if slices.ContainsFunc(recent.commits, func(c github.Commit) bool { return c.SHA == pull.MergeCommitSHA }) {
+			return pull.MergeCommitSHA, nil
+		}
 		return landing(ctx, co.repo, pull)
 	}}
 }

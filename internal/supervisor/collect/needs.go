@@ -17,6 +17,11 @@ func OpenPulls() Need[[]github.Pull] {
 	}}
 }
 
+// Quota has GitHub say what is left of the rate limit, which costs none of it. The answer is in the next Budget.
+func Quota() Need[struct{}] {
+	return Need[struct{}]{"the rate limit", func(ctx context.Context, co *Collector) (struct{}, error) { return struct{}{}, co.repo.AskQuota(ctx) }}
+}
+
 // OpenHeads is the number and head of every open pull request, oldest first.
 func OpenHeads() Need[[]Head] {
 	return Need[[]Head]{"the open heads", func(ctx context.Context, co *Collector) ([]Head, error) { return co.source.OpenHeads(ctx) }}

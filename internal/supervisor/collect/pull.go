@@ -82,14 +82,18 @@ func Facts(header github.Pull, record *state.Record, index *state.Index) Need[Pu
 	}}
 }
 
-func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record, index *state.Index) error {
-	header := pull.Header
-	pull.Facts = rules.Facts{
+func (co *Collector) headerFacts(header github.Pull) rules.Facts {
+	return rules.Facts{
 		Repo: header.Base.Repo.FullName, Number: header.Number, Title: header.Title, Body: header.Body, Author: header.User.Login,
 		Labels: state.OthersLabels(header, co.policy), Draft: header.Draft, Fork: header.IsFork(),
 		Branch: header.Head.Ref, Base: header.Base.Ref, DefaultBranch: header.Base.Repo.DefaultBranch, HeadSHA: header.Head.SHA,
-		Conflict: conflicts(header, index.Pulls[header.Number]),
 	}
+}
+
+func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record, index *state.Index) error {
+	header := pull.Header
+	pull.Facts = co.headerFacts(header)
+	pull.Facts.Conflict = conflicts(header, index.Pulls[header.Number])
 	pull.Extras = co.source.Extras(header.Number)
 	var parts PullParts
 	err := parallel.Together(

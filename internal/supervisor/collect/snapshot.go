@@ -17,6 +17,7 @@ type Snapshot struct {
 // Budget is how the rate limit stood after the last read.
 type Budget struct {
 	Limited   bool // false until GitHub has said
+	ByGraphQL bool // whether that is answering, so that a judgement takes fewer requests
 	Remaining int
 	Reset     time.Time
 	Spent     int          // by this pass

@@ -22,6 +22,8 @@ type commit struct {
 	before  []byte   // the index as it was read
 	extras  []func() // changes that are not worth a commit of their own
 	cleared []string // the keys of earlier messages that have arrived
+	// waiting holds the earlier entries of the pull requests that only wait, which is not worth a commit either.
+	waiting map[int]state.Entry
 }
 
 // ifCommitting makes a change to the index only if something else calls for a commit.
@@ -33,13 +35,16 @@ func (d *Decision) noteIndex() (err error) {
 }
 
 func (d *Decision) saveIndex() error {
-	after, err := json.Marshal(d.index)
+	after, err := d.indexLessWaiting()
 	if err != nil {
 		return err
 	}
 	sweepIsNews := d.has(event.KindSweep) && (d.Now.Sub(d.index.LastSweep) >= heartbeat || len(d.commit.cleared) > 0)
 	if bytes.Equal(d.commit.before, after) && !d.files.Changed() && !sweepIsNews {
 		return nil
+	}
+	if err := d.saveWaiting(); err != nil {
+		return err
 	}
 	for _, change := range d.commit.extras {
 		change()

@@ -185,7 +185,7 @@ func TestPlans(t *testing.T) {
 		}, "commit; #1 pending; #2 unjudged, due: false"},
 		{"the last requests are kept", one, func(s *scene) {
 			s.green(1)
-			s.seen.Budget = collect.Budget{Limited: true, Remaining: judgementCost}
+			s.seen.Budget = collect.Budget{Limited: true, Remaining: 20}
 		}, "commit; #1 unjudged, due: true"},
 
 		{"a red gate withdraws before it reads", one, func(s *scene) {

@@ -45,6 +45,7 @@ type Plan struct {
 
 	// With neither, the decision is complete. Its changes to the files are committed, and then:
 	Verdicts []publish.Verdict // those that take a green away first
+	Restored []publish.Green
 	Labels   []publish.Label
 	Messages []state.Message
 	Calls    []state.Call
@@ -80,6 +81,7 @@ type Decision struct {
 	plan        Plan
 	withdrawals []publish.Named
 	owed        map[int]bool // greens that could not be withdrawn
+	restored    map[int]publish.Green
 	commit      commit
 }
 
@@ -87,7 +89,9 @@ type Decision struct {
 func New(input Input, files *state.Files, index *state.Index) *Decision {
 	d := &Decision{
 		Input: input, policy: input.Policy.Policy, files: files, index: index,
-		records: map[int]*state.Record{}, owed: map[int]bool{}, turns: turns{judged: map[int]*Judged{}, headers: map[int]github.Pull{}},
+		records: map[int]*state.Record{}, owed: map[int]bool{},
+		turns:    turns{judged: map[int]*Judged{}, idle: map[int]Judged{}, headers: map[int]github.Pull{}},
+		restored: map[int]publish.Green{}, commit: commit{waiting: map[int]state.Entry{}},
 		plan: Plan{Unjudged: map[int]error{}, Failed: map[event.Target]error{}},
 	}
 	d.agenda = []step{
@@ -106,6 +110,7 @@ func New(input Input, files *state.Files, index *state.Index) *Decision {
 		d.claimCalls,
 		d.saveIndex,
 		d.planVerdicts,
+		d.planRestoration,
 	}
 	return d
 }

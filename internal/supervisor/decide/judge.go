@@ -122,7 +122,7 @@ func (d *Decision) save(j *Judged) error {
 	if err := d.countRecords(); err != nil {
 		return err
 	}
-	header, record := j.Header, j.record
+	header, record, onlyWaits := j.Header, j.record, d.onlyWaits(j)
 	record.Reports, record.NoPast, record.Settled = j.Reports, j.NoPast, ""
 	record.Reviewed = j.WasReviewed()
 	if header.IsOpen() {
@@ -133,7 +133,7 @@ func (d *Decision) save(j *Judged) error {
 	if err := d.account(j); err != nil {
 		return err
 	}
-	if err := d.files.WriteRecord(d.index, header.Number, record); err != nil {
+	if err := d.writeRecord(j, onlyWaits); err != nil {
 		return err
 	}
 	d.noteFlakes(j)

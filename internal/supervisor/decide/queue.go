@@ -14,10 +14,6 @@ import (
 const (
 	// Batch is how many pull requests are collected at once.
 	Batch = 4
-	// judgementCost is about how many requests judging one pull request takes.
-	judgementCost = 20
-	// publishingCost is the part of that which comes after the commit.
-	publishingCost = 8
 
 	day = 24 * time.Hour
 	// forgotten is the age at which a pull request that closed unseen is none of wiggum's business.
@@ -30,6 +26,7 @@ type turns struct {
 	queue  []int
 	order  []int // what has had its turn
 	judged map[int]*Judged
+	idle   map[int]Judged // those that CI has moved on and that still wait, which get no turn
 	// headers holds those too that needed no judging.
 	headers map[int]github.Pull
 }
@@ -52,34 +49,14 @@ func (d *Decision) judgeQueue() error {
 	if err := d.queueStale(); err != nil || len(d.turns.queue) == 0 {
 		return err
 	}
+	if err := d.learnBudget(); err != nil {
+		return err
+	}
 	size := min(Batch, len(d.turns.queue))
 	numbers := d.affordable(d.turns.queue[:size])
 	d.turns.queue = d.turns.queue[size:]
 	d.then(func() error { return d.gather(numbers) }, d.judgeQueue)
 	return nil
-}
-
-// affordable keeps enough requests in reserve to withdraw every green.
-func (d *Decision) affordable(numbers []int) []int {
-	budget := d.seen.Budget
-	remaining := budget.Remaining - publishingCost*len(d.turns.order)
-	for _, e := range d.index.Pulls {
-		if e.Signal.State == state.Green && !d.Self.ReadOnly {
-			remaining--
-		}
-	}
-	var affordable []int
-	for _, number := range numbers {
-		if !budget.Collected[number] {
-			remaining -= judgementCost
-		}
-		if !budget.Limited || remaining >= 0 || budget.Collected[number] {
-			affordable = append(affordable, number)
-		} else {
-			d.leaveUnjudged(number, &github.RateLimited{Reset: budget.Reset})
-		}
-	}
-	return affordable
 }
 
 // leaveUnjudged has the next sweep judge a pull request that this pass could not.

@@ -12,7 +12,7 @@ import (
 	"github.com/wiggum/wiggum/rules"
 )
 
-// maxGateRejudged is how many pull requests are judged again, at about 12 requests each, when the gate turns red.
+// maxGateRejudged is the most pull requests that are judged again when the gate turns red.
 const maxGateRejudged = 8
 
 func (d *Decision) holds(breakers health.State, e state.Entry) []rules.Finding {
@@ -29,6 +29,13 @@ func (d *Decision) queueStale() error {
 	if err != nil {
 		return err
 	}
+	var released []int
+	affected := 0
+	for _, e := range d.index.Pulls {
+		if e.IsOpen() && e.Next != rules.Author {
+			affected++
+		}
+	}
 	for _, number := range slices.Sorted(maps.Keys(d.index.Pulls)) {
 		e := d.index.Pulls[number]
 		holds := d.holds(breakers, e)
@@ -44,27 +51,23 @@ func (d *Decision) queueStale() error {
 		if len(holds) > 0 && (e.Signal.State == state.Green || owed) && !d.policy.Observe {
 			d.withdraw(number, &e, holds)
 		}
-		if d.canWait(number, e, holds) {
-			e.Hold = state.HoldDigest(holds)
-			if e.Next == rules.Merge {
-				e.Verdict, e.Next, e.Reason = health.Pause, rules.Wait, holds[0].Message
-			}
-			if e.Todo == state.AutoMerge {
-				e.Todo = state.Nothing
-			}
+		if affected > maxGateRejudged && d.canWait(number, e, holds) {
+			holdUnjudged(&e, holds)
+		} else if len(holds) == 0 && e.BeforeGate != nil && !slices.Contains(d.turns.queue, number) && d.plan.Unjudged[number] == nil {
+			released = append(released, number)
 		} else if d.plan.Unjudged[number] == nil {
 			d.turns.add(number)
 		}
 		d.index.Pulls[number] = e
 	}
-	return nil
+	return d.release(released)
 }
 
 // canWait spares judging a pull request again when the gate turns red, which holds them all alike.
-// Past a few, the check says so and the comment can wait.
+// Its check says so, and its comment stays as it was.
 func (d *Decision) canWait(number int, e state.Entry, holds []rules.Finding) bool {
 	onlyGate := len(holds) > 0 && !slices.ContainsFunc(holds, func(f rules.Finding) bool { return f.Next != rules.Wait })
-	return onlyGate && e.Hold == "" && len(d.turns.queue) >= maxGateRejudged && !slices.Contains(d.turns.queue, number) && !d.turns.had(number)
+	return onlyGate && (e.Hold == "" || e.BeforeGate != nil) && !slices.Contains(d.turns.queue, number) && !d.turns.had(number)
 }
 
 // withdraw takes a pull request's green away for some holds. A failure spares no other green.

@@ -34,12 +34,14 @@ func (d *Decision) followTargets() error {
 
 func (d *Decision) follow(target event.Target) error {
 	switch target.Kind {
-	case event.KindPull, event.KindGroup:
+	case event.KindPull:
+		return d.askUnlessIdle(target.Number)
+	case event.KindGroup:
 		d.turns.ask(target.Number)
 	case event.KindCommit:
 		numbers, err := collect.WithHead(target.SHA, 0).In(d.seen)
 		for _, number := range numbers {
-			d.turns.ask(number)
+			d.then(func() error { return d.askUnlessIdle(number) })
 		}
 		return err
 	case event.KindIssue:

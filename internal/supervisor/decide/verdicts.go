@@ -2,6 +2,7 @@ package decide
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/wiggum/wiggum/health"
@@ -27,6 +28,11 @@ func (d *Decision) planVerdicts() error {
 			greens = append(greens, verdict)
 		} else {
 			others = append(others, verdict)
+		}
+	}
+	for _, number := range slices.Sorted(maps.Keys(d.turns.idle)) {
+		if !d.turns.had(number) && d.plan.Unjudged[number] == nil {
+			d.plan.Judged = append(d.plan.Judged, d.turns.idle[number])
 		}
 	}
 	breakers, err := d.files.Breakers()

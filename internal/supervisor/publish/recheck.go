@@ -40,7 +40,7 @@ func (p *Publisher) Recheck(ctx context.Context, v Verdict, when Moment) (Rechec
 		func() (err error) { now, err = p.Reads.Source().Again(ctx, judged); return err },
 		func() (err error) {
 			if when != beforeGreen || !p.Basis.Fresh {
-				held, err = p.holdMoved(ctx, v)
+				held, err = p.holdMoved(ctx, v.Result.Component, state.IsRepair(judged))
 			}
 			return err
 		},
@@ -67,7 +67,7 @@ func (p *Publisher) Recheck(ctx context.Context, v Verdict, when Moment) (Rechec
 }
 
 // holdMoved reports whether another writer has changed what the gate or the amygdala holds a pull request for.
-func (p *Publisher) holdMoved(ctx context.Context, v Verdict) (bool, error) {
+func (p *Publisher) holdMoved(ctx context.Context, component string, repair bool) (bool, error) {
 	book, err := p.Store.View(ctx)
 	if err != nil || book.Revision() == p.Basis.Revision {
 		return false, err
@@ -78,7 +78,7 @@ func (p *Publisher) holdMoved(ctx context.Context, v Verdict) (bool, error) {
 	}
 	policy := p.Basis.Policy
 	holds := func(gate rules.Fact[[]rules.GateCheck], breakers health.State) string {
-		return state.HoldDigest(health.Holds(gate, policy, breakers, v.Result.Component, state.IsRepair(v.Pull.Header)))
+		return state.HoldDigest(health.Holds(gate, policy, breakers, component, repair))
 	}
 	return holds(rules.Known(collect.GateChecks(policy.Gate.Checks, index.Gate)), breakers) != holds(p.Basis.Gate, p.Basis.Breakers), nil
 }

@@ -83,7 +83,7 @@ func (v Verdict) Apply(ctx context.Context, d Delivery) (string, error) {
 	// Another run may have commented at the same moment, unless the count just read says otherwise.
 	if created && !latest.counted(len(v.Pull.Comments)+1) {
 		var comments []github.Comment
-		if comments, commentErr = p.Repo.Comments(ctx, number); commentErr == nil && len(p.Self.VerdictComments(comments, onHead.Login)) > 1 {
+		if comments, commentErr = p.Repo.Conversation(ctx, number); commentErr == nil && len(p.Self.VerdictComments(comments, onHead.Login)) > 1 {
 			_, commentErr = v.comment(ctx, p, comments, onHead.Login, latest)
 		}
 	}
@@ -114,7 +114,7 @@ func (v Verdict) comment(ctx context.Context, p *Publisher, comments []github.Co
 		}
 		// Another run may have got there while this one was judging.
 		if !latest.counted(len(comments)) {
-			if comments, err = p.Repo.Comments(ctx, v.Pull.Header.Number); err != nil {
+			if comments, err = p.Repo.Conversation(ctx, v.Pull.Header.Number); err != nil {
 				return false, err
 			}
 		}

@@ -84,12 +84,22 @@ type Entry struct {
 	Opinions  string `json:"opinions,omitempty"` // empty with no review that approves or requests changes
 	Glance    string `json:"glance,omitempty"`   // empty if it was read by REST
 
+	// BeforeGate is set while the gate holds a pull request that was not judged again for it.
+	BeforeGate *BeforeGate `json:"before_gate,omitempty"`
+
 	Signal      Signal      `json:"signal,omitzero"`
 	Comment     string      `json:"comment,omitempty"`
 	Observing   bool        `json:"observing,omitempty"` // its green says nothing, and is never withdrawn
 	Publication Publication `json:"-"`
 
 	Closed time.Time `json:"closed,omitzero"`
+}
+
+// BeforeGate is how a pull request stood when the gate turned red.
+type BeforeGate struct {
+	Next    rules.Next `json:"next"`
+	Reason  string     `json:"reason"`
+	Merging bool       `json:"merging,omitempty"`
 }
 
 // IsOpen reports whether the pull request was open when it was judged.

@@ -23,6 +23,177 @@ func (v *Account) GetTypename() string { return v.Typename }
 // GetLogin returns Account.Login, and is useful for accessing the field via an interface.
 func (v *Account) GetLogin() string { return v.Login }
 
+// AllRuns includes the GraphQL fields of Commit requested by the fragment AllRuns.
+type AllRuns struct {
+	Statuses    `json:"-"`
+	CheckSuites AllRunsCheckSuitesCheckSuiteConnection `json:"checkSuites"`
+}
+
+// GetCheckSuites returns AllRuns.CheckSuites, and is useful for accessing the field via an interface.
+func (v *AllRuns) GetCheckSuites() AllRunsCheckSuitesCheckSuiteConnection { return v.CheckSuites }
+
+// GetOid returns AllRuns.Oid, and is useful for accessing the field via an interface.
+func (v *AllRuns) GetOid() string { return v.Statuses.Oid }
+
+// GetTree returns AllRuns.Tree, and is useful for accessing the field via an interface.
+func (v *AllRuns) GetTree() StatusesTree { return v.Statuses.Tree }
+
+// GetStatus returns AllRuns.Status, and is useful for accessing the field via an interface.
+func (v *AllRuns) GetStatus() StatusesStatus { return v.Statuses.Status }
+
+func (v *AllRuns) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*AllRuns
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.AllRuns = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.Statuses)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalAllRuns struct {
+	CheckSuites AllRunsCheckSuitesCheckSuiteConnection `json:"checkSuites"`
+
+	Oid string `json:"oid"`
+
+	Tree StatusesTree `json:"tree"`
+
+	Status StatusesStatus `json:"status"`
+}
+
+func (v *AllRuns) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *AllRuns) __premarshalJSON() (*__premarshalAllRuns, error) {
+	var retval __premarshalAllRuns
+
+	retval.CheckSuites = v.CheckSuites
+	retval.Oid = v.Statuses.Oid
+	retval.Tree = v.Statuses.Tree
+	retval.Status = v.Statuses.Status
+	return &retval, nil
+}
+
+// AllRunsCheckSuitesCheckSuiteConnection includes the requested fields of the GraphQL type CheckSuiteConnection.
+type AllRunsCheckSuitesCheckSuiteConnection struct {
+	TotalCount int64                                                   `json:"totalCount"`
+	Nodes      []AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite `json:"nodes"`
+}
+
+// GetTotalCount returns AllRunsCheckSuitesCheckSuiteConnection.TotalCount, and is useful for accessing the field via an interface.
+func (v *AllRunsCheckSuitesCheckSuiteConnection) GetTotalCount() int64 { return v.TotalCount }
+
+// GetNodes returns AllRunsCheckSuitesCheckSuiteConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *AllRunsCheckSuitesCheckSuiteConnection) GetNodes() []AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite {
+	return v.Nodes
+}
+
+// AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite includes the requested fields of the GraphQL type CheckSuite.
+type AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite struct {
+	SuiteRun `json:"-"`
+}
+
+// GetDatabaseId returns AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite.DatabaseId, and is useful for accessing the field via an interface.
+func (v *AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetDatabaseId() int64 {
+	return v.SuiteRun.DatabaseId
+}
+
+// GetStatus returns AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite.Status, and is useful for accessing the field via an interface.
+func (v *AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetStatus() CheckStatusState {
+	return v.SuiteRun.Status
+}
+
+// GetConclusion returns AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite.Conclusion, and is useful for accessing the field via an interface.
+func (v *AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetConclusion() CheckConclusionState {
+	return v.SuiteRun.Conclusion
+}
+
+// GetBranch returns AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite.Branch, and is useful for accessing the field via an interface.
+func (v *AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetBranch() SuiteRunBranchRef {
+	return v.SuiteRun.Branch
+}
+
+// GetWorkflowRun returns AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite.WorkflowRun, and is useful for accessing the field via an interface.
+func (v *AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetWorkflowRun() SuiteRunWorkflowRun {
+	return v.SuiteRun.WorkflowRun
+}
+
+func (v *AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.SuiteRun)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalAllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite struct {
+	DatabaseId int64 `json:"databaseId"`
+
+	Status CheckStatusState `json:"status"`
+
+	Conclusion CheckConclusionState `json:"conclusion"`
+
+	Branch SuiteRunBranchRef `json:"branch"`
+
+	WorkflowRun SuiteRunWorkflowRun `json:"workflowRun"`
+}
+
+func (v *AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *AllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite) __premarshalJSON() (*__premarshalAllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite, error) {
+	var retval __premarshalAllRunsCheckSuitesCheckSuiteConnectionNodesCheckSuite
+
+	retval.DatabaseId = v.SuiteRun.DatabaseId
+	retval.Status = v.SuiteRun.Status
+	retval.Conclusion = v.SuiteRun.Conclusion
+	retval.Branch = v.SuiteRun.Branch
+	retval.WorkflowRun = v.SuiteRun.WorkflowRun
+	return &retval, nil
+}
+
 type CheckConclusionState string
 
 const (
@@ -478,6 +649,340 @@ func (v *Comment) GetUpdatedAt() time.Time { return v.UpdatedAt }
 
 // GetAuthor returns Comment.Author, and is useful for accessing the field via an interface.
 func (v *Comment) GetAuthor() Account { return v.Author }
+
+// CommentList includes the GraphQL fields of IssueCommentConnection requested by the fragment CommentList.
+type CommentList struct {
+	TotalCount int64                          `json:"totalCount"`
+	Nodes      []CommentListNodesIssueComment `json:"nodes"`
+}
+
+// GetTotalCount returns CommentList.TotalCount, and is useful for accessing the field via an interface.
+func (v *CommentList) GetTotalCount() int64 { return v.TotalCount }
+
+// GetNodes returns CommentList.Nodes, and is useful for accessing the field via an interface.
+func (v *CommentList) GetNodes() []CommentListNodesIssueComment { return v.Nodes }
+
+// CommentListNodesIssueComment includes the requested fields of the GraphQL type IssueComment.
+type CommentListNodesIssueComment struct {
+	Comment `json:"-"`
+}
+
+// GetFullDatabaseId returns CommentListNodesIssueComment.FullDatabaseId, and is useful for accessing the field via an interface.
+func (v *CommentListNodesIssueComment) GetFullDatabaseId() json.Number {
+	return v.Comment.FullDatabaseId
+}
+
+// GetBody returns CommentListNodesIssueComment.Body, and is useful for accessing the field via an interface.
+func (v *CommentListNodesIssueComment) GetBody() string { return v.Comment.Body }
+
+// GetUrl returns CommentListNodesIssueComment.Url, and is useful for accessing the field via an interface.
+func (v *CommentListNodesIssueComment) GetUrl() string { return v.Comment.Url }
+
+// GetCreatedAt returns CommentListNodesIssueComment.CreatedAt, and is useful for accessing the field via an interface.
+func (v *CommentListNodesIssueComment) GetCreatedAt() time.Time { return v.Comment.CreatedAt }
+
+// GetUpdatedAt returns CommentListNodesIssueComment.UpdatedAt, and is useful for accessing the field via an interface.
+func (v *CommentListNodesIssueComment) GetUpdatedAt() time.Time { return v.Comment.UpdatedAt }
+
+// GetAuthor returns CommentListNodesIssueComment.Author, and is useful for accessing the field via an interface.
+func (v *CommentListNodesIssueComment) GetAuthor() Account { return v.Comment.Author }
+
+func (v *CommentListNodesIssueComment) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*CommentListNodesIssueComment
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.CommentListNodesIssueComment = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.Comment)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalCommentListNodesIssueComment struct {
+	FullDatabaseId json.Number `json:"fullDatabaseId"`
+
+	Body string `json:"body"`
+
+	Url string `json:"url"`
+
+	CreatedAt time.Time `json:"createdAt"`
+
+	UpdatedAt time.Time `json:"updatedAt"`
+
+	Author Account `json:"author"`
+}
+
+func (v *CommentListNodesIssueComment) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *CommentListNodesIssueComment) __premarshalJSON() (*__premarshalCommentListNodesIssueComment, error) {
+	var retval __premarshalCommentListNodesIssueComment
+
+	retval.FullDatabaseId = v.Comment.FullDatabaseId
+	retval.Body = v.Comment.Body
+	retval.Url = v.Comment.Url
+	retval.CreatedAt = v.Comment.CreatedAt
+	retval.UpdatedAt = v.Comment.UpdatedAt
+	retval.Author = v.Comment.Author
+	return &retval, nil
+}
+
+// Commented includes the requested fields of the GraphQL interface IssueOrPullRequest.
+//
+// Commented is implemented by the following types:
+// CommentedIssue
+// CommentedPullRequest
+type Commented interface {
+	implementsGraphQLInterfaceCommented()
+	// GetTypename returns the receiver's concrete GraphQL type-name (see interface doc for possible values).
+	GetTypename() string
+}
+
+func (v *CommentedIssue) implementsGraphQLInterfaceCommented()       {}
+func (v *CommentedPullRequest) implementsGraphQLInterfaceCommented() {}
+
+func __unmarshalCommented(b []byte, v *Commented) error {
+	if string(b) == "null" {
+		return nil
+	}
+
+	var tn struct {
+		TypeName string `json:"__typename"`
+	}
+	err := json.Unmarshal(b, &tn)
+	if err != nil {
+		return err
+	}
+
+	switch tn.TypeName {
+	case "Issue":
+		*v = new(CommentedIssue)
+		return json.Unmarshal(b, *v)
+	case "PullRequest":
+		*v = new(CommentedPullRequest)
+		return json.Unmarshal(b, *v)
+	case "":
+		return fmt.Errorf(
+			"response was missing IssueOrPullRequest.__typename")
+	default:
+		return fmt.Errorf(
+			`unexpected concrete type for Commented: "%v"`, tn.TypeName)
+	}
+}
+
+func __marshalCommented(v *Commented) ([]byte, error) {
+
+	var typename string
+	switch v := (*v).(type) {
+	case *CommentedIssue:
+		typename = "Issue"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*CommentedIssue
+		}{typename, v}
+		return json.Marshal(result)
+	case *CommentedPullRequest:
+		typename = "PullRequest"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*CommentedPullRequest
+		}{typename, v}
+		return json.Marshal(result)
+	case nil:
+		return []byte("null"), nil
+	default:
+		return nil, fmt.Errorf(
+			`unexpected concrete type for Commented: "%T"`, v)
+	}
+}
+
+// CommentedCommentsIssueCommentConnection includes the requested fields of the GraphQL type IssueCommentConnection.
+type CommentedCommentsIssueCommentConnection struct {
+	CommentList `json:"-"`
+}
+
+// GetTotalCount returns CommentedCommentsIssueCommentConnection.TotalCount, and is useful for accessing the field via an interface.
+func (v *CommentedCommentsIssueCommentConnection) GetTotalCount() int64 {
+	return v.CommentList.TotalCount
+}
+
+// GetNodes returns CommentedCommentsIssueCommentConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *CommentedCommentsIssueCommentConnection) GetNodes() []CommentListNodesIssueComment {
+	return v.CommentList.Nodes
+}
+
+func (v *CommentedCommentsIssueCommentConnection) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*CommentedCommentsIssueCommentConnection
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.CommentedCommentsIssueCommentConnection = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.CommentList)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalCommentedCommentsIssueCommentConnection struct {
+	TotalCount int64 `json:"totalCount"`
+
+	Nodes []CommentListNodesIssueComment `json:"nodes"`
+}
+
+func (v *CommentedCommentsIssueCommentConnection) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *CommentedCommentsIssueCommentConnection) __premarshalJSON() (*__premarshalCommentedCommentsIssueCommentConnection, error) {
+	var retval __premarshalCommentedCommentsIssueCommentConnection
+
+	retval.TotalCount = v.CommentList.TotalCount
+	retval.Nodes = v.CommentList.Nodes
+	return &retval, nil
+}
+
+// CommentedIssue includes the requested fields of the GraphQL type Issue.
+type CommentedIssue struct {
+	Typename string                                  `json:"__typename"`
+	Comments CommentedCommentsIssueCommentConnection `json:"comments"`
+}
+
+// GetTypename returns CommentedIssue.Typename, and is useful for accessing the field via an interface.
+func (v *CommentedIssue) GetTypename() string { return v.Typename }
+
+// GetComments returns CommentedIssue.Comments, and is useful for accessing the field via an interface.
+func (v *CommentedIssue) GetComments() CommentedCommentsIssueCommentConnection { return v.Comments }
+
+// CommentedPullRequest includes the requested fields of the GraphQL type PullRequest.
+type CommentedPullRequest struct {
+	Typename string                                  `json:"__typename"`
+	Comments CommentedCommentsIssueCommentConnection `json:"comments"`
+}
+
+// GetTypename returns CommentedPullRequest.Typename, and is useful for accessing the field via an interface.
+func (v *CommentedPullRequest) GetTypename() string { return v.Typename }
+
+// GetComments returns CommentedPullRequest.Comments, and is useful for accessing the field via an interface.
+func (v *CommentedPullRequest) GetComments() CommentedCommentsIssueCommentConnection {
+	return v.Comments
+}
+
+// CommentsRepository includes the requested fields of the GraphQL type Repository.
+type CommentsRepository struct {
+	IssueOrPullRequest Commented `json:"-"`
+}
+
+// GetIssueOrPullRequest returns CommentsRepository.IssueOrPullRequest, and is useful for accessing the field via an interface.
+func (v *CommentsRepository) GetIssueOrPullRequest() Commented { return v.IssueOrPullRequest }
+
+func (v *CommentsRepository) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*CommentsRepository
+		IssueOrPullRequest json.RawMessage `json:"issueOrPullRequest"`
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.CommentsRepository = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	{
+		dst := &v.IssueOrPullRequest
+		src := firstPass.IssueOrPullRequest
+		if len(src) != 0 && string(src) != "null" {
+			err = __unmarshalCommented(
+				src, dst)
+			if err != nil {
+				return fmt.Errorf(
+					"unable to unmarshal CommentsRepository.IssueOrPullRequest: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+type __premarshalCommentsRepository struct {
+	IssueOrPullRequest json.RawMessage `json:"issueOrPullRequest"`
+}
+
+func (v *CommentsRepository) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *CommentsRepository) __premarshalJSON() (*__premarshalCommentsRepository, error) {
+	var retval __premarshalCommentsRepository
+
+	{
+
+		dst := &retval.IssueOrPullRequest
+		src := v.IssueOrPullRequest
+		var err error
+		*dst, err = __marshalCommented(
+			&src)
+		if err != nil {
+			return nil, fmt.Errorf(
+				"unable to marshal CommentsRepository.IssueOrPullRequest: %w", err)
+		}
+	}
+	return &retval, nil
+}
+
+// CommentsResponse is returned by Comments on success.
+type CommentsResponse struct {
+	Repository CommentsRepository `json:"repository"`
+}
+
+// GetRepository returns CommentsResponse.Repository, and is useful for accessing the field via an interface.
+func (v *CommentsResponse) GetRepository() CommentsRepository { return v.Repository }
 
 // Contents includes the requested fields of the GraphQL interface GitObject.
 //
@@ -2198,6 +2703,11 @@ func (v *LookRepositoryPullRequest) GetMergeCommit() WholePullMergeCommit {
 	return v.WholePull.MergeCommit
 }
 
+// GetStart returns LookRepositoryPullRequest.Start, and is useful for accessing the field via an interface.
+func (v *LookRepositoryPullRequest) GetStart() WholePullStartPullRequestCommitConnection {
+	return v.WholePull.Start
+}
+
 // GetCommits returns LookRepositoryPullRequest.Commits, and is useful for accessing the field via an interface.
 func (v *LookRepositoryPullRequest) GetCommits() WholePullCommitsPullRequestCommitConnection {
 	return v.WholePull.Commits
@@ -2348,6 +2858,8 @@ type __premarshalLookRepositoryPullRequest struct {
 
 	MergeCommit WholePullMergeCommit `json:"mergeCommit"`
 
+	Start WholePullStartPullRequestCommitConnection `json:"start"`
+
 	Commits WholePullCommitsPullRequestCommitConnection `json:"commits"`
 
 	Head WholePullHeadPullRequestCommitConnection `json:"head"`
@@ -2422,6 +2934,7 @@ func (v *LookRepositoryPullRequest) __premarshalJSON() (*__premarshalLookReposit
 	retval.IsInMergeQueue = v.WholePull.IsInMergeQueue
 	retval.MergedBy = v.WholePull.MergedBy
 	retval.MergeCommit = v.WholePull.MergeCommit
+	retval.Start = v.WholePull.Start
 	retval.Commits = v.WholePull.Commits
 	retval.Head = v.WholePull.Head
 	retval.Comments = v.WholePull.Comments
@@ -4667,40 +5180,44 @@ func (v *TipCheckedCommitHistoryConnection) GetNodes() []TipCheckedCommitHistory
 
 // TipCheckedCommitHistoryConnectionNodesCommit includes the requested fields of the GraphQL type Commit.
 type TipCheckedCommitHistoryConnectionNodesCommit struct {
-	FewChecks `json:"-"`
-}
-
-// GetCheckSuites returns TipCheckedCommitHistoryConnectionNodesCommit.CheckSuites, and is useful for accessing the field via an interface.
-func (v *TipCheckedCommitHistoryConnectionNodesCommit) GetCheckSuites() FewChecksCheckSuitesCheckSuiteConnection {
-	return v.FewChecks.CheckSuites
+	Oid         string                                                                      `json:"oid"`
+	CheckSuites TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection `json:"checkSuites"`
 }
 
 // GetOid returns TipCheckedCommitHistoryConnectionNodesCommit.Oid, and is useful for accessing the field via an interface.
-func (v *TipCheckedCommitHistoryConnectionNodesCommit) GetOid() string {
-	return v.FewChecks.Statuses.Oid
+func (v *TipCheckedCommitHistoryConnectionNodesCommit) GetOid() string { return v.Oid }
+
+// GetCheckSuites returns TipCheckedCommitHistoryConnectionNodesCommit.CheckSuites, and is useful for accessing the field via an interface.
+func (v *TipCheckedCommitHistoryConnectionNodesCommit) GetCheckSuites() TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection {
+	return v.CheckSuites
 }
 
-// GetTree returns TipCheckedCommitHistoryConnectionNodesCommit.Tree, and is useful for accessing the field via an interface.
-func (v *TipCheckedCommitHistoryConnectionNodesCommit) GetTree() StatusesTree {
-	return v.FewChecks.Statuses.Tree
+// TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection includes the requested fields of the GraphQL type CheckSuiteConnection.
+type TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection struct {
+	Suites `json:"-"`
 }
 
-// GetStatus returns TipCheckedCommitHistoryConnectionNodesCommit.Status, and is useful for accessing the field via an interface.
-func (v *TipCheckedCommitHistoryConnectionNodesCommit) GetStatus() StatusesStatus {
-	return v.FewChecks.Statuses.Status
+// GetTotalCount returns TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection.TotalCount, and is useful for accessing the field via an interface.
+func (v *TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection) GetTotalCount() int64 {
+	return v.Suites.TotalCount
 }
 
-func (v *TipCheckedCommitHistoryConnectionNodesCommit) UnmarshalJSON(b []byte) error {
+// GetNodes returns TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection) GetNodes() []SuitesNodesCheckSuite {
+	return v.Suites.Nodes
+}
+
+func (v *TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection) UnmarshalJSON(b []byte) error {
 
 	if string(b) == "null" {
 		return nil
 	}
 
 	var firstPass struct {
-		*TipCheckedCommitHistoryConnectionNodesCommit
+		*TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection
 		graphql.NoUnmarshalJSON
 	}
-	firstPass.TipCheckedCommitHistoryConnectionNodesCommit = v
+	firstPass.TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection = v
 
 	err := json.Unmarshal(b, &firstPass)
 	if err != nil {
@@ -4708,24 +5225,20 @@ func (v *TipCheckedCommitHistoryConnectionNodesCommit) UnmarshalJSON(b []byte) e
 	}
 
 	err = json.Unmarshal(
-		b, &v.FewChecks)
+		b, &v.Suites)
 	if err != nil {
 		return err
 	}
 	return nil
 }
 
-type __premarshalTipCheckedCommitHistoryConnectionNodesCommit struct {
-	CheckSuites FewChecksCheckSuitesCheckSuiteConnection `json:"checkSuites"`
+type __premarshalTipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection struct {
+	TotalCount int64 `json:"totalCount"`
 
-	Oid string `json:"oid"`
-
-	Tree StatusesTree `json:"tree"`
-
-	Status StatusesStatus `json:"status"`
+	Nodes []SuitesNodesCheckSuite `json:"nodes"`
 }
 
-func (v *TipCheckedCommitHistoryConnectionNodesCommit) MarshalJSON() ([]byte, error) {
+func (v *TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection) MarshalJSON() ([]byte, error) {
 	premarshaled, err := v.__premarshalJSON()
 	if err != nil {
 		return nil, err
@@ -4733,13 +5246,11 @@ func (v *TipCheckedCommitHistoryConnectionNodesCommit) MarshalJSON() ([]byte, er
 	return json.Marshal(premarshaled)
 }
 
-func (v *TipCheckedCommitHistoryConnectionNodesCommit) __premarshalJSON() (*__premarshalTipCheckedCommitHistoryConnectionNodesCommit, error) {
-	var retval __premarshalTipCheckedCommitHistoryConnectionNodesCommit
+func (v *TipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection) __premarshalJSON() (*__premarshalTipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection, error) {
+	var retval __premarshalTipCheckedCommitHistoryConnectionNodesCommitCheckSuitesCheckSuiteConnection
 
-	retval.CheckSuites = v.FewChecks.CheckSuites
-	retval.Oid = v.FewChecks.Statuses.Oid
-	retval.Tree = v.FewChecks.Statuses.Tree
-	retval.Status = v.FewChecks.Statuses.Status
+	retval.TotalCount = v.Suites.TotalCount
+	retval.Nodes = v.Suites.Nodes
 	return &retval, nil
 }
 
@@ -4790,6 +5301,7 @@ func (v *TipHistoryCommitHistoryConnection) GetNodes() []TipHistoryCommitHistory
 // TipHistoryCommitHistoryConnectionNodesCommit includes the requested fields of the GraphQL type Commit.
 type TipHistoryCommitHistoryConnectionNodesCommit struct {
 	GitCommit `json:"-"`
+	AllRuns   `json:"-"`
 }
 
 // GetOid returns TipHistoryCommitHistoryConnectionNodesCommit.Oid, and is useful for accessing the field via an interface.
@@ -4815,6 +5327,16 @@ func (v *TipHistoryCommitHistoryConnectionNodesCommit) GetParents() GitCommitPar
 	return v.GitCommit.Parents
 }
 
+// GetCheckSuites returns TipHistoryCommitHistoryConnectionNodesCommit.CheckSuites, and is useful for accessing the field via an interface.
+func (v *TipHistoryCommitHistoryConnectionNodesCommit) GetCheckSuites() AllRunsCheckSuitesCheckSuiteConnection {
+	return v.AllRuns.CheckSuites
+}
+
+// GetStatus returns TipHistoryCommitHistoryConnectionNodesCommit.Status, and is useful for accessing the field via an interface.
+func (v *TipHistoryCommitHistoryConnectionNodesCommit) GetStatus() StatusesStatus {
+	return v.AllRuns.Statuses.Status
+}
+
 func (v *TipHistoryCommitHistoryConnectionNodesCommit) UnmarshalJSON(b []byte) error {
 
 	if string(b) == "null" {
@@ -4837,6 +5359,11 @@ func (v *TipHistoryCommitHistoryConnectionNodesCommit) UnmarshalJSON(b []byte) e
 	if err != nil {
 		return err
 	}
+	err = json.Unmarshal(
+		b, &v.AllRuns)
+	if err != nil {
+		return err
+	}
 	return nil
 }
 
@@ -4850,6 +5377,10 @@ type __premarshalTipHistoryCommitHistoryConnectionNodesCommit struct {
 	Tree GitCommitTree `json:"tree"`
 
 	Parents GitCommitParentsCommitConnection `json:"parents"`
+
+	CheckSuites AllRunsCheckSuitesCheckSuiteConnection `json:"checkSuites"`
+
+	Status StatusesStatus `json:"status"`
 }
 
 func (v *TipHistoryCommitHistoryConnectionNodesCommit) MarshalJSON() ([]byte, error) {
@@ -4868,6 +5399,8 @@ func (v *TipHistoryCommitHistoryConnectionNodesCommit) __premarshalJSON() (*__pr
 	retval.CommittedDate = v.GitCommit.CommittedDate
 	retval.Tree = v.GitCommit.Tree
 	retval.Parents = v.GitCommit.Parents
+	retval.CheckSuites = v.AllRuns.CheckSuites
+	retval.Status = v.AllRuns.Statuses.Status
 	return &retval, nil
 }
 
@@ -5063,6 +5596,7 @@ type WholePull struct {
 	IsInMergeQueue          bool                                                     `json:"isInMergeQueue"`
 	MergedBy                Account                                                  `json:"mergedBy"`
 	MergeCommit             WholePullMergeCommit                                     `json:"mergeCommit"`
+	Start                   WholePullStartPullRequestCommitConnection                `json:"start"`
 	Commits                 WholePullCommitsPullRequestCommitConnection              `json:"commits"`
 	Head                    WholePullHeadPullRequestCommitConnection                 `json:"head"`
 	Comments                WholePullCommentsIssueCommentConnection                  `json:"comments"`
@@ -5090,6 +5624,9 @@ func (v *WholePull) GetMergedBy() Account { return v.MergedBy }
 
 // GetMergeCommit returns WholePull.MergeCommit, and is useful for accessing the field via an interface.
 func (v *WholePull) GetMergeCommit() WholePullMergeCommit { return v.MergeCommit }
+
+// GetStart returns WholePull.Start, and is useful for accessing the field via an interface.
+func (v *WholePull) GetStart() WholePullStartPullRequestCommitConnection { return v.Start }
 
 // GetCommits returns WholePull.Commits, and is useful for accessing the field via an interface.
 func (v *WholePull) GetCommits() WholePullCommitsPullRequestCommitConnection { return v.Commits }
@@ -5224,6 +5761,8 @@ type __premarshalWholePull struct {
 
 	MergeCommit WholePullMergeCommit `json:"mergeCommit"`
 
+	Start WholePullStartPullRequestCommitConnection `json:"start"`
+
 	Commits WholePullCommitsPullRequestCommitConnection `json:"commits"`
 
 	Head WholePullHeadPullRequestCommitConnection `json:"head"`
@@ -5298,6 +5837,7 @@ func (v *WholePull) __premarshalJSON() (*__premarshalWholePull, error) {
 	retval.IsInMergeQueue = v.IsInMergeQueue
 	retval.MergedBy = v.MergedBy
 	retval.MergeCommit = v.MergeCommit
+	retval.Start = v.Start
 	retval.Commits = v.Commits
 	retval.Head = v.Head
 	retval.Comments = v.Comments
@@ -5415,64 +5955,30 @@ func (v *WholePullClosingIssuesReferencesIssueConnectionNodesIssue) __premarshal
 
 // WholePullCommentsIssueCommentConnection includes the requested fields of the GraphQL type IssueCommentConnection.
 type WholePullCommentsIssueCommentConnection struct {
-	TotalCount int64                                                      `json:"totalCount"`
-	Nodes      []WholePullCommentsIssueCommentConnectionNodesIssueComment `json:"nodes"`
+	CommentList `json:"-"`
 }
 
 // GetTotalCount returns WholePullCommentsIssueCommentConnection.TotalCount, and is useful for accessing the field via an interface.
-func (v *WholePullCommentsIssueCommentConnection) GetTotalCount() int64 { return v.TotalCount }
+func (v *WholePullCommentsIssueCommentConnection) GetTotalCount() int64 {
+	return v.CommentList.TotalCount
+}
 
 // GetNodes returns WholePullCommentsIssueCommentConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *WholePullCommentsIssueCommentConnection) GetNodes() []WholePullCommentsIssueCommentConnectionNodesIssueComment {
-	return v.Nodes
+func (v *WholePullCommentsIssueCommentConnection) GetNodes() []CommentListNodesIssueComment {
+	return v.CommentList.Nodes
 }
 
-// WholePullCommentsIssueCommentConnectionNodesIssueComment includes the requested fields of the GraphQL type IssueComment.
-type WholePullCommentsIssueCommentConnectionNodesIssueComment struct {
-	Comment `json:"-"`
-}
-
-// GetFullDatabaseId returns WholePullCommentsIssueCommentConnectionNodesIssueComment.FullDatabaseId, and is useful for accessing the field via an interface.
-func (v *WholePullCommentsIssueCommentConnectionNodesIssueComment) GetFullDatabaseId() json.Number {
-	return v.Comment.FullDatabaseId
-}
-
-// GetBody returns WholePullCommentsIssueCommentConnectionNodesIssueComment.Body, and is useful for accessing the field via an interface.
-func (v *WholePullCommentsIssueCommentConnectionNodesIssueComment) GetBody() string {
-	return v.Comment.Body
-}
-
-// GetUrl returns WholePullCommentsIssueCommentConnectionNodesIssueComment.Url, and is useful for accessing the field via an interface.
-func (v *WholePullCommentsIssueCommentConnectionNodesIssueComment) GetUrl() string {
-	return v.Comment.Url
-}
-
-// GetCreatedAt returns WholePullCommentsIssueCommentConnectionNodesIssueComment.CreatedAt, and is useful for accessing the field via an interface.
-func (v *WholePullCommentsIssueCommentConnectionNodesIssueComment) GetCreatedAt() time.Time {
-	return v.Comment.CreatedAt
-}
-
-// GetUpdatedAt returns WholePullCommentsIssueCommentConnectionNodesIssueComment.UpdatedAt, and is useful for accessing the field via an interface.
-func (v *WholePullCommentsIssueCommentConnectionNodesIssueComment) GetUpdatedAt() time.Time {
-	return v.Comment.UpdatedAt
-}
-
-// GetAuthor returns WholePullCommentsIssueCommentConnectionNodesIssueComment.Author, and is useful for accessing the field via an interface.
-func (v *WholePullCommentsIssueCommentConnectionNodesIssueComment) GetAuthor() Account {
-	return v.Comment.Author
-}
-
-func (v *WholePullCommentsIssueCommentConnectionNodesIssueComment) UnmarshalJSON(b []byte) error {
+func (v *WholePullCommentsIssueCommentConnection) UnmarshalJSON(b []byte) error {
 
 	if string(b) == "null" {
 		return nil
 	}
 
 	var firstPass struct {
-		*WholePullCommentsIssueCommentConnectionNodesIssueComment
+		*WholePullCommentsIssueCommentConnection
 		graphql.NoUnmarshalJSON
 	}
-	firstPass.WholePullCommentsIssueCommentConnectionNodesIssueComment = v
+	firstPass.WholePullCommentsIssueCommentConnection = v
 
 	err := json.Unmarshal(b, &firstPass)
 	if err != nil {
@@ -5480,28 +5986,20 @@ func (v *WholePullCommentsIssueCommentConnectionNodesIssueComment) UnmarshalJSON
 	}
 
 	err = json.Unmarshal(
-		b, &v.Comment)
+		b, &v.CommentList)
 	if err != nil {
 		return err
 	}
 	return nil
 }
 
-type __premarshalWholePullCommentsIssueCommentConnectionNodesIssueComment struct {
-	FullDatabaseId json.Number `json:"fullDatabaseId"`
+type __premarshalWholePullCommentsIssueCommentConnection struct {
+	TotalCount int64 `json:"totalCount"`
 
-	Body string `json:"body"`
-
-	Url string `json:"url"`
-
-	CreatedAt time.Time `json:"createdAt"`
-
-	UpdatedAt time.Time `json:"updatedAt"`
-
-	Author Account `json:"author"`
+	Nodes []CommentListNodesIssueComment `json:"nodes"`
 }
 
-func (v *WholePullCommentsIssueCommentConnectionNodesIssueComment) MarshalJSON() ([]byte, error) {
+func (v *WholePullCommentsIssueCommentConnection) MarshalJSON() ([]byte, error) {
 	premarshaled, err := v.__premarshalJSON()
 	if err != nil {
 		return nil, err
@@ -5509,15 +6007,11 @@ func (v *WholePullCommentsIssueCommentConnectionNodesIssueComment) MarshalJSON()
 	return json.Marshal(premarshaled)
 }
 
-func (v *WholePullCommentsIssueCommentConnectionNodesIssueComment) __premarshalJSON() (*__premarshalWholePullCommentsIssueCommentConnectionNodesIssueComment, error) {
-	var retval __premarshalWholePullCommentsIssueCommentConnectionNodesIssueComment
+func (v *WholePullCommentsIssueCommentConnection) __premarshalJSON() (*__premarshalWholePullCommentsIssueCommentConnection, error) {
+	var retval __premarshalWholePullCommentsIssueCommentConnection
 
-	retval.FullDatabaseId = v.Comment.FullDatabaseId
-	retval.Body = v.Comment.Body
-	retval.Url = v.Comment.Url
-	retval.CreatedAt = v.Comment.CreatedAt
-	retval.UpdatedAt = v.Comment.UpdatedAt
-	retval.Author = v.Comment.Author
+	retval.TotalCount = v.CommentList.TotalCount
+	retval.Nodes = v.CommentList.Nodes
 	return &retval, nil
 }
 
@@ -6168,6 +6662,124 @@ func (v *WholePullSidebarIssueConnectionNodesIssue) __premarshalJSON() (*__prema
 	return &retval, nil
 }
 
+// WholePullStartPullRequestCommitConnection includes the requested fields of the GraphQL type PullRequestCommitConnection.
+type WholePullStartPullRequestCommitConnection struct {
+	Nodes []WholePullStartPullRequestCommitConnectionNodesPullRequestCommit `json:"nodes"`
+}
+
+// GetNodes returns WholePullStartPullRequestCommitConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *WholePullStartPullRequestCommitConnection) GetNodes() []WholePullStartPullRequestCommitConnectionNodesPullRequestCommit {
+	return v.Nodes
+}
+
+// WholePullStartPullRequestCommitConnectionNodesPullRequestCommit includes the requested fields of the GraphQL type PullRequestCommit.
+type WholePullStartPullRequestCommitConnectionNodesPullRequestCommit struct {
+	Commit WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommit `json:"commit"`
+}
+
+// GetCommit returns WholePullStartPullRequestCommitConnectionNodesPullRequestCommit.Commit, and is useful for accessing the field via an interface.
+func (v *WholePullStartPullRequestCommitConnectionNodesPullRequestCommit) GetCommit() WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommit {
+	return v.Commit
+}
+
+// WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommit includes the requested fields of the GraphQL type Commit.
+type WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommit struct {
+	Parents WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnection `json:"parents"`
+}
+
+// GetParents returns WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommit.Parents, and is useful for accessing the field via an interface.
+func (v *WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommit) GetParents() WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnection {
+	return v.Parents
+}
+
+// WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnection includes the requested fields of the GraphQL type CommitConnection.
+type WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnection struct {
+	Nodes []WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit `json:"nodes"`
+}
+
+// GetNodes returns WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnection) GetNodes() []WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit {
+	return v.Nodes
+}
+
+// WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit includes the requested fields of the GraphQL type Commit.
+type WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit struct {
+	AllRuns `json:"-"`
+}
+
+// GetCheckSuites returns WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit.CheckSuites, and is useful for accessing the field via an interface.
+func (v *WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit) GetCheckSuites() AllRunsCheckSuitesCheckSuiteConnection {
+	return v.AllRuns.CheckSuites
+}
+
+// GetOid returns WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit.Oid, and is useful for accessing the field via an interface.
+func (v *WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit) GetOid() string {
+	return v.AllRuns.Statuses.Oid
+}
+
+// GetTree returns WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit.Tree, and is useful for accessing the field via an interface.
+func (v *WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit) GetTree() StatusesTree {
+	return v.AllRuns.Statuses.Tree
+}
+
+// GetStatus returns WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit.Status, and is useful for accessing the field via an interface.
+func (v *WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit) GetStatus() StatusesStatus {
+	return v.AllRuns.Statuses.Status
+}
+
+func (v *WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.AllRuns)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalWholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit struct {
+	CheckSuites AllRunsCheckSuitesCheckSuiteConnection `json:"checkSuites"`
+
+	Oid string `json:"oid"`
+
+	Tree StatusesTree `json:"tree"`
+
+	Status StatusesStatus `json:"status"`
+}
+
+func (v *WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *WholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit) __premarshalJSON() (*__premarshalWholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit, error) {
+	var retval __premarshalWholePullStartPullRequestCommitConnectionNodesPullRequestCommitCommitParentsCommitConnectionNodesCommit
+
+	retval.CheckSuites = v.AllRuns.CheckSuites
+	retval.Oid = v.AllRuns.Statuses.Oid
+	retval.Tree = v.AllRuns.Statuses.Tree
+	retval.Status = v.AllRuns.Statuses.Status
+	return &retval, nil
+}
+
 // WholePullTimelineItemsPullRequestTimelineItemsConnection includes the requested fields of the GraphQL type PullRequestTimelineItemsConnection.
 type WholePullTimelineItemsPullRequestTimelineItemsConnection struct {
 	PageInfo WholePullTimelineItemsPullRequestTimelineItemsConnectionPageInfo `json:"pageInfo"`
@@ -6285,6 +6897,22 @@ func (v *__ChecksInput) GetName() string { return v.Name }
 
 // GetCommit returns __ChecksInput.Commit, and is useful for accessing the field via an interface.
 func (v *__ChecksInput) GetCommit() string { return v.Commit }
+
+// __CommentsInput is used internally by genqlient
+type __CommentsInput struct {
+	Owner  string `json:"owner"`
+	Name   string `json:"name"`
+	Number int64  `json:"number"`
+}
+
+// GetOwner returns __CommentsInput.Owner, and is useful for accessing the field via an interface.
+func (v *__CommentsInput) GetOwner() string { return v.Owner }
+
+// GetName returns __CommentsInput.Name, and is useful for accessing the field via an interface.
+func (v *__CommentsInput) GetName() string { return v.Name }
+
+// GetNumber returns __CommentsInput.Number, and is useful for accessing the field via an interface.
+func (v *__CommentsInput) GetNumber() int64 { return v.Number }
 
 // __EnqueueInput is used internally by genqlient
 type __EnqueueInput struct {
@@ -6536,6 +7164,74 @@ func Checks(
 	return data_, err_
 }
 
+// The query executed by Comments.
+const Comments_Operation = `
+query Comments ($owner: String!, $name: String!, $number: Int!) {
+	repository(owner: $owner, name: $name) {
+		issueOrPullRequest(number: $number) {
+			__typename
+			... on Issue {
+				comments(last: 100) {
+					... CommentList
+				}
+			}
+			... on PullRequest {
+				comments(last: 100) {
+					... CommentList
+				}
+			}
+		}
+	}
+}
+fragment CommentList on IssueCommentConnection {
+	totalCount
+	nodes {
+		... Comment
+	}
+}
+fragment Comment on IssueComment {
+	fullDatabaseId
+	body
+	url
+	createdAt
+	updatedAt
+	author {
+		__typename
+		login
+	}
+}
+`
+
+// Comments reads the latest comments on an issue or a pull request.
+func Comments(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	owner string,
+	name string,
+	number int64,
+) (data_ *CommentsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "Comments",
+		Query:  Comments_Operation,
+		Variables: &__CommentsInput{
+			Owner:  owner,
+			Name:   name,
+			Number: number,
+		},
+	}
+
+	data_ = &CommentsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The mutation executed by Enqueue.
 const Enqueue_Operation = `
 mutation Enqueue ($pull: ID!, $head: GitObjectID!) {
@@ -6597,11 +7293,15 @@ query Look ($owner: String!, $name: String!, $number: Int!, $record: String!, $e
 						}
 						nodes {
 							... GitCommit
+							... AllRuns
 						}
 					}
-					checked: history(first: 2) {
+					checked: history(first: 7) {
 						nodes {
-							... FewChecks
+							oid
+							checkSuites(first: 6) {
+								... Suites
+							}
 						}
 					}
 				}
@@ -6687,10 +7387,29 @@ fragment GitCommit on Commit {
 		}
 	}
 }
-fragment FewChecks on Commit {
+fragment AllRuns on Commit {
 	... Statuses
-	checkSuites(first: 25) {
-		... Suites
+	checkSuites(first: 100) {
+		totalCount
+		nodes {
+			... SuiteRun
+		}
+	}
+}
+fragment Suites on CheckSuiteConnection {
+	totalCount
+	nodes {
+		... SuiteRun
+		app {
+			databaseId
+			slug
+		}
+		checkRuns(first: 100, filterBy: {checkType:ALL}) {
+			totalCount
+			nodes {
+				... CheckRun
+			}
+		}
 	}
 }
 fragment OpenHead on PullRequest {
@@ -6711,7 +7430,18 @@ fragment WholePull on PullRequest {
 	mergeCommit {
 		oid
 	}
-	commits(last: 15) {
+	start: commits(first: 1) {
+		nodes {
+			commit {
+				parents(first: 1) {
+					nodes {
+						... AllRuns
+					}
+				}
+			}
+		}
+	}
+	commits(last: 10) {
 		totalCount
 		nodes {
 			commit {
@@ -6739,10 +7469,7 @@ fragment WholePull on PullRequest {
 		}
 	}
 	comments(last: 100) {
-		totalCount
-		nodes {
-			... Comment
-		}
+		... CommentList
 	}
 	reviews(last: 100) {
 		totalCount
@@ -6812,21 +7539,38 @@ fragment Statuses on Commit {
 		}
 	}
 }
-fragment Suites on CheckSuiteConnection {
-	totalCount
-	nodes {
-		... SuiteRun
-		app {
-			databaseId
-			slug
+fragment SuiteRun on CheckSuite {
+	databaseId
+	status
+	conclusion
+	branch {
+		name
+	}
+	workflowRun {
+		databaseId
+		runAttempt
+		event
+		createdAt
+		updatedAt
+		url
+		file {
+			path
 		}
-		checkRuns(first: 100, filterBy: {checkType:ALL}) {
-			totalCount
-			nodes {
-				... CheckRun
-			}
+		workflow {
+			databaseId
+			name
 		}
 	}
+}
+fragment CheckRun on CheckRun {
+	databaseId
+	name
+	status
+	conclusion
+	externalId
+	url
+	startedAt
+	completedAt
 }
 fragment Header on PullRequest {
 	number
@@ -6902,38 +7646,16 @@ fragment Glance on PullRequest {
 		}
 	}
 }
-fragment SuiteRun on CheckSuite {
-	databaseId
-	status
-	conclusion
-	branch {
-		name
-	}
-	workflowRun {
-		databaseId
-		runAttempt
-		event
-		createdAt
-		updatedAt
-		url
-		file {
-			path
-		}
-		workflow {
-			databaseId
-			name
-		}
+fragment FewChecks on Commit {
+	... Statuses
+	checkSuites(first: 25) {
+		... Suites
 	}
 }
-fragment Comment on IssueComment {
-	fullDatabaseId
-	body
-	url
-	createdAt
-	updatedAt
-	author {
-		__typename
-		login
+fragment CommentList on IssueCommentConnection {
+	totalCount
+	nodes {
+		... Comment
 	}
 }
 fragment Review on PullRequestReview {
@@ -6968,15 +7690,16 @@ fragment LatestStatus on StatusContext {
 		login
 	}
 }
-fragment CheckRun on CheckRun {
-	databaseId
-	name
-	status
-	conclusion
-	externalId
+fragment Comment on IssueComment {
+	fullDatabaseId
+	body
 	url
-	startedAt
-	completedAt
+	createdAt
+	updatedAt
+	author {
+		__typename
+		login
+	}
 }
 `
 

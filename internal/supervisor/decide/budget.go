@@ -1,0 +1,60 @@
+package decide
+
+import (
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor/collect"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
+)
+
+// manyPulls is how many known pull requests make the reserve worth a round trip before the first paid request.
+const manyPulls = 10
+
+// cost is about how many requests judging one pull request takes, and the part of them that comes after the commit.
+type cost struct{ judging, publishing int }
+
+func (d *Decision) cost() cost {
+	if d.seen.Budget.ByGraphQL {
+		return cost{judging: 10, publishing: 3}
+	}
+	return cost{judging: 20, publishing: 8}
+}
+
+// learnBudget asks what is left of the rate limit, of which GraphQL's answers say nothing.
+func (d *Decision) learnBudget() error {
+	if d.seen.Budget.Limited || d.Self.ReadOnly || len(d.index.Pulls) < manyPulls {
+		return nil
+	}
+	_, err := collect.Quota().In(d.seen)
+	return collect.Unread(err) // A server with no limit answers 404.
+}
+
+func (d *Decision) greens() (count int) {
+	for _, e := range d.index.Pulls {
+		if !d.Self.ReadOnly && e.Signal.State == state.Green {
+			count++
+		}
+	}
+	return count
+}
+
+// spareRequests is what is left once all that has been decided is published, and every green withdrawn.
+func (d *Decision) spareRequests() int {
+	return d.seen.Budget.Remaining - d.cost().publishing*len(d.turns.order) - len(d.restored) - d.greens()
+}
+
+// affordable keeps enough requests in reserve to withdraw every green.
+func (d *Decision) affordable(numbers []int) []int {
+	budget, spare := d.seen.Budget, d.spareRequests()
+	var affordable []int
+	for _, number := range numbers {
+		if !budget.Collected[number] {
+			spare -= d.cost().judging
+		}
+		if !budget.Limited || spare >= 0 || budget.Collected[number] {
+			affordable = append(affordable, number)
+		} else {
+			d.leaveUnjudged(number, &github.RateLimited{Reset: budget.Reset})
+		}
+	}
+	return affordable
+}
