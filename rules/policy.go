@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/read/diff"
+	"github.com/wiggum/wiggum/internal/read/policyfile"
 	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/internal/read/source"
 	"github.com/wiggum/wiggum/internal/read/workflow"
@@ -16,7 +17,7 @@ func policy() Rule {
 		Summary: "Leave amygdala.yml and the workflows that run wiggum to a person.",
 		Blocks: []string{
 			"Any change to `amygdala.yml` or `.github/amygdala.yml`, until a maintainer waives it. The waiver lapses when the change does.",
-			"Any change to a workflow that runs wiggum, before or after: it uses an action of that name, or calls the program.",
+			"Any change to a workflow that runs wiggum, before or after: it is named `wiggum`, uses an action of that name, or calls the program.",
 			"A new policy that is invalid. That goes back to the author, with its line.",
 		},
 		Spec: rulespec.Spec{
@@ -33,8 +34,6 @@ func policy() Rule {
 	}
 }
 
-func isPolicyFile(file string) bool { return file == "amygdala.yml" || file == ".github/amygdala.yml" }
-
 // ownAction is what `uses: ./` runs.
 var ownAction = Source{Path: "action.yml", Base: true}
 
@@ -42,10 +41,13 @@ var namedWiggum = pattern(`(?im)^name: *["']?wiggum\b`)
 
 // runsWiggum reports whether a changed workflow does, before or after.
 func (p *pull) runsWiggum(r *report, file *source.File) bool {
+	if file.Touches(workflow.IsOwnPath) {
+		return true
+	}
 	action := p.ask(ownAction)
 	base, head, _ := p.change(r).BothSides(file) // It reports what it could not see.
 	return slices.ContainsFunc([]string{base, head}, func(text string) bool {
-		if workflow.MentionsWiggum(text) && p.Parsed.Workflow(text).RunsWiggum() {
+		if workflow.MentionsWiggum(text) && (workflow.File{Workflow: p.Parsed.Workflow(text)}).RunsWiggum() {
 			return true
 		}
 		if action.Sight == Seen && !namedWiggum().MatchString(action.Value) || !p.Parsed.Workflow(text).UsesOwnAction() {
@@ -67,7 +69,7 @@ func checkPolicy(p *pull, r *report) {
 	for _, file := range p.files() {
 		var subject string
 		switch {
-		case file.Touches(isPolicyFile):
+		case file.Touches(policyfile.Is):
 			if slices.ContainsFunc(p.PolicyProblems, func(problem Problem) bool { return problem.Path == file.Path }) {
 				continue // A person is asked once it is valid.
 			}

@@ -46,3 +46,14 @@ func TestPolicyWaiverLapsesWithTheChange(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWorkflowThatInitWritesNeedsAPersonWhateverTheActionIsCalled(t *testing.T) {
+	const edit = "-on: pull_request\n+on: push\njobs:\n  judge:\n    steps:\n    - uses: "
+	runMarked(t, policy(), DefaultOptions(), map[string]markedCase{
+		"a fork":           marked("block", ".github/workflows/a.yml", edit+"acme/wiggum-fork@v1\n"),
+		"by its file":      marked("block", ".github/workflows/wiggum.yml", edit+"acme/tools/judge@v1\n"),
+		"by its name":      marked("block", ".github/workflows/a.yml", "name: wiggum\n"+edit+"acme/tools/judge@v1\n"),
+		"CI renamed to it": marked("block", ".github/workflows/ci.yml => .github/workflows/wiggum.yml", "on: push\n"),
+		"a namesake":       marked("", ".github/workflows/a.yml", edit+"acme/ralph-wiggum@v1\n"),
+	})
+}

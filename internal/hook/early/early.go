@@ -20,6 +20,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/wiggum/wiggum/internal/hook/event"
+	"github.com/wiggum/wiggum/internal/read/policyfile"
 	"github.com/wiggum/wiggum/internal/textfile"
 	"github.com/wiggum/wiggum/rules/reflex"
 )
@@ -106,7 +107,7 @@ type reflexKeys struct {
 // readPolicy reports false unless there is no policy, or one whose keys for the reflex are written plainly.
 func readPolicy(root string) (keys reflexKeys, plain bool) {
 	files := 0
-	for _, path := range []string{"amygdala.yml", ".github/amygdala.yml"} {
+	for _, path := range policyfile.Paths() {
 		data, err := textfile.Read(filepath.Join(root, path), limit)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

@@ -13,13 +13,17 @@ func TestRunsWiggum(t *testing.T) {
 		"run: bash -ec 'wiggum check'":                 true,
 		"run: echo \"$(wiggum brief)\"":                true,
 		"run: [wiggum":                                 true,
+		"uses: acme/wiggum-fork@v1":                    true,
+		"uses: acme/our_wiggum@v1":                     true,
+		"uses: acme/ralph-wiggum@v1":                   false,
+		"uses: acme/labeler@feature/wiggum":            false,
 		"uses: wiggum/labeler@v1":                      false,
 		"run: echo wiggum":                             false,
 		"run: go build ./cmd/wiggum":                   false,
 		"run: make # wiggum check":                     false,
 		"name: wiggum":                                 false,
 	} {
-		if got := Parse("jobs:\n  a:\n    steps:\n    - " + step + "\n").RunsWiggum(); got != want {
+		if got := (File{Workflow: Parse("jobs:\n  a:\n    steps:\n    - " + step + "\n")}).RunsWiggum(); got != want {
 			t.Errorf("%s: got %v", step, got)
 		}
 	}

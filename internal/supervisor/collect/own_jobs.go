@@ -2,11 +2,10 @@ package collect
 
 import (
 	"context"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/read/workflow"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
@@ -14,10 +13,8 @@ import (
 // ownJobs tells wiggum's jobs from CI's. A workflow may hold both, so jobs are dropped one by one.
 type ownJobs []state.Job
 
-// namedForWiggum reports whether a workflow has the name that `wiggum init` gives it.
-func namedForWiggum(workflow string) bool {
-	return strings.TrimSuffix(path.Base(workflow), path.Ext(workflow)) == state.CheckName
-}
+// namedForWiggum goes by the path alone, so `policy` holds every change to such a file for a person.
+func namedForWiggum(path string) bool { return workflow.IsOwnPath(path) }
 
 func (own ownJobs) knownIn(workflow string) bool {
 	return slices.ContainsFunc(own, func(job state.Job) bool { return job.Workflow == workflow })
