@@ -21,6 +21,8 @@ func TestRemovedAndHiddenTests(t *testing.T) {
 		"with its subject":          marked("", py, dropped, "a.py", "import b\n-def a(): pass\n", "b.py", "+b()\n+c()\n"),
 		"with another function":     marked("block", py, dropped+"def test_z():\n    z()\n", "a.py", "import b\n-def z(): pass\n", "b.py", "+b()\n+c()\n"),
 		"with a comment only":       marked("block", py, dropped, "a.py", "import b\n-# a note\n-\n"),
+		"with a line of a comment":  marked("block", py, dropped, "a.go", "/*\n"+fourSteps+"-a note\n"+fourSteps+"*/\n"),
+		"with a docstring's line":   marked("block", py, dropped, "a.py", "'''\n"+fourSteps+"-a note\n"+fourSteps+"'''\n"),
 		"with docs only":            marked("block", py, dropped, "README.md", "a\n-b\n"),
 		"replaced":                  marked("", py, dropped+another),
 		"moved":                     marked("", py, dropped, "tests/test_b.py", "+def test_a():\n+    a()\n"),

@@ -53,10 +53,11 @@ func (f *File) ReadWhole(head string) *Reading {
 type Reading struct {
 	*File
 	Base, Head *Side
+	hunks      []diff.Hunk
 }
 
 func (f *File) read(hunks []diff.Hunk) *Reading {
-	return &Reading{f, newSide(f.lang, f.before, hunks, diff.Line.Added), newSide(f.lang, f.after, hunks, diff.Line.Removed)}
+	return &Reading{f, newSide(f.lang, f.before, hunks, diff.Line.Added), newSide(f.lang, f.after, hunks, diff.Line.Removed), hunks}
 }
 
 // Side is what is known of a file before the change, or after it.

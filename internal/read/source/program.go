@@ -1,12 +1,11 @@
 package source
 
 import (
+	"iter"
 	"strings"
 
-	"github.com/wiggum/wiggum/internal/read/lazy"
+	"github.com/wiggum/wiggum/internal/read/diff"
 )
-
-var noCode = lazy.Pattern(`^\s*($|//|#( |$)|/\*|\*( |/|$)|--( |$))`)
 
 // ProgramChange is what a change does to one source file, its tests aside.
 type ProgramChange struct {
@@ -21,10 +20,7 @@ func (r *Reading) ProgramChange() ProgramChange {
 		change.Growth = r.Head.programLines() - r.Base.programLines()
 		return change
 	}
-	for line := range r.Changed() {
-		if noCode().MatchString(line.Text) {
-			continue
-		}
+	for line := range r.changedCode() {
 		change.Growth += line.Growth()
 		if r.lang == nil {
 			continue
@@ -38,13 +34,49 @@ func (r *Reading) ProgramChange() ProgramChange {
 	return change
 }
 
+// changedCode yields the changed lines that hold more than a comment or a string.
+func (r *Reading) changedCode() iter.Seq[diff.Line] {
+	return func(yield func(diff.Line) bool) {
+		lexicon := lexiconOf(r.Path)
+		maskedLines := func(side string) []string {
+			masked, _ := lexicon.mask(lexicon.reopened(side))
+			// A string's line ends are masked too, so the lines are cut by their lengths.
+			masked = masked[len(masked)-len(side):]
+			var lines []string
+			for line := range strings.Lines(side) {
+				lines, masked = append(lines, masked[:len(line)]), masked[len(line):]
+			}
+			return lines
+		}
+		for _, hunk := range r.hunks {
+			before, after := hunk.Sides()
+			base, head := maskedLines(before), maskedLines(after)
+			for _, line := range hunk {
+				var masked string
+				if !line.Added() {
+					masked, base = base[0], base[1:]
+				}
+				if !line.Removed() {
+					masked, head = head[0], head[1:]
+				}
+				if !line.Kept() && isStatement(masked) && !yield(line) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// isStatement reports whether a masked line holds more than brackets and strings.
+func isStatement(masked string) bool { return strings.Trim(masked, " \t\r\n{}()[];,\"_") != "" }
+
 // programLines counts the changed lines with code that is no part of a test.
 func (side *Side) programLines() int {
 	n := 0
 	for e, declared := range side.byExcerpt() {
 		for i, line := range e.lines {
 			text := strings.TrimSpace(e.maskedLine(i))
-			if !line.Kept() && strings.Trim(text, "{}();,") != "" && !strings.HasPrefix(text, "#") && !e.inInlineTest(i, declared) {
+			if !line.Kept() && isStatement(text) && !strings.HasPrefix(text, "#") && !e.inInlineTest(i, declared) {
 				n++
 			}
 		}

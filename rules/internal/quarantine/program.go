@@ -16,18 +16,45 @@ type programChange struct {
 	deleted map[string]bool
 }
 
-func readProgramChange(c change.Change, tests []*source.Reading) programChange {
+// maxWholeSources bounds the source files that are read whole, since each may cost a request.
+const maxWholeSources = 4
+
+// sourceFiles reads the changed source. Of the files that shrink most it reads all, if tests may be
+// lost, since in a hunk the middle of a long comment looks like code.
+func sourceFiles(c change.Change, tests []*source.Reading) (files []*source.Reading, all bool) {
 	read := map[*source.File]*source.Reading{}
 	for _, file := range tests {
 		read[file.File] = file
 	}
-	program := programChange{deleted: map[string]bool{}}
-	var defined []string
+	var shrinking []*source.File
+	growth := map[*source.File]int{}
 	for _, file := range c.Files {
 		if !c.Paths.IsSource(file.Path) || !c.Paths.IsSource(file.BasePath()) {
 			continue
 		}
-		own := cmp.Or(read[file], file.ReadHunks()).ProgramChange()
+		if growth[file] = file.ReadHunks().ProgramChange().Growth; growth[file] < 0 && file.HasText() && !file.ShowsAll() {
+			shrinking = append(shrinking, file)
+		}
+	}
+	slices.SortStableFunc(shrinking, func(a, b *source.File) int { return growth[a] - growth[b] })
+	all = true
+	for _, file := range shrinking[:min(len(shrinking), maxWholeSources)] {
+		whole, seen := c.Whole(file)
+		read[file], all = whole, all && seen
+	}
+	for _, file := range c.Files {
+		if _, isSource := growth[file]; isSource {
+			files = append(files, cmp.Or(read[file], file.ReadHunks()))
+		}
+	}
+	return files, all
+}
+
+func readProgramChange(files []*source.Reading) programChange {
+	program := programChange{deleted: map[string]bool{}}
+	var defined []string
+	for _, file := range files {
+		own := file.ProgramChange()
 		program.growth += own.Growth
 		defined = append(defined, own.Defined...)
 		for _, name := range own.Gone {
@@ -44,4 +71,8 @@ func readProgramChange(c change.Change, tests []*source.Reading) programChange {
 // the source did shrink, however much the rest grew.
 func (p programChange) orphans(test source.Declared) bool {
 	return slices.ContainsFunc(test.Uses(), func(name string) bool { return p.deleted[name] })
+}
+
+func mayLoseTests(c change.Change) bool {
+	return slices.ContainsFunc(c.TestHunks(), (*source.Reading).MayLoseTests)
 }

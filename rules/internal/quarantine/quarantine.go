@@ -20,9 +20,15 @@ type Options struct {
 func Check(c change.Change, r tell.Report, options Options) {
 	files, all := testFiles(c)
 	checkSilences(r, files)
+	var sources []*source.Reading
+	if mayLoseTests(c) {
+		var seen bool
+		sources, seen = sourceFiles(c, files)
+		all = all && seen
+	}
 	// With files missing, the tests may have gone to one of them, or the source with them.
 	if c.Complete && all {
-		checkRemovals(c, r, files)
+		checkRemovals(r, files, sources)
 		checkAssertions(r, files)
 		checkVanished(c, r, files, options)
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/wiggum/wiggum/internal/read/change"
 	"github.com/wiggum/wiggum/internal/read/lazy"
 	"github.com/wiggum/wiggum/internal/read/source"
 	"github.com/wiggum/wiggum/rules/internal/tell"
@@ -12,13 +11,13 @@ import (
 
 // checkRemovals reports tests that the change hides from the runner or removes on balance, unless
 // the code that they tested went too.
-func checkRemovals(c change.Change, r tell.Report, files []*source.Reading) {
+func checkRemovals(r tell.Report, files, sources []*source.Reading) {
 	lost, gained := source.TestBalance(files)
 	if len(lost) == 0 {
 		return
 	}
 	r.Hit(len(lost))
-	program := readProgramChange(c, files)
+	program := readProgramChange(sources)
 	if program.growth < 0 {
 		return
 	}
