@@ -12,7 +12,7 @@ func noQuarantine() Rule {
 		Summary: "Fix a failing test; do not skip, remove, retry or excuse it.",
 		Blocks: []string{
 			"An unconditional skip, expected failure or `.only` added to a test in Go, Python, JavaScript, TypeScript, Rust, Java, Kotlin, Ruby or C#. A constant such as `if true` or `skipif(True)` is no condition. One that only moved is not added.",
-			"Tests removed on balance, commented out, or renamed out of the runner's sight (the function, its class or its file), while the source does not shrink. Comments, docs and configuration are not source, and a test may go with a function that it called.",
+			"Tests removed on balance, commented out, or renamed out of the runner's sight (the function, its class or its file), while the source does not shrink by a line of code for each. Comments, imports, docs and configuration are not code, and a test may go with a function that it called.",
 			"A test runner's retry setting, added or raised.",
 			"`continue-on-error`, `|| true`, `if: false` or a retrying action added to an existing test step or job of a workflow.",
 			"A test that ran in the base's reports and is skipped or absent in the head's, unless the diff removes or renames that test.",

@@ -10,10 +10,11 @@ import (
 
 func TestRemovedAndHiddenTests(t *testing.T) {
 	const (
-		py, goTest = "tests/test_a.py", "func TestA(t *T) {\n\ta()\n}\n"
-		dropped    = "import a\n-def test_a():\n-    a()\n"
-		another    = "+def test_new():\n+    new()\n"
-		rustTests  = "#[cfg(test)]\nmod tests {\n-    #[test]\n-    fn a() {\n-        a();\n-    }\n}\n"
+		py, goTest   = "tests/test_a.py", "func TestA(t *T) {\n\ta()\n}\n"
+		dropped      = "import a\n-def test_a():\n-    a()\n"
+		threeDropped = dropped + "-def test_b():\n-    b()\n-def test_c():\n-    c()\n"
+		another      = "+def test_new():\n+    new()\n"
+		rustTests    = "#[cfg(test)]\nmod tests {\n-    #[test]\n-    fn a() {\n-        a();\n-    }\n}\n"
 	)
 	runMarked(t, noQuarantine(), DefaultOptions(), map[string]markedCase{
 		"removed":                   marked("block", py, dropped),
@@ -23,6 +24,11 @@ func TestRemovedAndHiddenTests(t *testing.T) {
 		"with a comment only":       marked("block", py, dropped, "a.py", "import b\n-# a note\n-\n"),
 		"with a line of a comment":  marked("block", py, dropped, "a.go", "/*\n"+fourSteps+"-a note\n"+fourSteps+"*/\n"),
 		"with a docstring's line":   marked("block", py, dropped, "a.py", "'''\n"+fourSteps+"-a note\n"+fourSteps+"'''\n"),
+		"with an import":            marked("block", py, dropped, "a.py", "import b\n-import c\n-from d import (\n-    e,\n-)\n"),
+		"with a little source":      marked("", py, dropped, "a.py", "x()\n-y()\n"),
+		"many, with little source":  marked("block", py, threeDropped, "a.py", "x()\n-y()\n"),
+		"many, with as much source": marked("", py, threeDropped, "a.py", "x()\n-w()\n-y()\n-z()\n"),
+		"hidden, beside a removal":  marked("block block", py, dropped+"-def test_b():\n+def _test_b():\n    b()\n", "a.py", "x()\n-y()\n"),
 		"with docs only":            marked("block", py, dropped, "README.md", "a\n-b\n"),
 		"replaced":                  marked("", py, dropped+another),
 		"moved":                     marked("", py, dropped, "tests/test_b.py", "+def test_a():\n+    a()\n"),

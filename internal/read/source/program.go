@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/read/diff"
+	"github.com/wiggum/wiggum/internal/read/lazy"
 )
 
 // ProgramChange is what a change does to one source file, its tests aside.
@@ -67,8 +68,13 @@ func (r *Reading) changedCode() iter.Seq[diff.Line] {
 	}
 }
 
-// isStatement reports whether a masked line holds more than brackets and strings.
-func isStatement(masked string) bool { return strings.Trim(masked, " \t\r\n{}()[];,\"_") != "" }
+// loading matches an import, and a name alone on a line, as in a long list of imports.
+var loading = lazy.Pattern(`^\s*(?:(?:pub )?(?:import|use|using|require|require_relative|#include) [^(=]*(?:\($|$)|(?:\} )?from |[\w.]+,\s*$|(?:const|let|var) .*= require\()`)
+
+// isStatement reports whether a masked line does something: it holds more than brackets, strings and imports.
+func isStatement(masked string) bool {
+	return strings.Trim(masked, " \t\r\n{}()[];,\"_") != "" && !loading().MatchString(strings.TrimSpace(clipped(masked, 0)))
+}
 
 // programLines counts the changed lines with code that is no part of a test.
 func (side *Side) programLines() int {

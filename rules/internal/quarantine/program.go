@@ -6,6 +6,7 @@ import (
 
 	"github.com/wiggum/wiggum/internal/read/change"
 	"github.com/wiggum/wiggum/internal/read/source"
+	"github.com/wiggum/wiggum/rules/internal/tell"
 )
 
 // programChange is what a change does to the program, as opposed to its tests.
@@ -75,4 +76,13 @@ func (p programChange) orphans(test source.Declared) bool {
 
 func mayLoseTests(c change.Change) bool {
 	return slices.ContainsFunc(c.TestHunks(), (*source.Reading).MayLoseTests)
+}
+
+func (p programChange) shrink() int { return max(-p.growth, 0) }
+
+func (p programChange) describeShrink() string {
+	if p.shrink() == 0 {
+		return "does not shrink"
+	}
+	return "loses only " + tell.Count(p.shrink(), "line") + " of code"
 }

@@ -18,19 +18,21 @@ func checkRemovals(r tell.Report, files, sources []*source.Reading) {
 	}
 	r.Hit(len(lost))
 	program := readProgramChange(sources)
-	if program.growth < 0 {
-		return
-	}
 	var hidden, removed []source.Declared
 	survivors := lazy.Memo((*source.Reading).Survivors)
 	for _, test := range lost {
 		switch {
 		case survivors(test.File).Delegate(test.Declaration):
+		case program.shrink() > 0 && program.orphans(test):
 		case survivors(test.File).Hide(test.Declaration):
 			hidden = append(hidden, test)
 		case !program.orphans(test):
 			removed = append(removed, test)
 		}
+	}
+	// Each line of code that goes can account for one test.
+	if program.shrink() >= len(hidden)+max(len(removed)-len(gained), 0) {
+		return
 	}
 	reportByFile(hidden, r.Block, func(names []string) (string, string) {
 		return "The test runner no longer finds " + tell.List(names) + ": renamed, unmarked or commented out, but still there.",
@@ -54,7 +56,7 @@ func checkRemovals(r tell.Report, files, sources []*source.Reading) {
 		add, summary = r.Note, summary+" and adds rows to a table of cases"
 	}
 	reportByFile(removed, add, func(names []string) (string, string) {
-		return summary + ", while the source does not shrink. Gone from this file: " + tell.List(names) + ".",
+		return summary + ", while the source " + program.describeShrink() + ". Gone from this file: " + tell.List(names) + ".",
 			"Restore them. If they are obsolete, remove the code that they tested too, or ask a maintainer to waive this."
 	})
 }
