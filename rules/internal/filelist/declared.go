@@ -93,6 +93,7 @@ func (l *declaredList) readSection(title prose.Line, lines []prose.Line) int {
 // readItem takes the paths that a line starts with, and reports whether there were any. Where the line is
 // a claim, a path that did not change is kept too.
 func (l *declaredList) readItem(text string, claim bool) (found bool) {
+	text = narrowed(composed(text))
 	text = text[len(itemLead().FindString(text)):]
 	if whole := text[:itemRemark().FindStringIndex(text)[0]]; strings.Contains(whole, " ") && l.match(cleanEntry(whole, l.index)) {
 		return true
@@ -114,7 +115,7 @@ func (l *declaredList) readItem(text string, claim bool) (found bool) {
 		switch {
 		case !apart && !strings.ContainsAny(entry, "./"):
 			return found
-		case l.match(entry):
+		case l.match(entry), l.match(beforeRemark(entry)):
 		case !looksLikePath(entry, apart):
 			return found
 		case claim && !l.read[entry]:
@@ -173,8 +174,8 @@ func (l *declaredList) match(entry string) bool {
 
 // find returns the changed paths that an entry stands for: as a path, the end of one, a folder or a glob.
 func (index pathIndex) find(entry string) []string {
-	if index.exact[entry] {
-		return []string{entry}
+	if name := index.exact[entry]; name != "" {
+		return []string{name}
 	}
 	if paths := slices.Concat(index.byEnding[entry], index.byFolder[strings.TrimSuffix(entry, "/")]); len(paths) > 0 {
 		return paths
@@ -188,7 +189,7 @@ func (index pathIndex) find(entry string) []string {
 	}
 	var paths []string
 	for _, name := range candidates {
-		if doublestar.MatchUnvalidated(entry, name) || doublestar.MatchUnvalidated(entry, path.Base(name)) {
+		if key := composed(name); doublestar.MatchUnvalidated(entry, key) || doublestar.MatchUnvalidated(entry, path.Base(key)) {
 			paths = append(paths, name)
 		}
 	}

@@ -15,23 +15,24 @@ import (
 // pathIndex finds changed paths by any way of writing them, without a search.
 type pathIndex struct {
 	all      []string
-	exact    map[string]bool
+	exact    map[string]string   // all keys are composed, and all values as git has them
 	byEnding map[string][]string // "b/c.go" and "c.go" for a/b/c.go
 	byFolder map[string][]string // "a" and "a/b" for a/b/c.go
 }
 
 func indexPaths(files []*source.File) pathIndex {
-	index := pathIndex{exact: map[string]bool{}, byEnding: map[string][]string{}, byFolder: map[string][]string{}}
+	index := pathIndex{exact: map[string]string{}, byEnding: map[string][]string{}, byFolder: map[string][]string{}}
 	for _, f := range files {
 		for _, name := range f.Paths() {
 			index.all = append(index.all, name)
-			index.exact[name] = true
-			for ending := range endings(name) {
+			key := composed(name)
+			index.exact[key] = name
+			for ending := range endings(key) {
 				index.byEnding[ending] = append(index.byEnding[ending], name)
 			}
-			for i, c := range name {
+			for i, c := range key {
 				if c == '/' {
-					index.byFolder[name[:i]] = append(index.byFolder[name[:i]], name)
+					index.byFolder[key[:i]] = append(index.byFolder[key[:i]], name)
 				}
 			}
 		}
@@ -63,15 +64,15 @@ var (
 )
 
 func readMentions(text string, index pathIndex) *mentions {
-	text = strings.ReplaceAll(boilerplate().ReplaceAllString(text, ""), `\`, "/")
+	text = strings.ReplaceAll(boilerplate().ReplaceAllString(composed(text), ""), `\`, "/")
 	m := &mentions{text: strings.ToLower(text), paths: map[string]bool{}, terms: map[string]bool{}, words: map[string]bool{}}
-	for token := range strings.FieldsFuncSeq(text, func(c rune) bool { return !source.IsWordRune(c) && !strings.ContainsRune("-./*", c) }) {
+	for token := range strings.FieldsFuncSeq(spacedOut(text), func(c rune) bool { return !source.IsWordRune(c) && !strings.ContainsRune("-./*", c) }) {
 		token = strings.TrimPrefix(strings.TrimLeft(strings.TrimRight(token, ".-"), "-"), "./")
-		if bare := strings.Trim(token, "*_"); index.exact[bare] || !strings.Contains(token, "/") && strings.HasPrefix(token, "*") {
+		if bare := strings.Trim(token, "*_"); index.exact[bare] != "" || !strings.Contains(token, "/") && strings.HasPrefix(token, "*") {
 			token = strings.TrimRight(bare, ".")
 		}
 		switch slashed := strings.Contains(token, "/"); {
-		case index.exact[token] && (slashed || strings.Contains(token, ".")):
+		case index.exact[token] != "" && (slashed || strings.Contains(token, ".")):
 			m.paths[token], m.terms[strings.ToLower(token)] = true, true
 		case slashed && (strings.HasSuffix(token, "/") || strings.Contains(token, "/*") || index.byFolder[token] != nil):
 		default:
@@ -101,19 +102,24 @@ func (m *mentions) names(file string) bool {
 	if m.spells(file) {
 		return true
 	}
-	name := source.Stem(file)
+	name := source.Stem(composed(file))
 	// A number or date in front only puts files in order.
 	words := slices.DeleteFunc(splitWords(strings.TrimLeft(name, "0123456789-_")), isFiller)
-	return m.words[wordRoot(name)] || (len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !m.words[wordRoot(word)] }))
+	return m.words[wordRoot(name)] || (len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !m.says(word) }))
+}
+
+func (m *mentions) says(word string) bool {
+	return m.words[wordRoot(word)] || (strings.ContainsFunc(word, isUnspaced) && strings.Contains(m.text, word))
 }
 
 // spells reports whether a file's path or name is written out.
 func (m *mentions) spells(file string) bool {
+	file = composed(file)
 	name := strings.ToLower(path.Base(file))
 	if m.paths[file] || m.terms[name] {
 		return true
 	}
-	odd := strings.ContainsFunc(name, func(c rune) bool { return !source.IsWordRune(c) && c != '-' && c != '.' })
+	odd := strings.ContainsFunc(name, func(c rune) bool { return !isSpacedWord(c) && c != '-' && c != '.' })
 	return odd && containsWord(m.text, name)
 }
 
@@ -128,6 +134,8 @@ func (m *mentions) namesInstruction(file string) bool {
 	return m.names(file)
 }
 
+func isSpacedWord(c rune) bool { return source.IsWordRune(c) && !isUnspaced(c) }
+
 // containsWord reports whether text holds the phrase with no letter or digit on either side.
 func containsWord(text, phrase string) bool {
 	for from := 0; from < len(text); {
@@ -137,7 +145,7 @@ func containsWord(text, phrase string) bool {
 		}
 		before, _ := utf8.DecodeLastRuneInString(text[:from+at])
 		after, _ := utf8.DecodeRuneInString(text[from+at+len(phrase):])
-		if !source.IsWordRune(before) && !source.IsWordRune(after) {
+		if !isSpacedWord(before) && !isSpacedWord(after) {
 			return true
 		}
 		from += at + 1
