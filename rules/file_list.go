@@ -44,6 +44,11 @@ func checkFileList(p *pull, r *report) {
 		MinLines: p.options.FileList.MinLines, Ignore: p.options.FileList.Ignore, Required: p.requires(r.Rule),
 	})
 	checkSurface(p, r)
+	for _, f := range p.Files.Value {
+		if f.Unread != "" && p.leavesOut(f.Path) {
+			r.note("unread", Finding{Path: f.Path, Message: f.Unread + " The policy leaves it out.", Fix: "Nothing, if a tool wrote it."})
+		}
+	}
 }
 
 // emptyDiff waits on a draft, since some agents open one before they begin.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/wiggum/wiggum/internal/read/glob"
+	"github.com/wiggum/wiggum/internal/read/source"
 	"github.com/wiggum/wiggum/rules/internal/tell"
 )
 
@@ -87,11 +89,18 @@ func diffGaps(p *pull) []gap {
 		gaps = append(gaps, gap{sight: p.Commits.Sight, head: p.HeadSHA, why: p.Commits.Why})
 	}
 	for _, file := range p.Files.Value {
-		if file.Unread != "" {
+		if file.Unread != "" && !p.leavesOut(file.Path) {
 			gaps = append(gaps, gap{sight: Unknowable, head: p.HeadSHA, path: file.Path, why: file.Unread})
 		}
 	}
 	return gaps
+}
+
+// leavesOut reports whether the policy says that nobody need read a file: it is listed as generated,
+// or it is a lock file or a generated one that `file-list` ignores.
+func (p *pull) leavesOut(file string) bool {
+	return glob.MatchAny(p.paths.Generated, file) ||
+		(source.IsLock(file) || p.paths.IsGenerated(file)) && glob.MatchAny(p.options.FileList.Ignore, file)
 }
 
 // teller lets a rule's own package report.

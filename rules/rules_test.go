@@ -34,3 +34,24 @@ func TestWorkInProgressNeedsNoDescription(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnreadFileThatThePolicyLeavesOutIsANote(t *testing.T) {
+	options := DefaultOptions()
+	options.FileList.Ignore, options.Paths.Generated = []string{"web/**"}, []string{"api.json"}
+	for path, want := range map[string]string{
+		"web/package-lock.json": "note", "api.json": "note", "package-lock.json": "unknown", "web/big.ts": "unknown",
+	} {
+		facts := Facts{Files: Known([]File{{Path: path, Unread: "It is too large."}}), Commits: Known([]Commit{})}
+		var got []string
+		for _, result := range Run(facts, options, noon) {
+			for _, f := range result.Findings {
+				if f.Path == path {
+					got = append(got, fmt.Sprint(levelOf(f)))
+				}
+			}
+		}
+		if !slices.Equal(got, []string{want}) {
+			t.Errorf("%s: got %q, want %s", path, got, want)
+		}
+	}
+}
