@@ -20,12 +20,24 @@ const (
 	Renamed
 )
 
+// FileKind is what a path holds.
+type FileKind uint8
+
+// The kinds. The one line of a link's diff is its target, and a submodule's names its commit.
+const (
+	RegularFile FileKind = iota
+	SymbolicLink
+	Submodule
+)
+
 // File is one changed file.
 type File struct {
 	Path    string
 	OldPath string // set when Renamed
 	Change  Change
-	Binary  bool
+	// Kind is what the head holds. It is told only where the diff adds a line.
+	Kind   FileKind
+	Binary bool
 	// Magic holds the first bytes of an added binary file, at most 512.
 	Magic []byte
 	// Hunks is the diff, with three lines of context.
@@ -46,7 +58,10 @@ type Line struct {
 
 // read converts the file for the readers.
 func (f File) read() diff.File {
-	file := diff.File{Path: f.Path, OldPath: f.OldPath, Change: diff.Change(f.Change), Binary: f.Binary, Magic: f.Magic, Unread: f.Unread}
+	file := diff.File{
+		Path: f.Path, OldPath: f.OldPath, Change: diff.Change(f.Change), Kind: diff.Kind(f.Kind),
+		Binary: f.Binary, Magic: f.Magic, Unread: f.Unread,
+	}
 	for _, hunk := range f.Hunks {
 		lines := make(diff.Hunk, len(hunk))
 		for i, line := range hunk {

@@ -70,7 +70,7 @@ func FindingID(rule, path, content string) string {
 }
 
 // Code quotes untrusted text for a message: one line, of bounded length, between backticks that it cannot close.
-// A phrase that the reflex would veto is withheld.
+// A credential, or a phrase that the reflex would veto, is withheld.
 func Code(text string) string { return tell.Code(text) }
 
 func codeList(names []string) string { return tell.List(names) }

@@ -33,6 +33,7 @@ func All() []Rule {
 		linkedIssue(),
 		checks(),
 		reflexRule(),
+		leftoversRule(),
 		reviews(),
 		policy(),
 		statistics(),

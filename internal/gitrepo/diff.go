@@ -16,8 +16,7 @@ import (
 )
 
 const (
-	submoduleMode = "160000"
-	patchStart    = "diff --git "
+	patchStart = "diff --git "
 	// endOfDiff looks like the start of one more patch, and so ends the last.
 	endOfDiff = patchStart + "\n"
 )
@@ -34,6 +33,7 @@ var bigFile = strconv.Itoa(rules.MaxFileText)
 type entry struct {
 	file          rules.File
 	before, after string // blob ids; empty where that side has no blob
+	mode          string // the head's
 	retyped       bool   // as from a file to a link, which git prints as two patches
 }
 
@@ -109,6 +109,7 @@ func (r *Repo) readDiff(out *bufio.Reader) ([]rules.File, error) {
 		if err != nil {
 			return nil, fmt.Errorf("reading the diff of %q: %w", e.file.Path, err)
 		}
+		patch.SetKind(&e.file, e.mode)
 		files[i] = e.file
 	}
 	return files, nil
@@ -130,7 +131,7 @@ func readEntries(out *bufio.Reader) ([]entry, error) {
 		if len(parts) != 5 {
 			return nil, fmt.Errorf("unexpected record %q", record)
 		}
-		e := entry{file: rules.File{Path: field()}, before: blobID(parts[0], parts[2]), after: blobID(parts[1], parts[3])}
+		e := entry{file: rules.File{Path: field()}, before: blobID(parts[0], parts[2]), after: blobID(parts[1], parts[3]), mode: parts[1]}
 		switch parts[4][0] {
 		case 'A':
 			e.file.Change = rules.Added
@@ -147,7 +148,7 @@ func readEntries(out *bufio.Reader) ([]entry, error) {
 }
 
 func blobID(mode, id string) string {
-	if mode == submoduleMode || strings.Trim(id, "0") == "" {
+	if mode == patch.SubmoduleMode || strings.Trim(id, "0") == "" {
 		return ""
 	}
 	return id

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/wiggum/wiggum/internal/patch"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -34,7 +35,7 @@ func history(t *testing.T, config string, trees ...tree) *Repo {
 		fmt.Fprintf(&script, "commit refs/heads/main\ncommitter tester <tester@example.com> 0 +0000\ndata <<END\nStep %d\n\nWhy.\nEND\ndeleteall\n", i)
 		for name, content := range files {
 			switch mode, rest, _ := strings.Cut(content, ":"); mode {
-			case submoduleMode:
+			case patch.SubmoduleMode:
 				fmt.Fprintf(&script, "M %s %s %q\n", mode, strings.Repeat(rest, 40), name)
 			case "120000", "100755":
 				fmt.Fprintf(&script, "M %s inline %q\ndata %d\n%s\n", mode, name, len(rest), rest)
@@ -145,5 +146,21 @@ func TestADiffThatGitCannotMakeIsAnError(t *testing.T) {
 	absent := strings.Repeat("1", 40)
 	if files, err := history(t, "", tree{}).Diff(t.Context(), absent, "main"); err == nil || !strings.Contains(err.Error(), absent) {
 		t.Errorf("got %v, %v", files, err)
+	}
+}
+
+func TestDiffTellsLinksAndSubmodules(t *testing.T) {
+	repo := history(t, "", tree{"a moved link": "120000:far", "module": "160000:1", "retyped": "x\n"},
+		tree{"b moved link": "120000:far", "file": "/etc", "link": "120000:/usr", "module": "160000:2", "retyped": "120000:y"})
+	files, err := repo.Diff(t.Context(), "main~", "main")
+	got := map[string]rules.FileKind{}
+	for _, file := range files {
+		got[file.Path] = file.Kind
+	}
+	want := map[string]rules.FileKind{
+		"b moved link": rules.RegularFile, "file": rules.RegularFile, "link": rules.SymbolicLink, "module": rules.Submodule, "retyped": rules.SymbolicLink,
+	}
+	if err != nil || !maps.Equal(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/gitrepo"
+	"github.com/wiggum/wiggum/internal/read/secret"
 	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
 	"github.com/wiggum/wiggum/rules/reflex"
@@ -122,7 +123,7 @@ func (h *History) Judge(ctx context.Context, now time.Time, progress func(done, 
 			}
 			result, _ := health.Judge(facts, h.Policy, health.State{}, now)
 			pulls[i] = Pull{
-				SHA: commit.SHA, Date: commit.Date, Title: reflex.Redact(facts.Title),
+				SHA: commit.SHA, Date: commit.Date, Title: reflex.Redact(secret.Withhold(facts.Title)),
 				Verdict: result.Verdict, Next: result.Next, Findings: result.Findings,
 			}
 			mu.Lock()

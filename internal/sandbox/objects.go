@@ -14,6 +14,7 @@ import (
 const (
 	fileMode   = "100644"
 	folderMode = "040000"
+	linkMode   = "120000"
 )
 
 // object is a blob or a tree, under the id that git would give it. Objects never change.

@@ -16,6 +16,8 @@ const (
 	Maintainer = "maintainer"
 	// Deleted is the content that removes a file. Deleting a file and adding its like is a rename.
 	Deleted = "\x00deleted"
+	// LinkTo, followed by a target, is the content that makes a symbolic link.
+	LinkTo = "\x00link to "
 )
 
 // Files maps paths to contents. Content with a NUL byte is binary.
@@ -202,7 +204,9 @@ func (s *store) editsOf(files Files) map[string]entry {
 	edits := map[string]entry{}
 	for path, content := range files {
 		edits[path] = entry{}
-		if content != Deleted {
+		if target, isLink := strings.CutPrefix(content, LinkTo); isLink {
+			edits[path] = entry{mode: linkMode, object: s.blob([]byte(target))}
+		} else if content != Deleted {
 			edits[path] = entry{mode: fileMode, object: s.blob([]byte(content))}
 		}
 	}

@@ -17,11 +17,22 @@ const (
 	Renamed
 )
 
+// Kind is what a path holds.
+type Kind uint8
+
+// The kinds.
+const (
+	Regular Kind = iota
+	Link
+	Submodule
+)
+
 // File is one changed file. Its fields are those of rules.File.
 type File struct {
 	Path    string
 	OldPath string
 	Change  Change
+	Kind    Kind
 	Binary  bool
 	Magic   []byte
 	Hunks   []Hunk

@@ -55,7 +55,29 @@ func (co *Collector) readFiles(ctx context.Context, pull *Pull, changed []github
 	_, err := parallel.Each(omitted[:min(len(omitted), maxFetched)], downloadsAtOnce, func(file *rules.File) (struct{}, error) {
 		return struct{}{}, co.compareSides(ctx, pull, file)
 	})
-	return fact, err
+	if err != nil {
+		return fact, err
+	}
+	return fact, co.readKinds(ctx, pull, changed, files)
+}
+
+// readKinds tells links and submodules from files. GitHub's list has no modes, so they cost a request,
+// which is made only for a patch that could be one of theirs.
+func (co *Collector) readKinds(ctx context.Context, pull *Pull, changed []github.ChangedFile, files []rules.File) error {
+	var doubtful []string
+	for _, change := range changed {
+		if patch.MayBeSpecial(change.Patch) {
+			doubtful = append(doubtful, change.Path)
+		}
+	}
+	if len(doubtful) == 0 {
+		return nil
+	}
+	modes, err := co.repo.Modes(ctx, pull.Header.Head.SHA, doubtful)
+	for i := range files {
+		patch.SetKind(&files[i], modes[files[i].Path])
+	}
+	return err
 }
 
 // fileOf reads a file's patch, and reports whether that tells all there is to know.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/wiggum/wiggum/internal/read/secret"
 	"github.com/wiggum/wiggum/rules/reflex"
 )
 
@@ -14,7 +15,7 @@ const maxQuoted = 300
 func Code(text string) string {
 	var out strings.Builder
 	out.WriteByte('`')
-	for _, r := range reflex.Redact(text) {
+	for _, r := range reflex.Redact(secret.Withhold(text)) {
 		if out.Len() > maxQuoted {
 			out.WriteRune('…')
 			break
