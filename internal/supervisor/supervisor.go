@@ -32,6 +32,8 @@ type Options struct {
 	Login string
 	// ReadOnly judges without writing anything.
 	ReadOnly bool
+	// Glance has the first pass look at the other waiting pull requests, for a workflow does not hear of every check.
+	Glance bool
 	// Job is the workflow job that this runs in, which is no check of the pull request.
 	Job state.Job
 	// DetailsURL is where a status links to.

@@ -16,6 +16,7 @@ const (
 	KindGroup  Kind = "group"  // a pull request, on its merge group's commit too
 	KindPush   Kind = "push"   // the default branch moved: merges, reverts, the policy
 	KindOutbox Kind = "outbox" // replies and notifications that are not posted yet
+	KindTurn   Kind = "turn"   // the pull request that is next to be merged
 	KindSweep  Kind = "sweep"
 )
 
@@ -31,6 +32,9 @@ func Pull(number int) Target { return Target{Kind: KindPull, Number: number} }
 
 // Sweep is the target that ticks, and repairs whatever lost events left undone.
 func Sweep() Target { return Target{Kind: KindSweep} }
+
+// Turn is the target that merges the next pull request, if its turn has come.
+func Turn() Target { return Target{Kind: KindTurn} }
 
 // String is a key that equal targets share.
 func (t Target) String() string {
