@@ -111,3 +111,24 @@ func SameCI(then, now Checks, own []state.Job) bool {
 	own = slices.Concat(own, now.jobsNamedWiggum())
 	return then.digest(own) == now.digest(own)
 }
+
+// latestStatuses keeps the newest of each name.
+func (h Checks) latestStatuses() []github.Status {
+	var latest []github.Status
+	seen := map[string]bool{}
+	for _, status := range h.Statuses {
+		if !seen[status.Context] {
+			latest, seen[status.Context] = append(latest, status), true
+		}
+	}
+	return latest
+}
+
+// IsBusy reports whether a check that counts is unfinished.
+func (h Checks) IsBusy(own []state.Job, options rules.Options) bool {
+	counts := func(name string) bool {
+		return name != state.CheckName && !options.Ignores(name) && !slices.ContainsFunc(own, func(job state.Job) bool { return job.Name == name })
+	}
+	return slices.ContainsFunc(h.CheckRuns, func(c github.CheckRun) bool { return c.Status != "completed" && counts(c.Name) }) ||
+		slices.ContainsFunc(h.latestStatuses(), func(s github.Status) bool { return s.State == state.Pending && counts(s.Context) })
+}
