@@ -19,6 +19,11 @@ inputs:
   fail:
     description: Whether the step fails when the verdict holds the pull request, or the component may not be used.
     default: "false"
+  wait:
+    description: >-
+      How long the step may stay when all that is left starts no workflow as it ends: other services' checks, or a gate
+      that wiggum has dispatched. A duration such as 90s or 10m; 0 for not at all.
+    default: 5m
   notify-url:
     description: >-
       An address, such as a Slack webhook, that is sent a POST when a person is needed. Take it from a secret.
@@ -62,6 +67,7 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_FAIL: ${{ inputs.fail }}
+        INPUT_WAIT: ${{ inputs.wait }}
         INPUT_NOTIFY-URL: ${{ inputs.notify-url }}
         INPUT_WAKE-TOKEN: ${{ inputs.wake-token }}
       run: exec "$WIGGUM" action

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/wiggum/wiggum/internal/exit"
 	"github.com/wiggum/wiggum/internal/supervisor"
@@ -38,6 +39,8 @@ type step struct {
 	token   string
 	secrets supervisor.Secrets
 	fail    bool // whether the step's status follows the verdict
+	// wait is how long it may stay for what starts no workflow when it ends.
+	wait time.Duration
 }
 
 func perform(ctx context.Context, runner *runner, cli CLI) (exit.Status, error) {
@@ -54,6 +57,10 @@ func perform(ctx context.Context, runner *runner, cli CLI) (exit.Status, error) 
 	case "false", "":
 	default:
 		return 0, fmt.Errorf("the fail input is %s; set it to true or false", rules.Code(fail))
+	}
+	var err error
+	if s.wait, err = parseWait(s.input("wait")); err != nil {
+		return 0, err
 	}
 
 	// A command may bring its first arguments along, as in `command: status claude`.

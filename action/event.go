@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/wiggum/wiggum/internal/exit"
 	"github.com/wiggum/wiggum/internal/github"
@@ -18,11 +18,7 @@ import (
 	"github.com/wiggum/wiggum/rules"
 )
 
-const (
-	maxEvent = 25 << 20
-	// maxLinger is how long the step stays for a pull request that only needs time to pass.
-	maxLinger = time.Minute
-)
+const maxEvent = 25 << 20
 
 // trigger is the event that started the workflow.
 type trigger struct {
@@ -30,6 +26,8 @@ type trigger struct {
 	name string
 	// startsCI is whether the same event starts CI, whose end will start wiggum again.
 	startsCI bool
+	// pending is whether it is a status that has only begun, whose end will start wiggum again too.
+	pending bool
 }
 
 func readTrigger() (trigger, error) {
@@ -38,7 +36,7 @@ func readTrigger() (trigger, error) {
 	if t.name == "" || path == "" {
 		return t, errors.New("GITHUB_EVENT_NAME or GITHUB_EVENT_PATH is not set; run `wiggum action` in a workflow")
 	}
-	var activity struct{ Action string }
+	var activity struct{ Action, State string }
 	payload, err := textfile.Read(path, maxEvent)
 	if err == nil {
 		err = json.Unmarshal(payload, &activity)
@@ -49,6 +47,7 @@ func readTrigger() (trigger, error) {
 	if err != nil {
 		return t, fmt.Errorf("reading the %s event in GITHUB_EVENT_PATH (%s): %w", t.name, path, err)
 	}
+	t.pending = t.name == "status" && activity.State == "pending"
 	t.startsCI = strings.HasPrefix(t.name, "pull_request") && slices.Contains([]string{"opened", "synchronize", "reopened"}, activity.Action)
 	return t, nil
 }
@@ -78,19 +77,13 @@ func (s step) sweep(ctx context.Context) (exit.Status, error) {
 }
 
 func (s step) handle(ctx context.Context, t trigger) (exit.Status, error) {
-	chief, err := s.supervisor(t)
-	if err != nil {
-		return 0, err
+	if s.token == "" {
+		return 0, errors.New("there is no token; leave the token input at its default, or set it to one")
 	}
-	report, err := chief.Handle(ctx, t.Targets...)
-	if wait, ok := linger(t, report, time.Now()); ok && err == nil {
-		s.say(fmt.Sprintf("Waiting %s in case another check starts.", wait.Round(time.Second)))
-		select {
-		case <-time.After(wait):
-			report, err = chief.Handle(ctx, t.Targets...)
-		case <-ctx.Done():
-			err = context.Cause(ctx)
-		}
+	report, err := s.judge(ctx, t)
+	if t.MayBeReadOnly && !t.ReadOnly && github.HasStatus(err, http.StatusForbidden) {
+		t.ReadOnly = true
+		report, err = s.judge(ctx, t)
 	}
 
 	// After a failure the log still tells what was judged, but no output may pass for a published verdict.
@@ -108,6 +101,18 @@ func (s step) handle(ctx context.Context, t trigger) (exit.Status, error) {
 	return exit.Proceed, nil
 }
 
+func (s step) judge(ctx context.Context, t trigger) (supervisor.Report, error) {
+	chief, err := s.supervisor(t)
+	if err != nil {
+		return supervisor.Report{}, err
+	}
+	report, err := chief.Handle(ctx, t.Targets...)
+	if err != nil {
+		return report, err
+	}
+	return s.stay(ctx, chief, t, report)
+}
+
 // subject finds the verdict on the pull request that the event is about. Others may have been judged on the way.
 func subject(t trigger, report supervisor.Report) (supervisor.Judgement, bool) {
 	for _, judged := range report.Judged {
@@ -120,32 +125,7 @@ func subject(t trigger, report supervisor.Report) (supervisor.Judgement, bool) {
 	return supervisor.Judgement{}, false
 }
 
-// linger says how long to stay for the event's pull request, if all that it waits for ends by itself
-// within a minute. No event marks that moment, so it would otherwise be pending until the next sweep.
-func linger(t trigger, report supervisor.Report, now time.Time) (time.Duration, bool) {
-	subject, ok := subject(t, report)
-	if !ok || t.startsCI || t.ReadOnly || subject.Result.Next != rules.Wait {
-		return 0, false
-	}
-	due := now
-	for _, finding := range subject.Result.Findings {
-		if finding.Level != rules.Block {
-			continue
-		}
-		if finding.Until.IsZero() {
-			return 0, false
-		}
-		if finding.Until.After(due) {
-			due = finding.Until
-		}
-	}
-	return due.Sub(now), due.Sub(now) <= maxLinger
-}
-
 func (s step) supervisor(t trigger) (*supervisor.Supervisor, error) {
-	if s.token == "" {
-		return nil, errors.New("there is no token; leave the token input at its default, or set it to one")
-	}
 	client, err := github.New(github.Config{BaseURL: os.Getenv("GITHUB_API_URL"), GraphQLURL: os.Getenv("GITHUB_GRAPHQL_URL"), Token: s.token})
 	if err != nil {
 		return nil, err
@@ -154,7 +134,7 @@ func (s step) supervisor(t trigger) (*supervisor.Supervisor, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := supervisor.Options{ReadOnly: t.ReadOnly, Secrets: s.secrets}
+	options := supervisor.Options{ReadOnly: t.ReadOnly, Glance: true, Secrets: s.secrets}
 	if options.Job, err = supervisor.ThisJob(s.repo); err != nil {
 		return nil, err
 	}

@@ -29,6 +29,7 @@ type judgement struct {
 // Judge gives the verdict on a pull request, and what must be remembered of it. Judging again with
 // those changes applied gives the same verdict and changes nothing more.
 func Judge(facts rules.Facts, policy Policy, state State, now time.Time) (Result, Changes) {
+	policy = policy.guardingMerge(facts)
 	j := &judgement{facts: facts, policy: policy, state: state, now: now, memory: state.Memory}
 	component, owned := policy.Component(state.Memory.Component)
 	if !owned {
@@ -64,6 +65,15 @@ func Judge(facts rules.Facts, policy Policy, state State, now time.Time) (Result
 	j.remember(result)
 	changes.Memory = j.memory
 	return result, changes
+}
+
+// guardingMerge keeps a policy that quiets the notes of serial-branches from making wiggum's own merge unsafe.
+func (p Policy) guardingMerge(facts rules.Facts) Policy {
+	if facts.BaseBranch != nil && facts.BaseBranch.Merging != nil {
+		p.Rules.Levels = maps.Clone(p.Rules.Levels)
+		delete(p.Rules.Levels, rulespec.SerialBranches)
+	}
+	return p
 }
 
 // recall adds to the facts what only the memory knows.

@@ -14,6 +14,8 @@ const (
 	patience = 30 * time.Minute
 	// longestRun is how long one may stay unfinished. It is GitHub's own limit on a job.
 	longestRun = 6 * time.Hour
+	// dynamicEvent starts the workflows that have no file, such as CodeQL's default setup.
+	dynamicEvent = "dynamic"
 )
 
 func waitFor(message, fix string) Finding {
@@ -26,19 +28,21 @@ type unfinished struct {
 	// group is the workflow of a job, and otherwise the name again.
 	group   string
 	started time.Time
+	// heard is set for the repository's own workflows, whose end can start wiggum's.
+	heard bool
 }
 
 func unfinishedWork(p *pull, ci CI, latest []Check) []unfinished {
 	var work []unfinished
 	for _, check := range latest {
 		if check.Conclusion == Unfinished {
-			work = append(work, unfinished{check.Name, cmp.Or(ci.runOf(check).Name, check.Name), check.Started})
+			work = append(work, unfinished{check.Name, cmp.Or(ci.runOf(check).Name, check.Name), check.Started, check.Event != "" && check.Event != dynamicEvent})
 		}
 	}
 	for _, run := range ci.Runs {
 		hasUnfinishedJob := slices.ContainsFunc(ci.Checks, func(c Check) bool { return c.RunID == run.ID && c.Conclusion == Unfinished })
 		if run.Conclusion == Unfinished && !hasUnfinishedJob && !p.options.Ignores(run.Name) {
-			work = append(work, unfinished{run.Name, run.Name, run.Started})
+			work = append(work, unfinished{run.Name, run.Name, run.Started, run.Event != dynamicEvent})
 		}
 	}
 	return work
@@ -48,6 +52,7 @@ func unfinishedWork(p *pull, ci CI, latest []Check) []unfinished {
 func reportUnfinished(p *pull, r *report, ci CI, latest []Check) bool {
 	var names, groups []string
 	var until time.Time
+	heard := false
 	for _, work := range unfinishedWork(p, ci, latest) {
 		deadline := cmp.Or(work.started, ci.HeadSeen).Add(longestRun)
 		if !p.now.Before(deadline) {
@@ -61,12 +66,13 @@ func reportUnfinished(p *pull, r *report, ci CI, latest []Check) bool {
 		if until.IsZero() || deadline.Before(until) {
 			until = deadline
 		}
+		heard = heard || work.heard
 		names, groups = appendNew(names, work.name), appendNew(groups, work.group)
 	}
 	if len(names) > 0 {
 		// The message becomes the commit's status, which would be written again for each job that it named.
 		finding := waitFor("Still running: "+codeList(groups)+".", "Wait for "+codeList(names)+" to finish.")
-		finding.Until = until
+		finding.Until, finding.Unheard = until, !heard
 		r.block("running"+p.HeadSHA, finding)
 	}
 	return len(names) > 0

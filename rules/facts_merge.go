@@ -53,6 +53,22 @@ type BaseBranch struct {
 	Changes Fact[[]File]
 	// EndedPull is the branch's own pull request, if that has landed or closed.
 	EndedPull int
+	// Merging is nil unless wiggum itself is to merge the pull request.
+	Merging *Merging
+}
+
+// Merging is how wiggum's own merge of a pull request stands. With the zero value it can go ahead.
+type Merging struct {
+	// Update is set if GitHub may be asked to merge the base into the branch, or has just been.
+	Update bool
+	// Waits is set while another merge is under way, or the gate has yet to see the last one.
+	Waits bool
+	// Stuck is a check of the gate that does not end, and Undispatched a workflow of it that could not be started.
+	Stuck, Undispatched string
+	// Refusal is GitHub's words, if it has refused to merge this head.
+	Refusal string
+	// Dequeued is set if this head was put in the merge queue, and has left it.
+	Dequeued bool
 }
 
 // Freshness says when a base that has moved makes the head's CI too old to merge on.

@@ -49,8 +49,10 @@ type Finding struct {
 	Unknown bool `json:"-"`
 	// Blameless marks a finding that is never charged to an agent, such as a failure shared with the base.
 	Blameless bool `json:"-"`
-	// BarsMerge marks a note that blocks where wiggum itself would merge.
-	BarsMerge bool `json:"-"`
+	// AsksUpdate marks a wait that ends once GitHub has merged the base into the branch.
+	AsksUpdate bool `json:"-"`
+	// Unheard marks a wait for checks whose end may start no workflow.
+	Unheard bool `json:"-"`
 	// AdvisesClosing marks a finding whose fix may be to close the pull request, which is then no failure.
 	AdvisesClosing bool `json:"-"`
 	// OnPerson marks a wait that only a person can end.

@@ -27,7 +27,7 @@ func serialBranches() Rule {
 			Escalation: func(waive string) rulespec.Escalation {
 				return rulespec.Escalation{
 					Recommended: rulespec.Option{Action: "Remove the cause as the fix says.", Cost: "A few minutes of your time, once."},
-					Alternative: rulespec.Option{Action: "To turn the check green and merge it yourself, " + waive + ".", Cost: "The next pull request may meet the same."},
+					Alternative: rulespec.Option{Action: "To let it pass all the same, " + waive + ".", Cost: "The next pull request may meet the same."},
 					Why:         "The change itself has passed.",
 				}
 			},

@@ -10,33 +10,6 @@ import (
 	"github.com/wiggum/wiggum/internal/read/source"
 )
 
-const mergeTheBase = "Merge the base into this branch, and push."
-
-// reportBase says what keeps the pull request from going onto its base as that stands now.
-func reportBase(p *pull, r *report) {
-	if p.Conflict {
-		r.block("conflict"+p.HeadSHA, Finding{
-			Message:   fmt.Sprintf("It conflicts with %s, so it cannot be merged, and GitHub starts no CI for it.", Code(p.Base)),
-			Fix:       "Merge the base into this branch, resolve the conflicts, and push.",
-			Blameless: true,
-		})
-	}
-	if p.BaseBranch == nil || p.Conflict {
-		return
-	}
-	if number := p.BaseBranch.EndedPull; number != 0 {
-		r.note("ended base "+p.Base, Finding{
-			Message:   fmt.Sprintf("Its base %s is the branch of #%d, which has landed or closed, so work merged there would go no further.", Code(p.Base), number),
-			Fix:       fmt.Sprintf("Change the base to %s, merge that into this branch, and push.", Code(p.DefaultBranch)),
-			Blameless: true, BarsMerge: true,
-		})
-		return
-	}
-	if why := whyStale(p); why != "" {
-		r.note("stale"+p.HeadSHA, Finding{Message: "Its CI is too old to merge on: " + why, Fix: mergeTheBase, Blameless: true, BarsMerge: true})
-	}
-}
-
 // whyStale is empty while the head's CI still speaks for what would be merged.
 func whyStale(p *pull) string {
 	changes, base := p.BaseBranch.Changes, Code(p.Base)

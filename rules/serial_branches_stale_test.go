@@ -37,7 +37,7 @@ func TestAStaleResult(t *testing.T) {
 		facts := markedFacts(serialBranches(), options, Facts{}, c.head...)
 		facts.BaseBranch = &BaseBranch{Changes: markedFacts(serialBranches(), options, Facts{}, c.base...).Files}
 		found := findingsFrom(serialBranches(), options, facts)
-		if c.want == "" && len(found) > 0 || c.want != "" && (whoActs(found) != "note" || !found[0].BarsMerge || !strings.Contains(found[0].Message, c.want)) {
+		if c.want == "" && len(found) > 0 || c.want != "" && (whoActs(found) != "note" || !strings.Contains(found[0].Message, c.want)) {
 			t.Errorf("%s: got %v", name, found)
 		}
 	}
@@ -48,12 +48,17 @@ func TestHowItStandsToItsBase(t *testing.T) {
 		facts Facts
 		want  string
 	}{
-		"a conflict":          {Facts{Conflict: true}, "author blameless"},
-		"a base at rest":      {Facts{BaseBranch: &BaseBranch{Changes: Absent[[]File]("")}}, ""},
-		"an ended base":       {Facts{BaseBranch: &BaseBranch{Changes: Absent[[]File](""), EndedPull: 4}}, "note"},
-		"too many changes":    {Facts{BaseBranch: &BaseBranch{Changes: Fact[[]File]{Sight: Unknowable}}}, "note"},
-		"source with no diff": {Facts{BaseBranch: &BaseBranch{Changes: Known([]File{{Path: "big.py", Unread: "large"}})}}, "note"},
-		"data with no diff":   {Facts{BaseBranch: &BaseBranch{Changes: Known([]File{{Path: "big.json", Unread: "large"}})}}, ""},
+		"a conflict":             {Facts{Conflict: true}, "author blameless"},
+		"a base at rest":         {Facts{BaseBranch: &BaseBranch{Changes: Absent[[]File]("")}}, ""},
+		"an ended base":          {Facts{BaseBranch: &BaseBranch{Changes: Absent[[]File](""), EndedPull: 4}}, "note"},
+		"an ended base, merging": {Facts{BaseBranch: &BaseBranch{EndedPull: 4, Merging: &Merging{}}}, "author blameless"},
+		"stale, merging":         {Facts{BaseBranch: &BaseBranch{Merging: &Merging{}}}, "author blameless"},
+		"stale, being updated":   {Facts{BaseBranch: &BaseBranch{Merging: &Merging{Update: true}}}, "wait blameless"},
+		"out of turn":            {Facts{BaseBranch: &BaseBranch{Changes: Absent[[]File](""), Merging: &Merging{Waits: true}}}, "wait blameless"},
+		"refused":                {Facts{BaseBranch: &BaseBranch{Changes: Absent[[]File](""), Merging: &Merging{Refusal: "No"}}}, "human blameless"},
+		"too many changes":       {Facts{BaseBranch: &BaseBranch{Changes: Fact[[]File]{Sight: Unknowable}}}, "note"},
+		"source with no diff":    {Facts{BaseBranch: &BaseBranch{Changes: Known([]File{{Path: "big.py", Unread: "large"}})}}, "note"},
+		"data with no diff":      {Facts{BaseBranch: &BaseBranch{Changes: Known([]File{{Path: "big.json", Unread: "large"}})}}, ""},
 	} {
 		if got := whoActs(findingsFrom(serialBranches(), DefaultOptions(), c.facts)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)

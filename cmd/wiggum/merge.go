@@ -37,6 +37,9 @@ func mergeCommand() *cobra.Command {
 			if judgement.Merged {
 				printNotes(cmd, []string{fmt.Sprintf("merged #%d at %.7s", number, judgement.Result.HeadSHA)})
 			}
+			if judgement.Enqueued {
+				printNotes(cmd, []string{fmt.Sprintf("put #%d in the merge queue at %.7s", number, judgement.Result.HeadSHA)})
+			}
 			return printVerdict(cmd, judgement.Result, asJSON)
 		},
 	}

@@ -44,7 +44,8 @@ func refusal(err error, after Pull) error {
 		return &Refused{QueueOnly, said}
 	case says(err, "merge conflict"), after.HasConflicts():
 		return &Refused{Conflict, said}
-	case says(err, "base branch was modified", "in progress"), says(err, "not mergeable") && after.MergeableState == "unknown":
+	case says(err, "base branch was modified", "in progress"), says(err, "not mergeable") && after.MergeableState == "unknown",
+		says(err, `status check "wiggum" is`): // GitHub has yet to take in the green that was just posted.
 		return &Refused{Passing, said}
 	}
 	return &Refused{Lasting, said}

@@ -140,6 +140,11 @@ func (r *Repo) pullPage(ctx context.Context, filter gh.PullRequestListOptions) (
 	return each(pulls, pullFrom), err
 }
 
+// PullsFrom returns the latest pull requests from a branch of the repository, open or not, newest first.
+func (r *Repo) PullsFrom(ctx context.Context, branch string) ([]Pull, error) {
+	return r.pullPage(ctx, gh.PullRequestListOptions{State: "all", Head: r.owner + ":" + branch, ListOptions: firstPage})
+}
+
 // PullsWithCommit returns the pull requests that hold a commit or were merged as it.
 func (r *Repo) PullsWithCommit(ctx context.Context, sha string) ([]Pull, error) {
 	return list(ctx, pullFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {

@@ -61,6 +61,11 @@ func retryAfter(header http.Header, otherwise time.Duration) time.Duration {
 	return otherwise
 }
 
+// Pause waits before a caller's own nth retry, as long as before one of the client's.
+func (c *Client) Pause(ctx context.Context, nth int) error {
+	return sleep(ctx, c.transport.config.Backoff<<nth)
+}
+
 func sleep(ctx context.Context, duration time.Duration) error {
 	if duration <= 0 {
 		return nil

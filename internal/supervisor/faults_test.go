@@ -208,7 +208,8 @@ func disturb(t *testing.T, scenario func(*world) sandbox.Event, s *saboteur, byS
 	if s.broken == "" {
 		t.Fatal("the fault never struck")
 	}
-	if err == nil && len(report.Warnings) == 0 && w.summary() != want {
+	toldOfRefusal := slices.ContainsFunc(report.Judged, func(j Judgement) bool { return strings.Contains(j.Result.Reason, "GitHub refuses") })
+	if err == nil && len(report.Warnings) == 0 && !toldOfRefusal && w.summary() != want {
 		t.Fatalf("it reported success with\n%swant\n%s", w.summary(), want)
 	}
 	if err != nil && len(report.Failed) == 0 && !errors.Is(err, collect.ErrNoSuchPull) {

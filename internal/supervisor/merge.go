@@ -26,7 +26,7 @@ func (s *Supervisor) Merge(ctx context.Context, number int) (Judgement, error) {
 		}
 		verdict := p.plan.Verdicts[0]
 		switch {
-		case slices.ContainsFunc(judged.Result.Findings, rules.Finding.AwaitsUpdate):
+		case slices.ContainsFunc(judged.Result.Findings, func(f rules.Finding) bool { return f.AsksUpdate && f.Level == rules.Block }):
 			return judgement, s.repo.UpdateBranch(ctx, number, judged.Header.Head.SHA)
 		case judged.Result.Observing && judged.Result.Verdict == health.Proceed:
 			return judgement, errors.New("wiggum never merges while it only observes; set `mode: enforce` in the policy")

@@ -294,10 +294,11 @@ func TestEachRunGlancesAtThoseThatWait(t *testing.T) {
 		w := newWorld(t, lanes)
 		w.hub.SetGraphQL(mode)
 		w.options.Glance = true
-		done, busy, absent, other := w.clean(""), w.clean(""), w.open(sandbox.PullSpec{}), w.clean("")
+		done, absent, other := w.clean(""), w.open(sandbox.PullSpec{}), w.clean("")
+		unheard := w.open(sandbox.PullSpec{})
+		run := unheard.Run(sandbox.Running("test"))
 		scan := w.repo.AddCheck(done.Head(), sandbox.Check{Name: "scan"})
-		w.repo.AddStatus(busy.Head(), sandbox.Status{Context: "preview", State: "pending"})
-		for _, pull := range []*sandbox.Pull{done, busy, absent} {
+		for _, pull := range []*sandbox.Pull{done, absent, unheard} {
 			w.asks(pull, rules.Wait, "")
 		}
 		scan.Conclude("success")
@@ -305,8 +306,10 @@ func TestEachRunGlancesAtThoseThatWait(t *testing.T) {
 			t.Errorf("%d were judged", len(judged))
 		}
 		w.expect(done, state.Green)
+		run.Finish(sandbox.Pass("test"))
 		w.hub.Advance(time.Hour)
 		w.judge(other)
+		w.expect(unheard, state.Green)
 		w.commented(absent, "30 minutes")
 	}
 }

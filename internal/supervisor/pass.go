@@ -36,6 +36,9 @@ type pass struct {
 
 	amend     state.Amendment
 	amendedAt time.Time
+	attempts  map[int]state.Attempt // of the earlier passes
+	merge     int                   // the pull request that the caller is about to merge
+	glances   bool
 	secrets   Secrets
 
 	requests *atomic.Int64 // made so far
@@ -156,7 +159,7 @@ func (p *pass) prepare(ctx context.Context, book *ledger.Book) (decide.Input, er
 	p.files = state.Open(ctx, book)
 	input := decide.Input{
 		Targets: p.targets, Amend: p.amend, AmendedAt: p.amendedAt, Self: p.self, Now: p.now, Made: p.writes.Made,
-		CanPost: p.secrets.NotifyURL != "",
+		CanPost: p.secrets.NotifyURL != "", Attempts: p.attempts, Merge: p.merge, Glance: p.glances,
 	}
 	err := parallel.Together(
 		func() (err error) { _, p.index, err = p.files.Load(); return err },
@@ -208,10 +211,6 @@ func (p *pass) fail(err error, targets ...event.Target) {
 }
 
 func (p *pass) failPull(number int, err error) {
-	if _, lasting := errors.AsType[publish.Lasting](err); lasting {
-		p.fail(err)
-		return
-	}
 	err = fmt.Errorf("%s#%d: %w", p.repo.FullName(), number, err)
 	if errors.Is(err, collect.ErrNoSuchPull) {
 		p.fail(err)

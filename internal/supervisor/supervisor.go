@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -66,8 +67,10 @@ type Report struct {
 	// Failed holds the targets that are worth trying again. An error with none here will not pass by itself.
 	Failed []event.Target
 	// Due says when a wait ends by the clock alone.
-	Due   map[event.Target]time.Time
-	Notes []string
+	Due map[event.Target]time.Time
+	// TurnUnheard is set if the wait for the next merge may end before it is due, with no event to say so.
+	TurnUnheard bool
+	Notes       []string
 	// Warnings tell of notices that failed, which is no error of the judging.
 	Warnings []string
 }
@@ -77,6 +80,8 @@ type Judgement struct {
 	Number int
 	Result health.Result
 	Merged bool
+	// Enqueued is set if Merge has left it to the merge queue.
+	Enqueued bool
 }
 
 // Handle brings GitHub and the state in line with the facts, for some targets. It can be repeated
@@ -94,7 +99,7 @@ func (s *Supervisor) Amend(ctx context.Context, amend state.Amendment) (Report, 
 func (s *Supervisor) handle(ctx context.Context, targets []event.Target, amend state.Amendment) (Report, error) {
 	report := Report{Due: map[event.Target]time.Time{}}
 	var errs []error
-	merged := false
+	merged, attempts := false, map[int]state.Attempt{}
 	for passes := 0; len(targets) > 0 || amend != nil; passes++ {
 		if passes == maxPasses {
 			report.Failed = append(report.Failed, targets...)
@@ -103,29 +108,60 @@ func (s *Supervisor) handle(ctx context.Context, targets []event.Target, amend s
 		}
 		p := s.newPass(targets, s.options.ReadOnly, amend != nil || merged)
 		p.amend, p.amendedAt = amend, s.options.AmendedAt
+		p.attempts, p.glances, s.options.Glance = attempts, s.options.Glance, false
 		p.run(ctx)
 		report.absorb(p)
+		// Each pull request is tried once, so the passes that go from merge to merge come to an end.
+		if len(p.writes.Merged)+len(p.writes.Attempts) > 0 {
+			passes = 0
+		}
+		maps.Copy(attempts, p.writes.Attempts)
+		for _, number := range p.writes.Merged {
+			attempts[number] = state.Attempt{Head: p.index.Pulls[number].Head}
+		}
 		errs = append(errs, p.errs...)
 		targets, amend, merged = p.again(), nil, len(p.writes.Merged) > 0
 	}
 	return report, errors.Join(errs...)
 }
 
+// Then returns the report of a later call, with all that this one has to tell.
+func (r Report) Then(later Report) Report {
+	for _, judgement := range later.Judged {
+		r.add(judgement)
+	}
+	for _, note := range later.Notes {
+		r.Notes = lists.AppendNew(r.Notes, note)
+	}
+	later.Judged, later.Notes, later.Warnings = r.Judged, r.Notes, slices.Concat(r.Warnings, later.Warnings)
+	return later
+}
+
+func (r *Report) add(judgement Judgement) {
+	switch i := slices.IndexFunc(r.Judged, func(j Judgement) bool { return j.Number == judgement.Number }); {
+	case i < 0:
+		r.Judged = append(r.Judged, judgement)
+	case !r.Judged[i].Merged: // The verdict that it merged on stands.
+		r.Judged[i] = judgement
+	}
+}
+
 func (r *Report) absorb(p *pass) {
 	for _, judged := range p.plan.Judged {
 		number := judged.Header.Number
-		judgement := Judgement{Number: number, Result: judged.Result, Merged: judged.Header.IsMerged() || slices.Contains(p.writes.Merged, number)}
-		i := slices.IndexFunc(r.Judged, func(j Judgement) bool { return j.Number == number })
-		switch {
-		case i < 0:
-			r.Judged = append(r.Judged, judgement)
-		case !r.Judged[i].Merged: // The verdict that it merged on stands.
-			r.Judged[i] = judgement
+		judgement := Judgement{Number: number, Result: judged.Result, Merged: judged.Header.IsMerged()}
+		if slices.Contains(p.writes.Merged, number) {
+			judgement.Result, judgement.Merged = judged.Check(), true
 		}
+		r.add(judgement)
 		delete(r.Due, event.Pull(number))
-		if due := dueTime(judged.Result); !due.IsZero() && judged.Header.IsOpen() {
+		if due := decide.DueTime(judged.Result); !due.IsZero() && judged.Header.IsOpen() {
 			r.Due[event.Pull(number)] = due
 		}
+	}
+	delete(r.Due, event.Turn())
+	if r.TurnUnheard = p.plan.Turn.Unheard; !p.plan.Turn.Due.IsZero() {
+		r.Due[event.Turn()] = p.plan.Turn.Due
 	}
 	slices.SortStableFunc(p.failed, func(a, b event.Target) int { return a.Number - b.Number })
 	for _, target := range p.failed {
@@ -137,20 +173,9 @@ func (r *Report) absorb(p *pass) {
 	}
 }
 
-// dueTime returns when the first of a result's waits ends by the clock, or zero.
-func dueTime(result health.Result) time.Time {
-	var due time.Time
-	for _, finding := range result.Findings {
-		if finding.Level == rules.Block && !finding.Until.IsZero() && (due.IsZero() || finding.Until.Before(due)) {
-			due = finding.Until
-		}
-	}
-	return due
-}
-
 // Check judges one pull request, and writes nothing.
 func (s *Supervisor) Check(ctx context.Context, number int) (health.Result, error) {
-	_, judged, err := s.look(ctx, number)
+	_, judged, err := s.look(ctx, number, false)
 	return judged.Result, err
 }
 
@@ -173,8 +198,11 @@ func (s *Supervisor) Await(ctx context.Context, number int, patience time.Durati
 
 // look judges one pull request in a pass that writes nothing. A broken policy is an error here,
 // except for its repair.
-func (s *Supervisor) look(ctx context.Context, number int) (*pass, decide.Judged, error) {
+func (s *Supervisor) look(ctx context.Context, number int, toMerge bool) (*pass, decide.Judged, error) {
 	p := s.newPass([]event.Target{event.Pull(number)}, true, false)
+	if toMerge {
+		p.merge = number
+	}
 	p.run(ctx)
 	if err := errors.Join(p.errs...); err != nil {
 		return nil, decide.Judged{}, err

@@ -17,6 +17,7 @@ func (p *pass) publish(ctx context.Context) {
 	for _, verdict := range p.plan.Verdicts {
 		if err := p.writes.Make(ctx, verdict); err != nil {
 			p.failPull(verdict.Pull.Header.Number, err)
+			p.writes.GiveUpMerge(verdict)
 		}
 	}
 	if err := p.writes.Restore(ctx, p.plan.Restored); err != nil {

@@ -32,6 +32,7 @@ type Collector struct {
 
 	pulls   parallel.Memo[int, Pull]
 	writers parallel.Memo[string, bool]
+	queues  parallel.Memo[string, bool] // whether a branch has a merge queue
 
 	attempts parallel.Memo[[2]int64, string]    // the conclusion of a run's earlier attempt
 	suites   parallel.Memo[int64, []github.Run] // the run of a check suite

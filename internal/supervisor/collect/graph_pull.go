@@ -37,7 +37,10 @@ func (g *graph) Extras(number int) Extras {
 	if pull == nil {
 		return Extras{}
 	}
-	return Extras{Closes: pull.Closes, Sidebar: pull.Sidebar, Glance: glanceOf(pull.Glance)}
+	return Extras{
+		Closes: pull.Closes, Sidebar: pull.Sidebar, Glance: glanceOf(pull.Glance),
+		KnowsQueue: true, HasQueue: pull.HasQueue, Queued: pull.Queued,
+	}
 }
 
 func (g *graph) HeadAtHand(number int) (Checks, bool) {

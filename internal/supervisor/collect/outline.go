@@ -34,8 +34,8 @@ func Outline(header github.Pull, own []state.Job) Need[*Pull] {
 // IsUnderWay reports whether a workflow of CI is still to end, and so to bring another event.
 func (h Checks) IsUnderWay(own []state.Job) bool {
 	ours := append(h.jobsNamedWiggum(), own...)
-	for _, run := range h.withoutAgents().Runs {
-		if (run.Status == "queued" || run.Status == "in_progress") && !ownJobs(ours).inWorkflow(run.Path) {
+	for _, run := range h.Runs {
+		if (run.Status == "queued" || run.Status == "in_progress") && run.Event != "dynamic" && !ownJobs(ours).inWorkflow(run.Path) {
 			return true
 		}
 	}

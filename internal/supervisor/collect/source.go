@@ -71,6 +71,8 @@ type Extras struct {
 	// Closes is the issues that GitHub will close with it, and Sidebar those of them that were linked by hand.
 	Closes, Sidebar []graphql.LinkedIssue
 	Glance          *Glance
+	// KnowsQueue is set if HasQueue, of its base, and Queued are known.
+	KnowsQueue, HasQueue, Queued bool
 }
 
 // Glanced is an open pull request as a sweep sees it.

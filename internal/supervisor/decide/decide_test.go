@@ -147,7 +147,7 @@ func (s *scene) describe(plan Plan) string {
 		say("commit")
 	}
 	for _, v := range plan.Verdicts {
-		say("#%d %s%s", v.Pull.Header.Number, publish.SignalFor(s.Self, v.Check).State, map[bool]string{true: ", merge"}[v.Merging != publish.NoMerge])
+		say("#%d %s%s", v.Pull.Header.Number, publish.SignalFor(s.Self, v.Check).State, map[bool]string{true: ", merge"}[v.Merging.Wanted])
 	}
 	for _, message := range plan.Messages {
 		say("message %s %v", message.Key, slices.Sorted(maps.Keys(message.Writes)))

@@ -32,6 +32,12 @@ type Input struct {
 	Arrived map[string]bool
 	// Made holds how the writes that earlier plans of this pass asked for have ended.
 	Made map[string]error
+	// Attempts holds the merges that earlier passes of this run tried and did not make. None is tried again.
+	Attempts map[int]state.Attempt
+	// Merge names a pull request that the caller is about to merge, or is zero.
+	Merge int
+	// Glance has it look at the other pull requests that wait.
+	Glance bool
 }
 
 // Plan is what is to be done next. It is one of three things.
@@ -50,6 +56,7 @@ type Plan struct {
 	Messages []state.Message
 	Calls    []state.Call
 	Basis    publish.Basis
+	Turn     Turn
 
 	Judged   []Judged               // in the order of their turn
 	Unjudged map[int]error          // the pull requests that could not be
@@ -104,7 +111,10 @@ func New(input Input, files *state.Files, index *state.Index) *Decision {
 		d.followTargets,
 		d.giveUpWakes,
 		d.judgeQueue,
+		d.glance,
+		d.judgeQueue,
 		d.followGate,
+		d.offerTurn,
 		d.tell,
 		d.planLabels,
 		d.claimCalls,

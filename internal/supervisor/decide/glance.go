@@ -2,12 +2,11 @@ package decide
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 	"github.com/wiggum/wiggum/internal/supervisor/event"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -16,36 +15,52 @@ func (d *Decision) glance() error {
 	if !d.Glance || d.Self.ReadOnly || d.has(event.KindSweep) {
 		return nil
 	}
-	var ended, waiting []int
-	for _, number := range slices.Sorted(maps.Keys(d.index.Pulls)) {
-		switch e := d.index.Pulls[number]; {
-		case !e.IsOpen() || !e.IsDue() || e.Next != rules.Wait || e.Hold != "" || d.turns.had(number) || slices.Contains(d.turns.queue, number):
-		case !e.Until.IsZero() && !d.Now.Before(e.Until):
-			ended = append(ended, number)
-		default:
-			waiting = append(waiting, number)
-		}
-	}
-	checks, err := d.lookAt(waiting)
+	ended, err := d.endedWaits()
 	if isFailure(err) {
 		d.plan.Failed[event.Sweep()] = fmt.Errorf("looking at the other waiting pull requests: %w", err)
-	} else if err != nil {
-		return err
-	}
-	for _, check := range checks {
-		if err == nil && !check.Found.IsBusy(d.index.OwnJobs, d.policy.Rules) && d.differs(check, d.index.Pulls[check.Number]) {
-			ended = append(ended, check.Number)
-		}
+		return nil
 	}
 	for _, number := range ended[:min(len(ended), Batch)] {
 		d.turns.add(number)
 	}
-	return nil
+	return err
+}
+
+func (d *Decision) endedWaits() (ended []int, err error) {
+	open, err := collect.OpenHeads().In(d.seen)
+	if err != nil {
+		return nil, err
+	}
+	var waiting []collect.Head
+	for _, head := range open {
+		_, idle := d.turns.idle[head.Number]
+		switch e := d.index.Pulls[head.Number]; {
+		case idle || d.turns.had(head.Number) || d.plan.Unjudged[head.Number] != nil:
+		case e.Head != head.SHA: // A head that only waits for CI is not entered.
+			waiting = append(waiting, head)
+		case !e.IsDue() || e.Next != rules.Wait || e.Hold != "":
+		case !e.Until.IsZero() && !d.Now.Before(e.Until):
+			ended = append(ended, head.Number)
+		default:
+			waiting = append(waiting, head)
+		}
+	}
+	checks, err := d.lookAt(waiting)
+	if err != nil {
+		return nil, err
+	}
+	for _, check := range checks {
+		pending := d.Self.PostedOn(check.Found).State == state.Pending
+		if pending && !check.Found.IsBusy(d.index.OwnJobs, d.policy.Rules) && d.differs(check, d.index.Pulls[check.Number]) {
+			ended = append(ended, check.Number)
+		}
+	}
+	return ended, nil
 }
 
 // lookAt reads the checks of some pull requests: all in one query, or a few by REST, each minute some others.
-func (d *Decision) lookAt(numbers []int) ([]collect.SpotCheck, error) {
-	if len(numbers) == 0 {
+func (d *Decision) lookAt(heads []collect.Head) ([]collect.SpotCheck, error) {
+	if len(heads) == 0 {
 		return nil, nil
 	}
 	glances, err := collect.Glances().In(d.seen)
@@ -53,12 +68,12 @@ func (d *Decision) lookAt(numbers []int) ([]collect.SpotCheck, error) {
 		return nil, err
 	}
 	var seen, unseen []collect.SpotCheck
-	for i := range numbers {
-		number := numbers[(i+int(d.Now.Unix()/60))%len(numbers)]
-		if glance := glances[number].Glance; glance != nil {
-			seen = append(seen, collect.SpotCheck{Number: number, Glance: glance, Found: glance.Checks})
+	for i := range heads {
+		head := heads[(i+int(d.Now.Unix()/60))%len(heads)]
+		if glance := glances[head.Number].Glance; glance != nil {
+			seen = append(seen, collect.SpotCheck{Number: head.Number, Glance: glance, Found: glance.Checks})
 		} else {
-			unseen = append(unseen, collect.SpotCheck{Number: number, Head: d.index.Pulls[number].Head, Wanted: collect.Wanted{CheckRuns: true, Statuses: true}})
+			unseen = append(unseen, collect.SpotCheck{Number: head.Number, Head: head.SHA, Wanted: collect.Wanted{CheckRuns: true, Statuses: true}})
 		}
 	}
 	if len(unseen) == 0 {

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"slices"
+	"time"
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/read/rulespec"
@@ -28,6 +29,7 @@ type Judged struct {
 	unfinished bool
 	// mergeOrdered is set by a maintainer's command.
 	mergeOrdered bool
+	merge        mergePlan
 }
 
 // takeTurn obeys a pull request's commands, judges it, and does what follows from its verdict. It may
@@ -43,7 +45,7 @@ func (d *Decision) takeTurn(pull collect.Pull) {
 		j = &Judged{Pull: pull, record: record, published: record.Published}
 		d.turns.judged[header.Number] = j
 	}
-	steps := []func(*Judged) error{d.begin, d.obeyOnPull, d.judge}
+	steps := []func(*Judged) error{d.begin, d.readBaseForCommands, d.obeyOnPull, d.judge}
 	switch {
 	case d.Self.ReadOnly:
 	case header.IsOpen():
@@ -74,7 +76,11 @@ func (d *Decision) judge(j *Judged) error {
 	}
 	before.Memory, before.Counted = j.record.Memory, d.index.Counted
 	j.Facts.Gate = d.gate
-	result, changes := health.Judge(j.Facts, d.policy, before, d.Now)
+	ruled, err := d.rule(j, before)
+	if err != nil {
+		return err
+	}
+	result, changes := ruled.result, ruled.changes
 	j.Result, j.record.Memory = result, changes.Memory
 	if d.Self.ReadOnly {
 		return nil
@@ -167,12 +173,15 @@ func (d *Decision) openEntry(j *Judged, breakers health.State) state.Entry {
 		Conflict: j.Facts.Conflict, Opinions: j.Opinions,
 		Paths: result.FilesChecked[:min(len(result.FilesChecked), state.KeptPaths)],
 		Claim: state.ClaimOf(header, d.policy), Policy: d.Policy.Digest,
-		Signal: publish.SignalFor(d.Self, result), Observing: result.Observing,
+		Signal: publish.SignalFor(d.Self, j.Check()), Observing: result.Observing,
 	}
 	if result.Escalation != nil {
 		e.Action = result.Escalation.Recommended.Action
 	}
-	if !e.IsDue() { // Otherwise it is judged again anyway, and each job that finishes would cost a commit.
+	if !e.IsDue() || !j.Head.IsBusy(d.index.OwnJobs, d.policy.Rules) { // Otherwise each job that finishes would cost a commit.
+		if e.Until = DueTime(result); e.Todo == state.AutoMerge {
+			e.Until = j.record.Attempt.RetryAt()
+		}
 		e.CheckRuns, e.Statuses = j.Head.CheckRunsDigest(d.index.OwnJobs), j.Head.StatusesDigest()
 		e.Glance = j.Extras.Glance.Digest(d.index.OwnJobs)
 	}
@@ -210,12 +219,21 @@ func (d *Decision) todo(j *Judged) state.Todo {
 		return f.Level == rules.Block && f.Next == rules.Wait && f.Rule != rulespec.Gate && f.Rule != rulespec.Reviews
 	})
 	switch {
-	case j.unfinished, waits && j.Result.Next == rules.Wait:
+	case j.unfinished, j.merge.todo == state.Nothing && waits && j.Result.Next == rules.Wait:
 		return state.Judge
-	case d.mergesItself(j):
-		return state.AutoMerge
 	}
-	return state.Nothing
+	return j.merge.todo
+}
+
+// DueTime returns when the first of a result's waits ends by the clock, or zero.
+func DueTime(result health.Result) time.Time {
+	var due time.Time
+	for _, finding := range result.Findings {
+		if finding.Level == rules.Block && !finding.Until.IsZero() && (due.IsZero() || finding.Until.Before(due)) {
+			due = finding.Until
+		}
+	}
+	return due
 }
 
 func (d *Decision) noteFlakes(j *Judged) {

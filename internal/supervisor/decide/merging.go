@@ -41,8 +41,8 @@ type ruling struct {
 
 func (r ruling) passes() bool { return r.result.Verdict == health.Proceed }
 
-// check is the result that the pull request's own check shows.
-func (j *Judged) check() health.Result {
+// Check is the result that the pull request's own check shows.
+func (j *Judged) Check() health.Result {
 	if j.merge.check != nil {
 		return *j.merge.check
 	}
@@ -68,7 +68,7 @@ func (d *Decision) rule(j *Judged, before health.State) (ruling, error) {
 		return r
 	}
 	j.merge = mergePlan{}
-	if d.index.Merger.Pull == j.Header.Number {
+	if d.index.Merger.Pull == j.Header.Number && j.Header.IsOpen() {
 		d.index.Merger = state.Merger{}
 	}
 	own := with(nil)
@@ -96,7 +96,7 @@ func (d *Decision) rule(j *Judged, before health.State) (ruling, error) {
 	j.merge.base = base
 	// about judges again with the base, unless that has nothing to add.
 	about := func(merging *rules.Merging) ruling {
-		if base.EndedPull == 0 && base.Changes.Sight == rules.Unavailable && (merging == nil || merging.IsClear()) {
+		if base.EndedPull == 0 && base.Changes.Sight == rules.Unavailable && (merging == nil || *merging == rules.Merging{Update: merging.Update}) {
 			return own
 		}
 		branch := base.BaseBranch
@@ -124,7 +124,7 @@ func (d *Decision) planMerge(j *Judged, waits turn, about func(*rules.Merging) r
 	tried, attempt := d.noteAttempt(j)
 	merging := rules.Merging{Update: d.mayUpdate(j)}
 	fresh := about(&merging)
-	if slices.ContainsFunc(fresh.result.Findings, rules.Finding.AwaitsUpdate) && !d.update(j) {
+	if slices.ContainsFunc(fresh.result.Findings, func(f rules.Finding) bool { return f.AsksUpdate && f.Level == rules.Block }) && !d.update(j) {
 		merging.Update = false
 		fresh = about(&merging)
 	}
@@ -134,9 +134,9 @@ func (d *Decision) planMerge(j *Judged, waits turn, about func(*rules.Merging) r
 	}
 
 	queued := j.Extras.Queued || (attempt.Enqueued && (tried || !j.Extras.KnowsQueue))
-	merging.Turn = waits.Turn
+	merging.Waits, merging.Stuck, merging.Undispatched = waits.waiting, waits.stuck, waits.undispatched
 	inTurn := fresh
-	if waits.Waiting && !queued {
+	if waits.waiting && !queued {
 		inTurn = about(&merging)
 	}
 	switch {
@@ -157,8 +157,8 @@ func (d *Decision) planMerge(j *Judged, waits turn, about func(*rules.Merging) r
 	if merging.Refusal == "" && !merging.Dequeued {
 		return inTurn
 	}
-	merging.Turn, j.merge.check = rules.Turn{}, &fresh.result
-	return about(&merging)
+	j.merge.check = &fresh.result
+	return about(&rules.Merging{Refusal: merging.Refusal, Dequeued: merging.Dequeued})
 }
 
 // noteAttempt remembers how an earlier pass of this run fared with the head. It reports whether there
@@ -181,6 +181,11 @@ func (d *Decision) noteAttempt(j *Judged) (tried bool, latest state.Attempt) {
 		*known = made
 	}
 	return true, *known
+}
+
+// retriesMerge reports whether a sweep may try again a merge that was not made.
+func (d *Decision) retriesMerge(e state.Entry) bool {
+	return e.Todo == state.AutoMerge && !d.Now.Before(e.Until)
 }
 
 // mayUpdate allows one update for each commit of the base, and gives that a while to come.

@@ -22,11 +22,12 @@ const (
 
 // turns is the order in which pull requests are judged.
 type turns struct {
-	asked  []int // what an event or a change calls for, as opposed to what only might be stale
-	queue  []int
-	order  []int // what has had its turn
-	judged map[int]*Judged
-	idle   map[int]Judged // those that CI has moved on and that still wait, which get no turn
+	asked   []int // what an event or a change calls for, as opposed to what only might be stale
+	queue   []int
+	order   []int // what has had its turn
+	offered []int // what has been judged to see whether it is next to merge
+	judged  map[int]*Judged
+	idle    map[int]Judged // those that CI has moved on and that still wait, which get no turn
 	// headers holds those too that needed no judging.
 	headers map[int]github.Pull
 }

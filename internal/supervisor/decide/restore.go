@@ -14,12 +14,12 @@ import (
 // holdUnjudged enters the gate's hold on a pull request that is not judged again for it.
 func holdUnjudged(e *state.Entry, holds []rules.Finding) {
 	if e.Hold == "" {
-		e.BeforeGate = &state.BeforeGate{Next: e.Next, Reason: e.Reason, Merging: e.Todo == state.AutoMerge}
+		e.BeforeGate = &state.BeforeGate{Next: e.Next, Reason: e.Reason, Merging: e.IsMerging()}
 	}
 	if e.Hold = state.HoldDigest(holds); e.BeforeGate.Next == rules.Merge {
 		e.Verdict, e.Next, e.Reason = health.Pause, rules.Wait, holds[0].Message
 	}
-	if e.Todo == state.AutoMerge {
+	if e.IsMerging() {
 		e.Todo = state.Nothing
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
 	"github.com/wiggum/wiggum/internal/supervisor/publish"
@@ -38,13 +37,15 @@ func (d *Decision) noteMerge(j *Judged) error {
 	if record.Merge != nil {
 		return nil
 	}
+	merge := state.Merge{Pull: header.Number, Time: header.MergedAt}
 	if header.Base.Ref == header.Base.Repo.DefaultBranch {
+		merge.SHA = header.MergeCommitSHA
 		if err := d.followMerge(j); err != nil {
 			return err
 		}
 	}
-	docsOnly := j.Facts.Files.Sight == rules.Seen && d.policy.Rules.Paths.DocsOnly(j.Facts.Files.Value)
-	d.index.Merges = append(d.index.Merges, state.Merge{Pull: header.Number, DocsOnly: docsOnly, Time: header.MergedAt})
+	merge.DocsOnly = j.Facts.Files.Sight == rules.Seen && d.policy.Rules.Paths.DocsOnly(j.Facts.Files.Value)
+	d.index.Merges = append(d.index.Merges, merge)
 	slices.SortStableFunc(d.index.Merges, func(a, b state.Merge) int { return a.Time.Compare(b.Time) })
 	record.Merge = &state.MergeMemory{Issues: closes(j.Pull)}
 	// A reference that may have been added after the merge closes nothing.
@@ -71,30 +72,15 @@ func (d *Decision) followMerge(j *Judged) error {
 		}
 	}
 	// A merge by GITHUB_TOKEN starts no workflow, so the gate would never see it.
-	if header.MergedBy.Login == collect.ActionsLogin && d.Now.Sub(header.MergedAt) < day {
-		return d.dispatchGate(header.Base.Ref)
+	if header.MergedBy.Login != collect.ActionsLogin || d.Now.Sub(header.MergedAt) >= day {
+		return nil
 	}
-	return nil
-}
-
-// dispatchGate starts the workflows that last reported the gate's checks.
-func (d *Decision) dispatchGate(branch string) error {
-	for _, check := range d.gate.Value {
-		found := d.gateFound[check.Name]
-		if found.Suite == 0 {
-			continue // It is a status, or has never run.
-		}
-		checks, err := collect.ChecksOn(found.SHA, collect.Wanted{Runs: true}).In(d.seen)
-		if i := slices.IndexFunc(checks.Runs, func(run github.Run) bool { return run.SuiteID == found.Suite }); i >= 0 && err == nil {
-			err = d.first(publish.DispatchGate{Workflow: checks.Runs[i].WorkflowID, Path: checks.Runs[i].Path, Branch: branch})
-		}
-		if _, lasting := errors.AsType[publish.Lasting](err); lasting { // The issues must still be closed.
-			d.problem(err)
-		} else if err != nil {
-			return err
-		}
+	err := d.dispatchGate(header.Base.Ref, header.MergeCommitSHA)
+	if _, refused := errors.AsType[publish.Undispatched](err); refused { // The issues must still be closed.
+		d.problem(err)
+		return nil
 	}
-	return nil
+	return err
 }
 
 // settleIssues closes a merge's linked issues once it is on the default branch, and reopens them if it is reverted.

@@ -86,7 +86,7 @@ func (d *Decision) spotCheck(numbers []int) error {
 	var glanced []collect.SpotCheck
 	var unseen []int
 	for _, number := range numbers {
-		if e, glance := d.index.Pulls[number], glances[number].Glance; glance != nil && e.Glance != "" && e.Todo != state.AutoMerge {
+		if e, glance := d.index.Pulls[number], glances[number].Glance; glance != nil && e.Glance != "" && !d.retriesMerge(e) {
 			glanced = append(glanced, collect.SpotCheck{Number: number, Glance: glance, Found: glance.Checks})
 		} else {
 			unseen = append(unseen, number)
@@ -125,7 +125,7 @@ func (d *Decision) chooseSpotChecks(numbers []int) []collect.SpotCheck {
 		e := d.index.Pulls[number]
 		onlyStatuses := e.CheckRuns == none && (e.Statuses != none || !d.Self.IsApp())
 		check := collect.SpotCheck{
-			Number: number, Head: e.Head, Merging: e.Todo == state.AutoMerge,
+			Number: number, Head: e.Head, Merging: d.retriesMerge(e),
 			Wanted: collect.Wanted{CheckRuns: !onlyStatuses, Statuses: onlyStatuses},
 		}
 		if (e.Publication != state.Confirmed && !d.seesOwnCheck(check.Wanted)) || (e.Statuses != none && !onlyStatuses) {

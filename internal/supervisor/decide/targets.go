@@ -27,7 +27,7 @@ func (d *Decision) followTargets() error {
 		if d.Policy.Invalid != nil {
 			d.problem(d.Policy.Invalid)
 		}
-		d.then(d.tick, d.queueStale, d.sweepCommands, d.sweepPulls)
+		d.then(d.tick, d.queueStale, d.dispatchAgain, d.sweepCommands, d.sweepPulls)
 	}
 	return nil
 }
@@ -50,7 +50,7 @@ func (d *Decision) follow(target event.Target) error {
 			return err
 		}
 		return d.obey(target.Number, comments, nil)
-	case event.KindPush, event.KindSweep, event.KindOutbox: // These are done once for all.
+	case event.KindPush, event.KindSweep, event.KindOutbox, event.KindTurn: // These are done once for all.
 	}
 	return nil
 }

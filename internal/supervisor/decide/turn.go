@@ -1,8 +1,6 @@
 package decide
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,7 +10,6 @@ import (
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 	"github.com/wiggum/wiggum/internal/supervisor/event"
-	"github.com/wiggum/wiggum/internal/supervisor/publish"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -28,9 +25,18 @@ const (
 	longestGate = 6 * time.Hour
 )
 
+// Turn is when those that wait to be merged are to be looked at again. With none it is zero.
+type Turn struct {
+	Due time.Time
+	// Unheard is set if their wait may end sooner, with no event to say so.
+	Unheard bool
+}
+
 // turn is what the next merge waits for. The zero value is nothing.
 type turn struct {
-	rules.Turn
+	waiting bool
+	// stuck is a check of the gate that never ends, and undispatched a workflow of it that cannot be started.
+	stuck, undispatched string
 	// until is when that changes by the clock alone.
 	until time.Time
 	// unheard is set if no event may come when it ends.
@@ -41,7 +47,7 @@ func (t *turn) wait(until time.Time, unheard bool) {
 	if t.until.IsZero() || until.Before(t.until) {
 		t.until = until
 	}
-	t.Waiting, t.unheard = true, t.unheard || unheard
+	t.waiting, t.unheard = true, t.unheard || unheard
 }
 
 func (d *Decision) turnOf(pull github.Pull) (waits turn, err error) {
@@ -56,8 +62,8 @@ func (d *Decision) turnOf(pull github.Pull) (waits turn, err error) {
 
 // gateTurn waits while a check of the gate has no result on the tip, and a run there is under way or due.
 func (d *Decision) gateTurn() (waits turn, err error) {
-	if len(d.gateFound) == 0 {
-		return waits, nil
+	if waits, err = d.lagTurn(); waits.waiting || err != nil || len(d.gateFound) == 0 {
+		return waits, err
 	}
 	tip, err := collect.GateOnTip(d.gateFound).In(d.seen)
 	var dispatch state.Dispatch
@@ -69,17 +75,33 @@ func (d *Decision) gateTurn() (waits turn, err error) {
 	for _, check := range tip.Missing {
 		switch running := !check.Running.IsZero(); {
 		case running && d.Now.Sub(check.Running) >= longestGate:
-			waits.Waiting, waits.Stuck = true, check.Name
+			waits.waiting, waits.stuck = true, check.Name
 		case running: // A run that GITHUB_TOKEN has dispatched starts no workflow when it ends.
 			waits.wait(check.Running.Add(longestGate), check.Dispatched)
 		case check.Ran:
-		case dispatch.Lasting:
-			waits.Waiting, waits.Undispatched = true, dispatch.Failure
-		case dispatch.Failure != "":
+		case dispatch.Refused != "":
+			waits.waiting, waits.undispatched = true, dispatch.Refused
+		case dispatch.Failed:
 			waits.wait(d.Now.Add(dueTime), false)
 		case check.Scheduled && dispatch.SHA == "":
 		case d.Now.Before(due) && due.Sub(d.Now) < 2*dueTime: // A commit may be dated in the future.
 			waits.wait(due, true)
+		}
+	}
+	return waits, err
+}
+
+// lagTurn waits while GitHub still shows the default branch as it was before the last merge.
+func (d *Decision) lagTurn() (waits turn, err error) {
+	if len(d.index.Merges) == 0 {
+		return waits, nil
+	}
+	last := d.index.Merges[len(d.index.Merges)-1]
+	if until := last.Time.Add(dueTime); last.SHA != "" && d.Now.Before(until) {
+		var commits []github.Commit
+		commits, err = collect.RecentCommits().In(d.seen)
+		if !slices.ContainsFunc(commits, func(c github.Commit) bool { return c.SHA == last.SHA }) {
+			waits.wait(until, true)
 		}
 	}
 	return waits, err
@@ -137,10 +159,10 @@ func (d *Decision) nextInTurn() (int, error) {
 		return 0, err
 	}
 	d.plan.Turn = Turn{Due: waits.until, Unheard: waits.unheard}
-	needsPerson := waits.Stuck != "" || waits.Undispatched != ""
+	needsPerson := waits.stuck != "" || waits.undispatched != ""
 	for _, number := range waiting {
 		switch e := d.index.Pulls[number]; {
-		case waits.Waiting && (!needsPerson || e.Next == rules.Human): // One of them is enough to tell a person.
+		case waits.waiting && (!needsPerson || e.Next == rules.Human): // One of them is enough to tell a person.
 			return 0, nil
 		case !slices.Contains(d.turns.offered, number):
 			return number, nil
@@ -158,7 +180,7 @@ func (d *Decision) checkMerger() (abandoned int) {
 	switch {
 	case merger.Pull == 0:
 	case j != nil && j.merge.tries && d.plan.Unjudged[merger.Pull] == nil && d.worstOn(j).Verdict == health.Proceed:
-	case j != nil, !indexed:
+	case j != nil && (j.Header.IsOpen() || d.plan.Unjudged[merger.Pull] == nil), !indexed:
 		d.index.Merger = state.Merger{}
 	case age >= mergeTime && !slices.Contains(d.turns.offered, merger.Pull):
 		return merger.Pull
@@ -166,60 +188,4 @@ func (d *Decision) checkMerger() (abandoned int) {
 		d.index.Merger = state.Merger{}
 	}
 	return 0
-}
-
-// dispatchGate starts the workflows that last reported the gate's checks, for a merge that has started none.
-func (d *Decision) dispatchGate(branch string) error {
-	if len(d.gateFound) == 0 {
-		return nil
-	}
-	commits, err := collect.RecentCommits().In(d.seen)
-	if len(commits) == 0 {
-		return err
-	}
-	tip := commits[0].SHA
-	var failure error
-	for _, name := range d.policy.Gate.Checks {
-		found := d.gateFound[name]
-		if found.Suite == 0 || found.SHA == tip {
-			continue // It is a status, has never run, or has seen the merge.
-		}
-		checks, err := collect.ChecksOn(found.SHA, collect.Wanted{Runs: true}).In(d.seen)
-		if i := slices.IndexFunc(checks.Runs, func(run github.Run) bool { return run.SuiteID == found.Suite }); i >= 0 && err == nil {
-			err = d.first(publish.DispatchGate{Workflow: checks.Runs[i].WorkflowID, Path: checks.Runs[i].Path, Branch: branch})
-		}
-		if collect.Unread(err) != nil {
-			return err
-		}
-		failure = cmp.Or(failure, err)
-	}
-	dispatch := state.Dispatch{SHA: tip, Branch: branch, Time: d.Now}
-	if lasting, is := errors.AsType[publish.Undispatched](failure); is {
-		dispatch.Failure, dispatch.Lasting = lasting.Path, true
-	} else if failure != nil {
-		dispatch.Failure = "no answer"
-	}
-	if old := d.index.Dispatch; failure == nil || old.SHA != tip || old.Failure != dispatch.Failure {
-		d.index.Dispatch = dispatch
-	}
-	return failure
-}
-
-// dispatchAgain has a sweep try a dispatch that GitHub refused. The run of the merge has failed for it once.
-func (d *Decision) dispatchAgain() error {
-	if !d.index.Dispatch.Lasting {
-		return nil
-	}
-	waits, err := d.gateTurn()
-	if waits.Undispatched != "" && err == nil {
-		err = d.dispatchGate(d.index.Dispatch.Branch)
-	}
-	if _, refused := errors.AsType[publish.Undispatched](err); refused {
-		return nil
-	}
-	if isFailure(err) {
-		d.plan.Failed[event.Sweep()] = err
-		return nil
-	}
-	return err
 }

@@ -23,7 +23,7 @@ func (d *Decision) planVerdicts() error {
 			continue
 		}
 		verdict := publish.Verdict{Pull: j.Pull, Result: j.Result, Check: d.worstOn(j), SharedHead: len(j.sameHead) > 0, Group: d.index.Pulls[number].Group}
-		verdict.Merging = d.merging(j, verdict.Check)
+		verdict.Merging = j.merging(verdict.Check)
 		if d.isGreen(verdict.Check) {
 			greens = append(greens, verdict)
 		} else {
@@ -52,34 +52,28 @@ func (d *Decision) isGreen(result health.Result) bool {
 // turn another with that head green.
 func (d *Decision) worstOn(j *Judged) health.Result {
 	rank := func(j *Judged) int {
-		return slices.Index([]string{state.Red, state.Pending, state.Green}, publish.SignalFor(d.Self, j.Result).State)
+		return slices.Index([]string{state.Red, state.Pending, state.Green}, publish.SignalFor(d.Self, j.Check()).State)
 	}
 	worst := j
 	for _, number := range j.sameHead {
 		switch other := d.turns.judged[number]; {
 		case other == nil || d.plan.Unjudged[number] != nil:
-			if d.isGreen(j.Result) && !j.Result.Observing {
+			if d.isGreen(j.Check()) && !j.Result.Observing {
 				return publish.Unjudged(j.Header.Head.SHA)
 			}
 		case other.Header.IsOpen() && cmp.Or(rank(other)-rank(worst), number-worst.Header.Number) < 0:
 			worst = other
 		}
 	}
-	return worst.Result
+	return worst.Check()
 }
 
-func (d *Decision) merging(j *Judged, check health.Result) publish.Merging {
-	switch {
-	case check.Verdict != health.Proceed || (!j.mergeOrdered && !d.mergesItself(j)):
-		return publish.NoMerge
-	case j.mergeOrdered || slices.Contains(d.turns.asked, j.Header.Number):
-		return publish.MergeOrFail
+func (j *Judged) merging(check health.Result) publish.Merging {
+	switch plan := j.merge; {
+	case plan.tries && check.Verdict == health.Proceed:
+		return publish.Merging{Wanted: true, Onto: plan.base.Tip, Queue: plan.base.HasQueue}
+	case j.mergeOrdered:
+		return publish.Merging{Barred: plan.barred}
 	}
-	return publish.MergeIfPossible
-}
-
-// mergesItself reports whether merge.auto takes a pull request: only a component's own branch, on PROCEED.
-func (d *Decision) mergesItself(j *Judged) bool {
-	return d.policy.AutoMerge && !d.policy.Observe && j.Result.Verdict == health.Proceed &&
-		j.Result.Component != "" && !j.Header.IsFork() && !j.Header.Draft
+	return publish.Merging{}
 }

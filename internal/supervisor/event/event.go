@@ -21,8 +21,10 @@ type Event struct {
 	RepoID       int64
 	Installation int64
 	Targets      []Target // none when there is nothing to do
-	// ReadOnly marks a pull_request event from a fork or from Dependabot, whose workflow cannot write.
+	// ReadOnly marks a pull_request event from a fork, whose workflow cannot write.
 	ReadOnly bool
+	// MayBeReadOnly marks one from Dependabot, whose workflow can write only if its `permissions` say so.
+	MayBeReadOnly bool
 }
 
 type identified struct {
@@ -85,8 +87,9 @@ func Read(name string, data []byte, appID int64) (Event, error) {
 			return event, fmt.Errorf("the %s event names no pull request", name)
 		}
 		event.Targets = []Target{Pull(p.Pull.Number)}
-		untrusted := p.Pull.Head.Repo.FullName != event.Repo || p.Sender.Login == "dependabot[bot]"
-		event.ReadOnly = untrusted && name != "pull_request_target"
+		if name != "pull_request_target" {
+			event.ReadOnly, event.MayBeReadOnly = p.Pull.Head.Repo.FullName != event.Repo, p.Sender.Login == "dependabot[bot]"
+		}
 	case "issue_comment":
 		event.Targets = p.commentTargets()
 	case "workflow_run":

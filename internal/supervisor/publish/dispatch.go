@@ -24,8 +24,20 @@ func (g DispatchGate) Arrived(_ context.Context, d Delivery) (bool, error) { ret
 func (g DispatchGate) Apply(ctx context.Context, d Delivery) (string, error) {
 	err := d.Repo.Dispatch(ctx, g.Workflow, g.Branch)
 	if github.HasStatus(err, http.StatusUnprocessableEntity, http.StatusForbidden) {
-		return "", Lasting{fmt.Errorf("the gate will not see this merge: give %s a workflow_dispatch trigger, "+
-			"and wiggum's workflow the permission `actions: write`: %w", g.Path, err)}
+		return "", Undispatched{g.Path, err}
 	}
 	return "", err
 }
+
+// Undispatched is a refusal that trying again will not mend.
+type Undispatched struct {
+	Path   string
+	answer error
+}
+
+func (u Undispatched) Error() string {
+	return fmt.Sprintf("the gate will not see this merge: give %s a workflow_dispatch trigger, "+
+		"and wiggum's workflow the permission `actions: write`: %v", u.Path, u.answer)
+}
+
+func (u Undispatched) Unwrap() error { return u.answer }

@@ -36,11 +36,6 @@ type Delivery struct {
 	Nth     int // the write's place among those of its kind in the message
 }
 
-// Lasting is a failure that trying again will not mend.
-type Lasting struct{ error }
-
-func (l Lasting) Unwrap() error { return l.error }
-
 // Basis is the state that a pass's verdicts rest on, as it was committed.
 type Basis struct {
 	Policy    health.Policy
@@ -67,7 +62,9 @@ type Publisher struct {
 	// Again lists the pull requests that moved or merged meanwhile, for another pass.
 	Again  []int
 	Merged []int
-	Notes  []string
+	// Attempts holds the merges that were tried and not made.
+	Attempts map[int]state.Attempt
+	Notes    []string
 
 	notMerged      map[int]string                   // why
 	linked         map[rules.Reference]github.Issue // as a write's Arrived has read them, for its Apply
@@ -82,7 +79,7 @@ type Publisher struct {
 func New(repo *github.Repo, reads *collect.Collector, store ledger.Store, self collect.Self, detailsURL string) *Publisher {
 	return &Publisher{
 		Repo: repo, Reads: reads, Store: store, Self: self, DetailsURL: detailsURL,
-		Made: map[string]error{}, notMerged: map[int]string{}, linked: map[rules.Reference]github.Issue{},
+		Made: map[string]error{}, Attempts: map[int]state.Attempt{}, notMerged: map[int]string{}, linked: map[rules.Reference]github.Issue{},
 	}
 }
 

@@ -18,7 +18,7 @@ type Moment int
 const (
 	beforeGreen Moment = iota
 	afterGreen
-	// BeforeMerge reads the gate again too.
+	// BeforeMerge reads the gate and the base again too.
 	BeforeMerge
 )
 
@@ -34,6 +34,7 @@ func (r Recheck) counted(comments int) bool { return r.comments != nil && *r.com
 func (p *Publisher) Recheck(ctx context.Context, v Verdict, when Moment) (Recheck, error) {
 	var now collect.Latest
 	var held bool
+	onto := v.Merging.Onto
 	judged, gate := v.Pull.Header, p.Basis.Gate.Value
 	p.Reads.Source().Renew(judged.Number)
 	err := parallel.Together(
@@ -50,6 +51,12 @@ func (p *Publisher) Recheck(ctx context.Context, v Verdict, when Moment) (Rechec
 			}
 			return err
 		},
+		func() (err error) {
+			if when == BeforeMerge && !v.Merging.Queue {
+				onto, err = p.Reads.BaseTipNow(ctx, judged)
+			}
+			return err
+		},
 	)
 	if err != nil {
 		return Recheck{}, err
@@ -58,7 +65,7 @@ func (p *Publisher) Recheck(ctx context.Context, v Verdict, when Moment) (Rechec
 	sameCI := collect.SameCI(v.Pull.Head, now.Head, slices.Concat(p.Basis.Index.OwnJobs, v.Pull.OwnJobs))
 	sameClaim := state.ClaimOf(now.Header, p.Basis.Policy) == state.ClaimOf(judged, p.Basis.Policy)
 	newConflict := now.Header.HasConflicts() && !v.Pull.Facts.Conflict
-	moved := held || !sameGate || !sameCI || !sameClaim || newConflict || collect.OpinionsDigest(now.Reviews) != v.Pull.Opinions
+	moved := held || onto != v.Merging.Onto || !sameGate || !sameCI || !sameClaim || newConflict || collect.OpinionsDigest(now.Reviews) != v.Pull.Opinions
 	if moved {
 		p.Again = lists.AppendNew(p.Again, judged.Number)
 		p.notMerged[judged.Number] = "The pull request changed while it was being judged."

@@ -33,7 +33,7 @@ func (v Verdict) mayHaveChanged(p *Publisher) bool {
 
 // Arrived goes by what was collected, and costs no request.
 func (v Verdict) Arrived(_ context.Context, d Delivery) (bool, error) {
-	if v.mayHaveChanged(d.Publisher) || v.Group != "" || v.Merging != NoMerge {
+	if v.mayHaveChanged(d.Publisher) || v.Group != "" || v.Merging != (Merging{}) {
 		return false, nil
 	}
 	current := d.Self.PostedOn(v.Pull.Head)
@@ -46,6 +46,7 @@ func (v Verdict) Arrived(_ context.Context, d Delivery) (bool, error) {
 // goes no further, and asks for another pass.
 func (v Verdict) Apply(ctx context.Context, d Delivery) (string, error) {
 	p, number := d.Publisher, v.Pull.Header.Number
+	p.notMerged[number] = v.Merging.Barred
 	onHead, onGroup, err := v.standing(ctx, p)
 	if err != nil {
 		return "", err
@@ -68,9 +69,9 @@ func (v Verdict) Apply(ctx context.Context, d Delivery) (string, error) {
 		return "", err
 	}
 	created, commentErr := v.comment(ctx, p, v.Pull.Comments, onHead.Login, latest)
-	if newGreen || v.Merging != NoMerge {
+	if newGreen || v.Merging.Wanted {
 		when := afterGreen
-		if v.Merging != NoMerge {
+		if v.Merging.Wanted {
 			when = BeforeMerge
 		}
 		if latest, err = p.Recheck(ctx, v, when); err != nil {
@@ -87,10 +88,10 @@ func (v Verdict) Apply(ctx context.Context, d Delivery) (string, error) {
 			_, commentErr = v.comment(ctx, p, comments, onHead.Login, latest)
 		}
 	}
-	if commentErr != nil || v.Merging == NoMerge {
+	if commentErr != nil || !v.Merging.Wanted {
 		return "", commentErr
 	}
-	return v.merge(ctx, p)
+	return "", v.merge(ctx, p, onHead.Login)
 }
 
 // standing returns our checks on the head and in the merge queue.

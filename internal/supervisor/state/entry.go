@@ -41,6 +41,8 @@ const (
 	AwaitLanding
 	// RetryLanding is for such a merge after a fault: it is looked at though the branch has not moved.
 	RetryLanding
+	// AwaitTurn is for one that merge.auto takes once the merge before it is done with.
+	AwaitTurn
 )
 
 // Publication is how far an entry's verdict is known to have reached GitHub.
@@ -74,6 +76,8 @@ type Entry struct {
 	// Asked is from when it counts as left on its author, or zero.
 	Asked time.Time `json:"asked,omitzero"`
 	Todo  Todo      `json:"-"`
+	// Until is when the clock alone makes it worth judging again, or zero.
+	Until time.Time `json:"until,omitzero"`
 	Paths []string  `json:"paths,omitempty"`
 
 	Claim     string `json:"claim,omitempty"`
@@ -111,6 +115,9 @@ func (e Entry) NeedsPerson() bool { return !e.Observing && (e.Next == rules.Huma
 // IsDue reports whether every sweep judges the pull request again.
 func (e Entry) IsDue() bool { return e.Todo == Judge || e.Todo == RetryLanding }
 
+// IsMerging reports whether merge.auto takes the pull request, now or in its turn.
+func (e Entry) IsMerging() bool { return e.Todo == AutoMerge || e.Todo == AwaitTurn }
+
 // AwaitsLanding reports whether a merge's issues are still to be closed.
 func (e Entry) AwaitsLanding() bool { return e.Todo == AwaitLanding || e.Todo == RetryLanding }
 
@@ -135,6 +142,7 @@ type storedEntry struct {
 	plainEntry
 	Due       bool `json:"restless,omitempty"`
 	AutoMerge bool `json:"merging,omitempty"`
+	Turn      bool `json:"turn,omitempty"`
 	Landing   bool `json:"landing,omitempty"`
 	Owed      bool `json:"owed,omitempty"`
 	Confirmed bool `json:"confirmed,omitempty"`
@@ -143,8 +151,8 @@ type storedEntry struct {
 // MarshalJSON writes the entry as index.json has it.
 func (e Entry) MarshalJSON() ([]byte, error) {
 	return json.Marshal(storedEntry{
-		plainEntry: plainEntry(e), Due: e.IsDue(), AutoMerge: e.Todo == AutoMerge, Landing: e.AwaitsLanding(),
-		Owed: e.Publication == WithdrawalOwed, Confirmed: e.Publication == Confirmed,
+		plainEntry: plainEntry(e), Due: e.IsDue(), AutoMerge: e.IsMerging(), Turn: e.Todo == AwaitTurn,
+		Landing: e.AwaitsLanding(), Owed: e.Publication == WithdrawalOwed, Confirmed: e.Publication == Confirmed,
 	})
 }
 
@@ -158,6 +166,8 @@ func (e *Entry) UnmarshalJSON(data []byte) error {
 	switch {
 	case stored.Landing:
 		e.Todo = AwaitLanding
+	case stored.Turn:
+		e.Todo = AwaitTurn
 	case stored.AutoMerge:
 		e.Todo = AutoMerge
 	}

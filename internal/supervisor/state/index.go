@@ -53,6 +53,9 @@ type Index struct {
 	Flakes  []Flake        `json:"flakes,omitempty"`
 	Ended   Ended          `json:"ended,omitzero"`
 	Merges  []Merge        `json:"merges,omitempty"`
+
+	Merger   Merger   `json:"merger,omitzero"`
+	Dispatch Dispatch `json:"dispatch,omitzero"`
 }
 
 // GateMemory is where a gate check was last found, which spares walking the same commits again.
@@ -93,6 +96,7 @@ type Flake struct {
 // Merge is one merged pull request.
 type Merge struct {
 	Pull     int       `json:"pull"`
+	SHA      string    `json:"sha,omitempty"` // empty unless it was into the default branch
 	DocsOnly bool      `json:"docs_only,omitempty"`
 	Time     time.Time `json:"time"`
 }

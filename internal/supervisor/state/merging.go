@@ -10,11 +10,12 @@ type Merger struct {
 
 // Dispatch is the last time that the gate's workflows were started for a merge, or were to be.
 type Dispatch struct {
-	SHA  string    `json:"sha"`
-	Time time.Time `json:"time"`
-	// Failure says why one did not start, and Lasting that it takes a person.
-	Failure string `json:"failure,omitempty"`
-	Lasting bool   `json:"lasting,omitempty"`
+	SHA    string    `json:"sha"`
+	Branch string    `json:"branch"`
+	Time   time.Time `json:"time"`
+	// Failed is set if one did not start. Refused is its path, if that takes a person.
+	Failed  bool   `json:"failed,omitempty"`
+	Refused string `json:"refused,omitempty"`
 }
 
 // Attempt is how trying to merge one head has ended, where it has not merged.

@@ -23,6 +23,8 @@ type Record struct {
 	Label string   `json:"label,omitempty"`
 	// Promised is what it said it would close when it was last seen open.
 	Promised *Promise `json:"promised,omitempty"`
+	Attempt  Attempt  `json:"attempt,omitzero"`
+	Update   Update   `json:"update,omitzero"`
 	// Merge is set once the merge has been seen.
 	Merge *MergeMemory `json:"merge,omitempty"`
 }
