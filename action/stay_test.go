@@ -37,12 +37,13 @@ func TestTheStepLeavesWhenTheWaitIsUpOrAnEventWillCome(t *testing.T) {
 	w := newWorkflow(t, requiresTest)
 	pull, run := w.propose(false)
 	w.repo.AddStatus(pull.Head(), sandbox.Status{Context: "Vercel", State: "pending"})
+	begun := w.repo.StatusEvent(pull.Head())
 	stays := func(event sandbox.Event, wait string) bool {
 		got := w.run(event, "INPUT_WAIT="+wait)
 		got.expect(t, 0, "PAUSE wait claude ACTIVE")
 		return strings.Contains(got.log, "Waiting for")
 	}
-	if !stays(run.Event("completed"), "50ms") || stays(run.Event("completed"), "0") || stays(w.repo.StatusEvent(pull.Head()), "50ms") {
+	if !stays(run.Event("completed"), "50ms") || stays(run.Event("completed"), "0") || stays(begun, "50ms") {
 		t.Error("it should stay only with time to, and not for a status that has just begun")
 	}
 	pull.RunWorkflow(sandbox.RunSpec{Workflow: "Lint", Jobs: []sandbox.Job{sandbox.Running("lint")}})

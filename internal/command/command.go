@@ -39,8 +39,9 @@ type Scope interface {
 	Published() map[string]health.Sighting
 	// Written is when the comment was.
 	Written() time.Time
-	// OrderMerge has it merged once its verdict is published, if that is still PROCEED.
-	OrderMerge()
+	// OrderMerge judges it, leaving aside how earlier tries to merge it have ended. On PROCEED it is
+	// merged once that is published, if it still holds.
+	OrderMerge() (health.Result, error)
 }
 
 // Caller is who wrote a comment, and where.

@@ -85,7 +85,13 @@ func park(r request) (string, error) {
 }
 
 func merge(r request) (string, error) {
-	result, err := r.scope.Verdict()
+	if !r.scope.Pull().IsOpen() {
+		return "", Refusal("The pull request is not open.")
+	}
+	if r.scope.Pull().Draft {
+		return "", Refusal("The pull request is a draft; mark it ready for review first.")
+	}
+	result, err := r.scope.OrderMerge()
 	switch {
 	case err != nil:
 		return "", err
@@ -93,12 +99,7 @@ func merge(r request) (string, error) {
 		return "", Refusal("wiggum never merges while it only observes; set `mode: enforce` in the policy.")
 	case result.Verdict != health.Proceed:
 		return "", Refusal(fmt.Sprintf("The verdict is %s, and only PROCEED merges. %s", result.Verdict, result.Reason))
-	case !r.scope.Pull().IsOpen():
-		return "", Refusal("The pull request is not open.")
-	case r.scope.Pull().Draft:
-		return "", Refusal("The pull request is a draft; mark it ready for review first.")
 	}
-	r.scope.OrderMerge()
 	r.send(publish.TellMerge(true))
 	return "", nil
 }

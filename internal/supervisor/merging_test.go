@@ -200,7 +200,8 @@ func TestATipWhoseGateCouldNotBeStartedHoldsTheNextMerge(t *testing.T) {
 		t.Error("a refused dispatch is no error")
 	}
 	w.hub.Advance(time.Hour)
-	w.asks(second, rules.Human, "actions: write")
+	w.asks(second, rules.Human, "smoke.yml")
+	w.commented(second, "actions: write")
 	w.sweep()
 	w.hub.ClearFaults()
 	w.sweep()

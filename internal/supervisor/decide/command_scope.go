@@ -65,7 +65,13 @@ func (s commandScope) Verdict() (health.Result, error) {
 	return s.pull.Result, err
 }
 
-func (s commandScope) OrderMerge() { s.pull.mergeOrdered = true }
+func (s commandScope) OrderMerge() (health.Result, error) {
+	s.pull.mergeOrdered = true
+	err := s.d.judge(s.pull)
+	result := s.pull.Check()
+	s.pull.mergeOrdered = result.Verdict == health.Proceed
+	return result, err
+}
 
 func (s commandScope) Published() map[string]health.Sighting {
 	pull, written := s.pull, s.comment.CreatedAt

@@ -58,6 +58,8 @@ func newScene(t *testing.T, targets ...event.Target) *scene {
 	s.must(err)
 	s.index.Gate = s.gate(rules.GateGreen)
 	collect.OpenHeads().Answer(s.seen, nil, nil)
+	collect.RecentCommits().Answer(s.seen, []github.Commit{{SHA: "main2"}}, nil)
+	collect.GateOnTip(nil).Answer(s.seen, collect.Tip{SHA: "main1"}, nil)
 	return s
 }
 
@@ -112,6 +114,7 @@ func (s *scene) pull(number int, changes ...func(*collect.Pull)) {
 	}
 	collect.WithHead(pull.Header.Head.SHA, 0).Answer(s.seen, sharing, nil)
 	collect.Header(number, true).Answer(s.seen, pull.Header, nil)
+	collect.BaseOf(pull).Answer(s.seen, collect.Base{Tip: "main1", BaseBranch: rules.BaseBranch{Changes: rules.Absent[[]rules.File]("")}}, nil)
 	collect.Facts(pull.Header, nil, nil).Answer(s.seen, pull, nil)
 }
 
