@@ -53,7 +53,7 @@ func (d *Decision) followGate() error {
 // revertSoleSuspect leaves a person's merge to people.
 func (d *Decision) revertSoleSuspect(breakage collect.Breakage) error {
 	if d.plan.Unjudged[breakage.Sole] != nil {
-		return nil // That is reported, and the next run comes here again.
+		return nil //nolint:nilerr // That is reported, and the next run comes here again.
 	}
 	record, err := d.record(breakage.Sole)
 	if err != nil {
