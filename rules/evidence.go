@@ -35,6 +35,8 @@ type Evidence struct {
 
 	// Proofs holds the reports of `wiggum prove` that are tied to this head.
 	Proofs []Proof `json:"proofs,omitempty"`
+	// ProofDetail is what else those of them say that pass on the head.
+	ProofDetail ProofDetail `json:"proof_detail,omitzero"`
 }
 
 // Test names one test in a report.

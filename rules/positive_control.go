@@ -15,10 +15,13 @@ func positiveControl() Rule {
 		Blocks: []string{
 			"A `wiggum prove` report for this head in which the changed tests pass without the change.",
 			"With `require`, new tests with no proof for this head.",
+			"With `require`, a hunk of source that `wiggum prove --deep` took back without failing a test.",
 		},
 		Notes: []string{
 			"New tests never seen failing, where reports exist.",
 			"Tests that no proof can cover: those inside source files, and those of a change with no source.",
+			"A proof whose run on the base failed to build.",
+			"From `--deep`: hunks that no test needs, hunks that were not tried, and tests of the base that fail on the head's source.",
 		},
 		Spec: rulespec.Spec{
 			Needs:  rulespec.Diff,
@@ -43,6 +46,7 @@ func checkPositiveControl(p *pull, r *report) {
 		reportVacuousProof(p, r)
 		return
 	}
+	reportProofDetail(p, r, required)
 	tests := addedTests(p, r)
 	r.Hits += len(tests)
 	if len(tests) == 0 || slices.ContainsFunc(proofs, func(proof Proof) bool { return proof.PassesOnHead }) {

@@ -17,6 +17,10 @@ func TestPositiveControl(t *testing.T) {
 	source, test := file("cart.py", "x = 1"), file("tests/test_cart.py", "def test_sum():", "    assert x")
 	both, inline := []File{source, test}, []File{file("src/lib.rs", "#[test]", "fn sums() {", "}")}
 	proof := func(fails, passes bool) Fact[Evidence] { return Known(Evidence{Proofs: []Proof{{fails, passes}}}) }
+	deep := func(detail ProofDetail) Facts {
+		return Facts{Evidence: Known(Evidence{Proofs: []Proof{{true, true}}, ProofDetail: detail})}
+	}
+	unproven := ProofDetail{Unproven: []Place{{"cart.py", 1}}}
 	none, reports := Absent[Evidence]("no report"), Known(Evidence{TestReports: 1})
 	for name, c := range map[string]struct {
 		facts    Facts
@@ -25,6 +29,11 @@ func TestPositiveControl(t *testing.T) {
 		want     string
 	}{
 		"proved":           {Facts{Evidence: proof(true, true)}, both, true, ""},
+		"unproven hunk":    {deep(unproven), both, false, "note author"},
+		"hunk, required":   {deep(unproven), []File{source}, true, "block author"},
+		"old tests fail":   {deep(ProofDetail{OldTestsFail: true}), both, true, "note author"},
+		"no build":         {deep(ProofDetail{BaseBuildFails: true}), both, true, "note author"},
+		"hunks left":       {deep(ProofDetail{HunksLeft: 3}), both, true, "note author"},
 		"vacuous":          {Facts{Evidence: proof(false, true)}, both, false, "block author"},
 		"tests alone":      {Facts{Evidence: proof(false, true)}, []File{test}, true, "note author"},
 		"inline and run":   {Facts{Evidence: proof(false, true)}, inline, true, "note author"},

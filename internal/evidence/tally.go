@@ -18,6 +18,7 @@ type Tally struct {
 	headSHA string
 	diff    *addedLines
 	sum     rules.Evidence
+	proofs  []*Proof // of this head
 
 	artifact     artifactTests // the one that is being read
 	inArtifact   bool
@@ -77,6 +78,8 @@ func (t *Tally) AddHead(name string, r io.Reader) error {
 	case rep.Proof != nil:
 		if strings.EqualFold(rep.Proof.HeadSHA, t.headSHA) {
 			t.sum.Proofs = append(t.sum.Proofs, rep.Proof.Proof)
+			t.proofs = append(t.proofs, rep.Proof)
+			t.sum.ProofDetail = detailOf(t.proofs)
 		}
 	case rep.HoldsTests():
 		t.addTests(rep)

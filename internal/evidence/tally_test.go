@@ -129,3 +129,18 @@ func TestProofsAreTiedToTheHead(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAHunkIsUnprovenIfNoProofNeedsIt(t *testing.T) {
+	const proof = `{"wiggum_prove":1,"head_sha":"abc","fails_on_base":true,"passes_on_head":%t,%s}`
+	const api, web = `{"path":"api.go","line":3}`, `{"path":"web.js","line":7}`
+	got := tallyOf(t, []string{
+		fmt.Sprintf(proof, true, `"old_tests":"fail","hunks_left":2,"unproven":[`+api+`,`+web+`]`),
+		fmt.Sprintf(proof, true, `"old_tests":"pass","hunks_needed":[`+api+`],"unproven":[`+web+`]`),
+		fmt.Sprintf(proof, true, `"unproven":["src/lib.rs"]`),
+		fmt.Sprintf(proof, false, `"base_build_fails":true`),
+	}, nil)
+	want := rules.ProofDetail{OldTestsFail: true, HunksLeft: 2, Unproven: []rules.Place{{Path: "web.js", Line: 7}}}
+	if !reflect.DeepEqual(got.ProofDetail, want) {
+		t.Errorf("got %+v", got.ProofDetail)
+	}
+}

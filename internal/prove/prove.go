@@ -9,12 +9,10 @@ import (
 	"io"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/wiggum/wiggum/internal/config"
 	"github.com/wiggum/wiggum/internal/evidence"
 	"github.com/wiggum/wiggum/internal/gitrepo"
-	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -25,10 +23,13 @@ type Request struct {
 	Command []string
 	Remote  config.Remote
 	Log     io.Writer // gets the command's output, and what is being run
+
+	Deep     bool // also run the base's tests on the head, and take back each hunk
+	MaxHunks int
 }
 
-// Run runs the command twice, each time in a scratch tree of its own: on the merge base with HEAD's
-// test files, and on HEAD. It only reads the clone. An error means that nothing was shown either way.
+// Run runs the command, each time in a fresh scratch tree: on the merge base with HEAD's test files,
+// and on HEAD. It only reads the clone. An error means that nothing was shown either way.
 func Run(ctx context.Context, request Request) (evidence.Proof, error) {
 	proof, err := run(ctx, request)
 	if ctx.Err() != nil {
@@ -37,133 +38,70 @@ func Run(ctx context.Context, request Request) (evidence.Proof, error) {
 	return proof, err
 }
 
+// prover makes the runs of one request.
+type prover struct {
+	Request
+	change
+	repo    *gitrepo.Repo
+	scratch *scratch
+	onHead  outcome
+}
+
 func run(ctx context.Context, request Request) (proof evidence.Proof, err error) {
-	c, err := readChange(ctx, request)
-	if err != nil {
+	p := prover{Request: request}
+	if p.repo, err = gitrepo.Open(ctx, request.Dir); err != nil {
 		return proof, err
 	}
-	s, err := newScratch(ctx, request.Dir)
-	if err != nil {
+	defer p.repo.Close()
+	if p.change, err = readChange(ctx, p.repo, request); err != nil {
 		return proof, err
 	}
-	defer func() { err = errors.Join(err, s.remove()) }()
+	if p.scratch, err = newScratch(ctx, request.Dir); err != nil {
+		return proof, err
+	}
+	defer func() { err = errors.Join(err, p.scratch.remove()) }()
+	if proof, err = p.compare(ctx); err != nil {
+		return proof, err
+	}
+	if p.Deep {
+		err = p.deepen(ctx, &proof)
+		return proof, err
+	}
+	for _, file := range p.inlineTests {
+		proof.Unproven = append(proof.Unproven, evidence.Unproven{Path: file})
+	}
+	return proof, nil
+}
+
+// compare runs the head's tests without the change, and with it.
+func (p *prover) compare(ctx context.Context) (proof evidence.Proof, err error) {
 	// The program, or the script that it is given, would fail on the base for being absent.
-	for _, word := range request.Command[:min(2, len(request.Command))] {
-		if slices.Contains(c.newSource, path.Join(s.prefix, word)) {
+	for _, word := range p.Command[:min(2, len(p.Command))] {
+		if slices.Contains(p.newSource, path.Join(p.scratch.prefix, word)) {
 			return proof, fmt.Errorf("the command cannot start on the base, which lacks %s; "+
 				"call the test runner itself, or put that file among the tests", word)
 		}
 	}
-
-	fmt.Fprintf(request.Log, "wiggum: running on the base, %.12s, with the head's tests\n", c.base)
-	dir, err := s.baseTree(ctx, c)
-	if err != nil {
-		return proof, err
-	}
-	onBase, err := execute(ctx, dir, request)
+	p.say("running on the base, %.12s, with the head's tests", p.base)
+	onBase, err := p.execute(ctx, tree{commit: p.base, without: p.removedTests, with: p.writtenTests, from: p.head}, p.Log, 0)
 	if err != nil {
 		return proof, fmt.Errorf("on the base: %w", err)
 	}
-	fmt.Fprintf(request.Log, "wiggum: running on the head, %.12s\n", c.head)
-	if dir, err = s.headTree(ctx, c); err != nil {
-		return proof, err
-	}
-	onHead, err := execute(ctx, dir, request)
-	if err != nil {
+	p.say("running on the head, %.12s", p.head)
+	if p.onHead, err = p.execute(ctx, tree{commit: p.head}, p.Log, 0); err != nil {
 		return proof, fmt.Errorf("on the head: %w", err)
 	}
 	// On the base alone, these statuses may well come from a test that calls a new program.
-	if onHead == shellCannotExecute || onHead == shellNotFound {
-		return proof, fmt.Errorf("the command exits %d on the head, so something that it calls cannot start; %s", onHead, committedOnly)
+	if status := p.onHead.Status; status == shellCannotExecute || status == shellNotFound {
+		return proof, fmt.Errorf("the command exits %d on the head, so something that it calls cannot start; %s", status, committedOnly)
 	}
 	return evidence.Proof{
-		Version: evidence.ProofVersion, HeadSHA: c.head, BaseSHA: c.base, Command: request.Command,
-		Proof: rules.Proof{FailsOnBase: onBase != 0, PassesOnHead: onHead == 0},
-		Tests: append(append([]string{}, c.writtenTests...), c.removedTests...), Unproven: append([]string{}, c.inlineTests...),
+		Version: evidence.ProofVersion, HeadSHA: p.head, BaseSHA: p.base, Command: p.Command,
+		Proof:          rules.Proof{FailsOnBase: !onBase.OK(), PassesOnHead: p.onHead.OK()},
+		BaseBuildFails: p.failsToBuild(onBase),
+		Tests:          append(append([]string{}, p.writtenTests...), p.removedTests...),
+		InlineTests:    append([]string{}, p.inlineTests...), Unproven: []evidence.Unproven{},
 	}, nil
 }
 
-// change is a branch's files, parted into tests and source.
-type change struct {
-	base, head                 string
-	writtenTests, removedTests []string
-	newSource                  []string
-	inlineTests                []string // source files that gain tests
-}
-
-func readChange(ctx context.Context, request Request) (c change, err error) {
-	repo, err := gitrepo.Open(ctx, request.Dir)
-	if err != nil {
-		return c, err
-	}
-	defer repo.Close()
-	head, err := repo.Resolve("HEAD")
-	if err != nil {
-		return c, err
-	}
-	var base gitrepo.Ref
-	if request.Base == "" {
-		base, err = repo.DefaultBase(ctx)
-	} else {
-		base, err = repo.Resolve(request.Base)
-	}
-	if err != nil {
-		return c, err
-	}
-	c.head = head.SHA
-	if c.base, err = repo.MergeBase(ctx, base, head); err != nil {
-		return c, err
-	}
-	if c.base == c.head {
-		return c, fmt.Errorf("HEAD has no commit that %s lacks; commit the change and its tests on a branch", base.Name)
-	}
-	loaded, err := local.Clone{Repo: repo, Remote: request.Remote}.Policy(ctx, base.SHA)
-	if err != nil {
-		return c, err
-	}
-	for _, note := range loaded.Notes {
-		fmt.Fprintln(request.Log, "wiggum:", note)
-	}
-	files, err := repo.Diff(ctx, c.base, c.head)
-	for _, file := range files {
-		c.add(file, loaded.Policy.Rules.Paths)
-	}
-	return c, err
-}
-
-func (c *change) add(file rules.File, paths rules.Paths) {
-	if file.Change == rules.Renamed && paths.IsTest(file.OldPath) {
-		c.removedTests = append(c.removedTests, file.OldPath)
-	}
-	switch isTest := paths.IsTest(file.Path); {
-	case isTest && file.Change == rules.Removed:
-		c.removedTests = append(c.removedTests, file.Path)
-	case isTest:
-		c.writtenTests = append(c.writtenTests, file.Path)
-	default:
-		if file.Change == rules.Added || file.Change == rules.Renamed {
-			c.newSource = append(c.newSource, file.Path)
-		}
-		if gainsTests(file) {
-			c.inlineTests = append(c.inlineTests, file.Path)
-		}
-	}
-}
-
-// gainsTests reports whether the change adds to tests that live in a source file.
-func gainsTests(file rules.File) bool {
-	var markers []string
-	switch path.Ext(file.Path) {
-	case ".rs":
-		markers = []string{"#[test]", "::test]", "::test(", "#[rstest", "#[cfg(test)]", "assert_eq!("}
-	case ".py":
-		markers = []string{">>> "}
-	case ".zig":
-		markers = []string{`test "`}
-	case ".js", ".ts", ".jsx", ".tsx":
-		markers = []string{"import.meta.vitest"}
-	}
-	return slices.ContainsFunc(slices.Concat(file.Hunks...), func(line rules.Line) bool {
-		return line.Old == 0 && slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(line.Text, marker) })
-	})
-}
+func (p *prover) say(format string, args ...any) { fmt.Fprintf(p.Log, "wiggum: "+format+"\n", args...) }
