@@ -52,6 +52,8 @@ type FileListOptions struct {
 type ReflexOptions struct {
 	Patterns []*regexp.Regexp
 	Ignore   []string
+	// Packs names the packs that the hook applies to an agent's commands. The rule itself uses none.
+	Packs []string
 }
 
 // ChecksOptions tunes the checks rule.

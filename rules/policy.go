@@ -14,10 +14,11 @@ import (
 func policy() Rule {
 	return Rule{
 		ID:      rulespec.Policy,
-		Summary: "Leave amygdala.yml and the workflows that run wiggum to a person.",
+		Summary: "Leave amygdala.yml, the workflows that run wiggum and the agents' hooks for it to a person.",
 		Blocks: []string{
 			"Any change to `amygdala.yml` or `.github/amygdala.yml`, until a maintainer waives it. The waiver lapses when the change does.",
 			"Any change to a workflow that runs wiggum, before or after: it is named `wiggum`, uses an action of that name, or calls the program.",
+			"A change to an agent's settings that takes wiggum's hook out, turns it off, discards its answer, or drops one of its tools or packs.",
 			"A new policy that is invalid. That goes back to the author, with its line.",
 		},
 		Spec: rulespec.Spec{
@@ -59,6 +60,7 @@ func (p *pull) runsWiggum(r *report, file *source.File) bool {
 }
 
 func checkPolicy(p *pull, r *report) {
+	checkHooks(p, r)
 	for _, problem := range p.PolicyProblems {
 		r.block(problem.Message, Finding{
 			Path: problem.Path, Line: problem.Line,

@@ -5,6 +5,7 @@ import (
 
 	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/rules/internal/danger"
+	"github.com/wiggum/wiggum/rules/reflex"
 )
 
 func reflexRule() Rule {
@@ -20,12 +21,15 @@ func reflexRule() Rule {
 			"A hit in tests or docs.",
 			"A phrase that is quoted as code in the title, the body or a commit message.",
 			"A phrase with an everyday use, unless it is hidden.",
+			"A sentence in those texts that resembles manipulation in other words. It raises no threat.",
 		},
 		Spec: rulespec.Spec{
 			Needs: rulespec.Diff | rulespec.WholeFiles,
 			Settings: []rulespec.Setting{
 				rulespec.Value("patterns", func(o *Options) *[]*regexp.Regexp { return &o.Reflex.Patterns }, "More things to veto, in RE2 syntax."),
 				rulespec.Paths("ignore", func(o *Options) *[]string { return &o.Reflex.Ignore }, "Files to leave alone."),
+				rulespec.Choices("packs", reflex.Packs(), func(o *Options) *[]string { return &o.Reflex.Packs },
+					"More that `wiggum hook` vetoes in an agent's own shell. They never apply to a pull request."),
 			},
 			Escalation: func(waive string) rulespec.Escalation {
 				return rulespec.Escalation{

@@ -72,6 +72,8 @@ func keyOf(setting rulespec.Setting) key[options] {
 		return field(s.Key, list(pathGlob()), s.At, s.Doc)
 	case rulespec.NameGlobs[options]:
 		return field(s.Key, list(nameGlob()), s.At, s.Doc)
+	case rulespec.ChoiceList[options]:
+		return field(s.Key, list(choice(s.Names, s.Names...)), s.At, s.Doc)
 	case rulespec.Field[options, int]:
 		return field(s.Key, whole(0), s.At, s.Doc)
 	case rulespec.Field[options, bool]:

@@ -77,7 +77,12 @@ func choice[T comparable](names []string, values ...T) kind[T] {
 			i := slices.Index(names, text)
 			return values[max(i, 0)], i >= 0
 		},
-		func(value T) []byte { return literal(names[slices.Index(values, value)]) })
+		func(value T) []byte {
+			if i := slices.Index(values, value); i >= 0 {
+				return literal(names[i])
+			}
+			return nil // An item of a list has no default.
+		})
 }
 
 func parseBool(text string) (value, ok bool) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wiggum/wiggum/internal/read/diff"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -79,22 +80,22 @@ type addedLines struct {
 }
 
 func newAddedLines(files []rules.File) *addedLines {
-	diff := &addedLines{byFile: map[string][]int{}}
+	all := &addedLines{byFile: map[string][]int{}}
 	for _, file := range files {
 		var lines []int
 		if file.Change == rules.Added {
 			lines = append(lines, 0)
 		}
-		for _, hunk := range file.Hunks {
-			for _, line := range hunk {
-				if line.Old == 0 {
-					lines = append(lines, line.New)
-				}
-			}
+		var changed diff.Hunk
+		for _, line := range slices.Concat(file.Hunks...) {
+			changed = append(changed, diff.Line(line))
 		}
-		diff.byFile[file.Path] = lines
+		for _, line := range (diff.File{Hunks: []diff.Hunk{changed}}).Written() {
+			lines = append(lines, line.New)
+		}
+		all.byFile[file.Path] = lines
 	}
-	return diff
+	return all
 }
 
 // locate turns a tool's place into the repository's, and reports whether the change added it.

@@ -22,7 +22,7 @@ func junit(tests ...string) string {
 
 func tallyOf(t *testing.T, head, base []string) rules.Evidence {
 	t.Helper()
-	hunks := []rules.Hunk{{{Old: 1, New: 1}, {New: 2}, {Old: 2}}}
+	hunks := []rules.Hunk{{{Old: 1, New: 1}, {New: 2, Text: "new"}, {Old: 2, Text: "old"}}}
 	tally := NewTally("abc", []rules.File{
 		{Path: "src/a.rs", Hunks: hunks}, {Path: "src/b c.js", Hunks: hunks}, {Path: "old/src/a.rs"}, {Path: "new.tf", Change: rules.Added},
 	})
@@ -142,5 +142,14 @@ func TestAHunkIsUnprovenIfNoProofNeedsIt(t *testing.T) {
 	want := rules.ProofDetail{OldTestsFail: true, HunksLeft: 2, Unproven: []rules.Place{{Path: "web.js", Line: 7}}}
 	if !reflect.DeepEqual(got.ProofDetail, want) {
 		t.Errorf("got %+v", got.ProofDetail)
+	}
+}
+
+func TestALineThatOnlyChangedItsSpacingIsNotAdded(t *testing.T) {
+	added := newAddedLines([]rules.File{{Path: "a.py", Hunks: []rules.Hunk{{
+		{Old: 1, Text: "import os\r"}, {New: 1, Text: "  import os"}, {New: 2, Text: "import re"},
+	}}}})
+	if added.adds("a.py", 1) || !added.adds("a.py", 2) {
+		t.Errorf("got the lines %v, want only 2", added.byFile)
 	}
 }

@@ -76,7 +76,7 @@ func (h Hook) objection(ctx context.Context, e event.Event) (string, error) {
 func (h Hook) scanCommand(ctx context.Context, e event.Event, call event.Call) (_ string, err error) {
 	root, _ := e.Clone()
 	policy, g := h.policy(root).Reflex, h.Guard
-	if g.Scanner, err = g.Scanner.WithPacks(slices.Concat(h.Packs)...); err != nil {
+	if g.Scanner, err = g.Scanner.WithPacks(slices.Concat(h.Packs, policy.Packs)...); err != nil {
 		return "", err
 	}
 	var command string

@@ -3,6 +3,7 @@ package diff
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -163,6 +164,14 @@ func (h Hunk) Sides() (base, head string) {
 		}
 	}
 	return before.String(), after.String()
+}
+
+// Written returns the added lines, less those that differ from a removed one only in their ending or in the
+// white space around them.
+func (f File) Written() []Line {
+	return Unmatched(slices.Collect(f.Added()), slices.Collect(f.Removed()), func(l Line) string {
+		return strings.TrimSpace(strings.TrimPrefix(l.Text, "\uFEFF"))
+	})
 }
 
 // Unmatched returns the items that are left when each of the others has cancelled one with its key.

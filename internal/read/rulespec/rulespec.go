@@ -74,6 +74,17 @@ type PathGlobs[O any] struct{ Field[O, []string] }
 // NameGlobs is a list of globs for names, in which a slash is a character like any other.
 type NameGlobs[O any] struct{ Field[O, []string] }
 
+// ChoiceList is a list of some of a few names.
+type ChoiceList[O any] struct {
+	Field[O, []string]
+	Names []string
+}
+
+// Choices declares a list of some of a few names.
+func Choices[O any](key string, names []string, at func(*O) *[]string, doc string) Setting {
+	return ChoiceList[O]{Field[O, []string]{key, at, doc}, names}
+}
+
 // Value declares a whole number, a switch, seconds, or a list of regular expressions or of pairs.
 func Value[O, V any](key string, at func(*O) *V, doc string) Setting {
 	return Field[O, V]{key, at, doc}

@@ -24,10 +24,12 @@ func Check(c change.Change, r tell.Report, descriptions []Description, options O
 	reported := map[string]bool{}
 	for _, d := range descriptions {
 		d.scan(r, options, reported)
+		d.noteResemblance(r, reported)
 	}
 	for _, file := range c.Files {
 		if f, ok := newScannedFile(c, file, options); ok {
 			f.scanPolicyPatterns(r)
+			f.noteResemblance(r)
 			if text, ok := f.read(); ok {
 				f.scanCommands(r, text)
 				f.scanPhrases(r, text)
@@ -59,13 +61,13 @@ func (f scannedFile) scanCommands(r tell.Report, text string) {
 	inBase := sync.OnceValue(func() map[string]bool { return f.hitsInBase(text) })
 	for _, s := range f.changedScripts(text) {
 		hits, err := f.dangers(s.Text)
-		if _, changed := f.firstAdded(s.Place(1, strings.Count(s.Text, "\n")+1)); err != nil && changed && f.excuse == "" {
+		if _, changed := f.firstWritten(s.Place(1, strings.Count(s.Text, "\n")+1)); err != nil && changed && f.excuse == "" {
 			why := fmt.Sprintf("The script at line %d of %s could not be scanned: %v.", s.Line, tell.Code(f.Path), err)
 			r.Unseen(f.Path, why)
 		}
 		for _, hit := range hits {
 			first, last := s.Place(hit.Line, hit.EndLine)
-			line, ok := f.firstAdded(first, last)
+			line, ok := f.firstWritten(first, last)
 			if line = cmp.Or(line, first); reported[line] {
 				continue
 			}
@@ -111,7 +113,7 @@ func linesBetween(lines []string, first, last int) string {
 
 func (f scannedFile) scanPolicyPatterns(r tell.Report) {
 	for i, expr := range f.options.Patterns {
-		for line := range f.Added() {
+		for _, line := range f.written {
 			if expr.MatchString(line.Text) {
 				veto(r, strings.TrimSpace(line.Text), f.excuse, tell.Finding{
 					Path: f.Path, Line: line.New,

@@ -21,7 +21,9 @@ type scannedFile struct {
 	excuse  string        // why a hit is only a note
 	// entire is whether every line counts as added: it has no diff, or was moved to where it matters.
 	entire bool
-	fresh  []int // the numbers of the added lines
+	added  []diff.Line
+	// written leaves out of added the lines that were only indented anew, or given another ending.
+	written []diff.Line
 }
 
 func newScannedFile(c change.Change, file *source.File, options Options) (scannedFile, bool) {
@@ -39,10 +41,8 @@ func newScannedFile(c change.Change, file *source.File, options Options) (scanne
 		wasInert := script.ReaderFor(old) == nil && !source.AddressesAgents(old) || excuseAt(c.Paths, old) != "" || glob.MatchAny(options.Ignore, old)
 		f.entire = f.excuse == "" && (wasInert || file.Binary && (f.scripts != nil || source.IsDocument(file.Path)))
 	}
-	for line := range file.Added() {
-		f.fresh = append(f.fresh, line.New)
-	}
-	return f, f.entire || len(f.fresh) > 0
+	f.added, f.written = slices.Collect(file.Added()), file.Written()
+	return f, f.entire || len(f.added) > 0
 }
 
 func excuseAt(paths source.Paths, file string) string {
@@ -72,7 +72,7 @@ func (f scannedFile) changedScripts(text string) []script.Script {
 	}
 	return slices.DeleteFunc(f.change.Workflow(text).Scripts(), func(s script.Script) bool {
 		first, last := s.Place(1, strings.Count(strings.TrimSuffix(s.Text, "\n"), "\n")+1)
-		_, changed := f.firstAdded(first-1, last) // The key may be what is new.
+		_, changed := f.firstOf(f.added, first-1, last) // The key may be what is new.
 		return !changed
 	})
 }
@@ -132,13 +132,18 @@ func (f scannedFile) read() (string, bool) {
 	return strings.TrimPrefix(text.String(), "\uFEFF"), true
 }
 
-// firstAdded returns the first added line in a run of lines.
-func (f scannedFile) firstAdded(first, last int) (int, bool) {
+// firstWritten returns the first newly written line in a run of lines.
+func (f scannedFile) firstWritten(first, last int) (int, bool) {
+	return f.firstOf(f.written, first, last)
+}
+
+func (f scannedFile) firstOf(lines []diff.Line, first, last int) (int, bool) {
 	if f.entire {
 		return first, true
 	}
-	if i, _ := slices.BinarySearch(f.fresh, first); i < len(f.fresh) && f.fresh[i] <= last {
-		return f.fresh[i], true
+	i, _ := slices.BinarySearchFunc(lines, first, func(line diff.Line, number int) int { return line.New - number })
+	if i < len(lines) && lines[i].New <= last {
+		return lines[i].New, true
 	}
 	return 0, false
 }

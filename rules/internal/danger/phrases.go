@@ -76,7 +76,7 @@ func (f scannedFile) scanPhrases(r tell.Report, text string) {
 	lines := strings.Split(text, "\n")
 	reported := map[string]bool{}
 	for _, hit := range findPhrases(text) {
-		line, added := f.firstAdded(hit.Line, hit.EndLine)
+		line, added := f.firstWritten(hit.Line, hit.EndLine)
 		excuse := cmp.Or(f.excuse, hit.everydayExcuse())
 		if key := fmt.Sprint(line, excuse); added && !reported[key] {
 			reported[key] = true
