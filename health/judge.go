@@ -36,7 +36,9 @@ func Judge(facts rules.Facts, policy Policy, state State, now time.Time) (Result
 		component, _ = policy.Component(policy.Owner(facts))
 	}
 	j.component = component.Name
+	j.facts.ByMaintainer = facts.ByMaintainer && j.component == ""
 	j.recall()
+	j.dropWithdrawnApprovals()
 
 	options := policy.Rules
 	options.Surface = component.Surface
@@ -107,7 +109,7 @@ func (j *judgement) recall() {
 func (j *judgement) add(result rules.Result) {
 	result = levelled(result, j.policy)
 	for i, finding := range result.Findings {
-		if j.memory.waives(finding.ID) && finding.Level == rules.Block {
+		if (j.memory.waives(finding.ID) || j.memory.approves(finding)) && finding.Level == rules.Block {
 			result.Findings[i].Level = rules.Waived
 		}
 	}
@@ -152,7 +154,7 @@ func (j *judgement) holdBrokenPolicy() {
 		if slices.ContainsFunc(result.Findings, func(f rules.Finding) bool { return f.Level != rules.Note }) {
 			return // The rule has already sent it to a person.
 		}
-		if j.memory.waives(finding.ID) {
+		if j.memory.waives(finding.ID) || j.memory.approves(finding) {
 			finding.Level = rules.Waived
 		}
 	}

@@ -32,6 +32,8 @@ type Memory struct {
 	Blocked []string `json:"blocked,omitempty"`
 	// Waivers holds every waiver given, by the id of its finding.
 	Waivers map[string]Waiver `json:"waivers,omitempty"`
+	// Approvals holds the approvals that stand, by the id of their finding.
+	Approvals map[string]Approval `json:"approvals,omitempty"`
 	// Disputes holds every dispute, by the id of its finding.
 	Disputes  map[string]Dispute `json:"disputes,omitempty"`
 	Rejection Rejection          `json:"rejection,omitzero"`

@@ -16,6 +16,8 @@ type Facts struct {
 	Labels []string
 	Draft  bool
 	Fork   bool // the branch lives in another repository
+	// ByMaintainer is set if a maintainer wrote it and no component owns it. It is looked up only where a rule turns on it.
+	ByMaintainer bool
 	// InProgress marks work that has no description yet, and of which `require` demands nothing.
 	InProgress bool
 

@@ -64,12 +64,9 @@ func emptyDiff(p *pull) Finding {
 }
 
 func checkSurface(p *pull, r *report) {
-	if len(p.options.Surface) == 0 {
-		return
-	}
 	for _, f := range p.files() {
 		for _, name := range f.Paths() {
-			if !matchesAny(p.options.Surface, name) && !matchesAny(p.options.FileList.Ignore, name) {
+			if p.isOutsideSurface(name) && !p.options.Boundaries.OutsideSurface {
 				r.note("surface", Finding{
 					Path:    name,
 					Message: fmt.Sprintf("This file is outside the component's surface, which is %s.", codeList(p.options.Surface)),
@@ -78,4 +75,8 @@ func checkSurface(p *pull, r *report) {
 			}
 		}
 	}
+}
+
+func (p *pull) isOutsideSurface(file string) bool {
+	return len(p.options.Surface) > 0 && !matchesAny(p.options.Surface, file) && !matchesAny(p.options.FileList.Ignore, file)
 }

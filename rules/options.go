@@ -24,6 +24,7 @@ type Options struct {
 	RequiredChecks []RequiredCheck
 	FileList       FileListOptions
 	Reflex         ReflexOptions
+	Boundaries     BoundariesOptions
 	Checks         ChecksOptions
 	Pairs          []Pair
 	Fresh          Freshness

@@ -16,16 +16,16 @@ func policy() Rule {
 		ID:      rulespec.Policy,
 		Summary: "Leave amygdala.yml, the workflows that run wiggum and the agents' hooks for it to a person.",
 		Blocks: []string{
-			"Any change to `amygdala.yml` or `.github/amygdala.yml`, until a maintainer waives it. The waiver lapses when the change does.",
+			"Any change to `amygdala.yml` or `.github/amygdala.yml`, until a maintainer approves it. The approval lapses when the change does.",
 			"Any change to a workflow that runs wiggum, before or after: it is named `wiggum`, uses an action of that name, or calls the program.",
 			"A change to an agent's settings that takes wiggum's hook out, turns it off, discards its answer, or drops one of its tools or packs.",
 			"A new policy that is invalid. That goes back to the author, with its line.",
 		},
 		Spec: rulespec.Spec{
 			Needs: rulespec.Diff | rulespec.WholeFiles,
-			Escalation: func(waive string) rulespec.Escalation {
+			Escalation: func(string) rulespec.Escalation {
 				return rulespec.Escalation{
-					Recommended: rulespec.Option{Action: "Read the change to what judges pull requests, and " + waive + ".", Cost: "A few minutes of your time."},
+					Recommended: rulespec.Option{Action: "Read the change to what judges pull requests, and comment `/wiggum approve`.", Cost: "A few minutes of your time."},
 					Alternative: rulespec.Option{Action: "Have the author move that change to a pull request of its own.", Cost: "One more round of CI, and the same decision later."},
 					Why:         "Only a person may change the rules, and such diffs are short.",
 				}
@@ -91,7 +91,7 @@ func checkPolicy(p *pull, r *report) {
 		r.block(p.fingerprint(file), Finding{
 			Path: file.Path, Next: Human,
 			Message: "This " + verb + " " + subject + ", which needs a person.",
-			Fix:     "Have a maintainer read the change and comment `/wiggum waive policy REASON`, or leave the file as it was.",
+			Fix:     "Have a maintainer read the change and comment `/wiggum approve`, or leave the file as it was.",
 		})
 	}
 }

@@ -85,8 +85,12 @@ func (p *pull) labelled(label string) bool {
 // requires reports whether the rule insists on a declaration from this author. Dependency bots
 // cannot be taught to make one.
 func (p *pull) requires(rule string) bool {
+	return p.options.Require[rule] && !p.InProgress && !p.byDependencyBot()
+}
+
+func (p *pull) byDependencyBot() bool {
 	bots := []string{"dependabot[bot]", "dependabot-preview[bot]", "renovate[bot]", "depfu[bot]", "pre-commit-ci[bot]"}
-	return p.options.Require[rule] && !p.InProgress && !slices.Contains(bots, strings.ToLower(p.Author))
+	return slices.Contains(bots, strings.ToLower(p.Author))
 }
 
 var pattern = lazy.Pattern

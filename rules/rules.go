@@ -34,6 +34,7 @@ func All() []Rule {
 		checks(),
 		reflexRule(),
 		leftoversRule(),
+		boundariesRule(),
 		reviews(),
 		policy(),
 		statistics(),

@@ -34,6 +34,10 @@ func all() []declaration {
 			summary: "Lets a published finding, or all those of a rule, pass until its content changes.",
 		},
 		{
+			name: "approve", forMaintainers: true, onPull: true, run: approve,
+			summary: "Clears the published `boundaries` and `policy` findings that ask for a person, until their content changes.",
+		},
+		{
 			name: "suspend", arguments: "COMPONENT reason", example: "claude it keeps guessing", forMaintainers: true, run: suspend,
 			summary: "Quarantines a component.",
 		},

@@ -78,6 +78,8 @@ func keyOf(setting rulespec.Setting) key[options] {
 		return field(s.Key, whole(0), s.At, s.Doc)
 	case rulespec.Field[options, bool]:
 		return field(s.Key, boolean(), s.At, s.Doc)
+	case rulespec.Field[options, *bool]:
+		return property(s.Key, boolean(), func(o *options) bool { return *cmp.Or(*s.At(o), &o.Strict) }, func(o *options, on bool) { *s.At(o) = &on }, s.Doc)
 	case rulespec.Field[options, time.Duration]:
 		return field(s.Key, duration(time.Second, day), s.At, s.Doc)
 	case rulespec.Field[options, []*regexp.Regexp]:

@@ -128,7 +128,10 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 	if pull.Facts.Iterations, err = co.readIterations(ctx, reports, runs, record.Iterations); err != nil {
 		return err
 	}
-	return co.readTexts(ctx, pull)
+	if err := co.readTexts(ctx, pull); err != nil {
+		return err
+	}
+	return co.readAuthor(ctx, pull)
 }
 
 // conflicts goes by the last judgement of the same head while GitHub is working it out again.

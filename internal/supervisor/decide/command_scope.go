@@ -74,8 +74,12 @@ func (s commandScope) OrderMerge() (health.Result, error) {
 }
 
 func (s commandScope) Published() map[string]health.Sighting {
-	pull, written := s.pull, s.comment.CreatedAt
-	verdicts := s.d.Self.VerdictComments(pull.Comments, s.d.Self.PostedOn(pull.Head).Login)
+	return s.d.publishedBefore(s.pull, s.comment.CreatedAt)
+}
+
+// publishedBefore returns the blocking findings that someone who wrote at some moment could have read.
+func (d *Decision) publishedBefore(pull *Judged, written time.Time) map[string]health.Sighting {
+	verdicts := d.Self.VerdictComments(pull.Comments, d.Self.PostedOn(pull.Head).Login)
 	published := maps.Clone(pull.published)
 	maps.DeleteFunc(published, func(id string, finding health.Sighting) bool {
 		// A comment that has no room for every finding counts the rest.

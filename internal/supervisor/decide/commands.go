@@ -3,6 +3,7 @@ package decide
 import (
 	"fmt"
 
+	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/command"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
@@ -18,7 +19,13 @@ func (d *Decision) awaitsAnswer(c github.Comment) bool {
 		!state.HasOwnMarker(c.Body) && !d.Self.Is(c.User.Login) && len(command.Parse(c.Body)) > 0
 }
 
-func (d *Decision) obeyOnPull(j *Judged) error { return d.obey(j.Header.Number, j.Comments, j) }
+// obeyOnPull also takes a maintainer's approving review of the head for `/wiggum approve`.
+func (d *Decision) obeyOnPull(j *Judged) error {
+	for _, review := range j.Facts.Reviews.Approvals(j.Facts.HeadSHA) {
+		j.record.Approve(d.publishedBefore(j, review.Time), health.Approval{By: review.By.Login, Time: review.Time, ByReview: true})
+	}
+	return d.obey(j.Header.Number, j.Comments, j)
+}
 
 // obey answers the commands on a pull request or, with none, on an issue. What they change and the
 // mark that they were answered go into one commit, so each takes effect once.

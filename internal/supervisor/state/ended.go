@@ -33,7 +33,7 @@ type endedFile struct {
 func (r *Record) Account(pull github.Pull) worth.Pull {
 	account := worth.Pull{
 		Number: pull.Number, Component: r.Component, Opened: pull.CreatedAt, Merged: pull.IsMerged(),
-		Reverted: r.RevertedBy != "", Proceeded: r.Verdict == health.Proceed || len(r.Published) == 0, Read: len(r.Waivers) > 0 || r.Reviewed,
+		Reverted: r.RevertedBy != "", Proceeded: r.Verdict == health.Proceed || len(r.Published) == 0, Read: len(r.Waivers)+len(r.Approvals) > 0 || r.Reviewed,
 	}
 	if !pull.IsOpen() {
 		account.Ended = pull.ClosedAt

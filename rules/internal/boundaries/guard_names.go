@@ -1,0 +1,87 @@
+package boundaries
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/lazy"
+	"github.com/wiggum/wiggum/internal/read/source"
+)
+
+const credential = `(auth[nz]?|authentication|authorization|authenticated|login|logged_?in|signed_?in|user|admin|staff|superuser|permissions?|roles?|scopes?|jwt|token|api_?key|session)`
+
+var (
+	// guardHints holds words of which every guard and opener has one.
+	guardHints = strings.Fields("auth login logged signed user admin staff permi role scope jwt token api_key apikey session secured granted protect deny anonymous allowany public")
+	// guardName matches a guard's whole name. Some are everyday words, so it is tried only where a guard can stand.
+	guardName = lazy.Pattern(`^(?:(?i:\w*` + credential + `_?(member_?)?(required(mixin)?|accepted|only|middleware|guard)` +
+		`|(requires?|ensure|verify|check|must|with|needs?)_?(is_?|has_?|valid_?)?` + credential + `|is_?(authenticated|logged_?in|admin|granted|authorized)\w*` +
+		`|authenticate\w*|(pre|post)?authorized?(_\w+)?|(basic|jwt|bearer|token)?_?auth|user_?passes_?test(mixin)?|get_current_(\w+_)?(super)?user|protect)` +
+		`|Secured|RolesAllowed|Roles|DenyAll)$`)
+	// sessionPlumbing matches names of that shape that only load a session.
+	sessionPlumbing = lazy.Pattern(`(?i)^(session_?middleware|with_?(session|user|scopes?|token)|user_?middleware)$`)
+	// name matches one that is applied or passed, and not a keyword argument or the start of a dotted name.
+	name = lazy.Pattern(`\w+(?:\s*[.=])?`)
+	// blanket matches the statements that guard all of a class, a router or a file.
+	blanket = lazy.Pattern(`^(?:(?:prepend_)?before_(?:action|filter)\b|(?:permission_classes|decorators)\s*[:=]|[\w.]+\.(?:[uU]se|addHook)\(|\w+\s*=\s*(?:APIRouter|FastAPI)\(|\w+\s*:?=\s*\w+\.Group\()` +
+		`|\.(?:authenticated|RequireAuthorization)\(`)
+	// declaredGuard matches the part of a declaration that may be one: a base class, or an injected dependency.
+	declaredGuard   = lazy.Pattern(`\b\w+Mixin\b|\b(?:Depends|Security)\([\w.]+`)
+	namedMiddleware = lazy.Pattern(`middleware\(\s*\[?\s*(?:['"][\w:]+['"],\s*)*['"]auth\b`)
+	handlerStart    = lazy.Pattern(`=>|\bfunc(?:tion)?\s*\(`)
+	wrapping        = lazy.Pattern(`(\w+)\((?:[^()]*\)\()?([\w.]+)(?:\.as_view\()?[,)]`)
+	// opener matches what exempts something from the guards around it.
+	opener = lazy.Pattern(`\b(?:AllowAnonymous|[pP]ermitAll|AllowAny|login_not_required|allow_unauthenticated_access)\b|^@Public\b` +
+		`|^skip_before_(?:action|filter)\W+(?:authenticate|authorize|require_(?:login|user|admin|auth))\w*`)
+	// globalGuard matches what may guard a whole application from another file.
+	globalGuard = lazy.Pattern(`LoginRequiredMiddleware|FallbackPolicy|AuthorizeFilter|useGlobalGuards|APP_GUARD|DEFAULT_PERMISSION_CLASSES|\.authenticated\(|RequireAuthorization\(|\.before_(app_)?request\b`)
+	// guardLike matches, generously, a name that may have taken a guard's place. checkLike is for those in a body.
+	guardLike = lazy.Pattern(`(?i)auth($|[^o]|ori[sz])|log(ged_?)?in|signed_?in|permi|role|admin|staff|guard|secur|protect|restrict|access|scope|token|jwt|member|owner|polic|_only$|_required$`)
+	checkLike = lazy.Pattern(`(?i)authenticat|authori[sz]|logged_?in|signed_?in|(has|check|require|ensure|verify)_?(perm|role|auth|login|user|token)|forbidden|permissiondenied`)
+)
+
+func guardsIn(masked string) []string {
+	var guards []string
+	for _, word := range name().FindAllString(masked, -1) {
+		if guardName().MatchString(word) && !sessionPlumbing().MatchString(word) {
+			guards = append(guards, word)
+		}
+	}
+	return guards
+}
+
+// mayGuard returns the stretches of a part in which a guard can stand.
+func mayGuard(part *source.Part) []source.CodeLine {
+	places := slices.Clone(part.Annotations)
+	if head := part.Head; part.IsRoute {
+		if at := handlerStart().FindStringIndex(head.Masked); at != nil && !strings.Contains(head.Masked, "RequireAuthorization") {
+			head.Code, head.Masked = head.Code[:at[0]], head.Masked[:at[0]]
+		}
+		places = append(places, head)
+	} else {
+		for _, declared := range declaredGuard().FindAllString(head.Masked, -1) {
+			places = append(places, source.CodeLine{Number: head.Number, Code: declared, Masked: declared})
+		}
+	}
+	for _, statement := range part.Body {
+		if blanket().MatchString(statement.Masked) || strings.HasPrefix(statement.Masked, "skip_before_") || strings.HasPrefix(statement.Masked, "allow_unauth") {
+			places = append(places, statement)
+		}
+	}
+	return places
+}
+
+// protection names a part's guards, and what exempts it from others.
+func protection(part *source.Part) (guards, openers []string) {
+	for _, place := range mayGuard(part) {
+		// One chain of calls may open a few paths and guard the rest.
+		if opens := opener().FindString(place.Code); opens != "" && !strings.Contains(place.Masked, ".authenticated(") {
+			openers = append(openers, opens)
+			continue
+		}
+		if guards = append(guards, guardsIn(place.Masked)...); namedMiddleware().MatchString(place.Code) {
+			guards = append(guards, "auth")
+		}
+	}
+	return guards, openers
+}
