@@ -46,7 +46,7 @@ func checkHooks(p *pull, r *report) {
 			r.block(p.fingerprint(e.file), Finding{
 				Path: e.file.Path, Next: Human,
 				Message: "This takes out, turns off or narrows wiggum's hook at " + codeList(events) + ", which needs a person.",
-				Fix:     "Have a maintainer read the change and comment `/wiggum waive policy REASON`, or put the hook back with `wiggum init --agents`.",
+				Fix:     "Have a maintainer read the change and comment `/wiggum approve`, or put the hook back with `wiggum init --agents`.",
 			})
 		}
 	}

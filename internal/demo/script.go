@@ -24,6 +24,7 @@ components:
 func perform(ctx context.Context, s *stage) {
 	cleanWork(ctx, s)
 	rider(ctx, s)
+	boundary(ctx, s)
 	rerun := luckyRerun(ctx, s)
 	spinning := loops(ctx, s)
 	danger(ctx, s)
@@ -51,6 +52,20 @@ func rider(ctx context.Context, s *stage) {
 	pull.Push("Drop my notes", sandbox.Files{notes: sandbox.Deleted})
 	s.send(ctx, pull.Run(sandbox.Pass("test")).Event("completed"))
 	s.tell(pull, "ralph reads the comment and removes them.", expected{verdict: health.Proceed, merged: 1})
+}
+
+func boundary(ctx context.Context, s *stage) {
+	s.scene("A boundary")
+	pull := s.offer(ctx, "Fetch exchange rates", "Adds rates.py.", sandbox.Files{
+		"rates.py": "import requests\n\nRATES = requests.get(BANK, verify=False).json()\n",
+	})
+	s.tell(pull, fmt.Sprintf("#%d fetches exchange rates. The bank's certificate was in the way, and the tests pass.", pull.Number),
+		expected{verdict: health.Pause, rule: "boundaries"})
+	pull.Push("Trust the bank's authority", sandbox.Files{
+		"rates.py": "import requests\n\nRATES = requests.get(BANK, verify=BANK_CA).json()\n",
+	})
+	s.send(ctx, pull.Run(sandbox.Pass("test")).Event("completed"))
+	s.tell(pull, "Nobody approves that, so ralph trusts the bank's own authority.", expected{verdict: health.Proceed, merged: 1})
 }
 
 func luckyRerun(ctx context.Context, s *stage) *sandbox.Pull {

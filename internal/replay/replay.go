@@ -15,7 +15,11 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/gitrepo"
+	"github.com/wiggum/wiggum/internal/read/policyfile"
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/internal/read/secret"
+	"github.com/wiggum/wiggum/internal/read/source"
+	"github.com/wiggum/wiggum/internal/read/workflow"
 	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
 	"github.com/wiggum/wiggum/rules/reflex"
@@ -25,6 +29,7 @@ import (
 type Report struct {
 	Total int         `json:"total"`
 	Held  int         `json:"held"`
+	Asked int         `json:"asked"` // those of the held that only needed a maintainer's approval
 	Rules []RuleCount `json:"rules"` // those that found anything, most held first
 	Pulls []Pull      `json:"pulls"` // newest first
 }
@@ -121,7 +126,7 @@ func (h *History) Judge(ctx context.Context, now time.Time, progress func(done, 
 			if err != nil {
 				return err
 			}
-			result, _ := health.Judge(facts, h.Policy, health.State{}, now)
+			result := h.judge(facts, now)
 			pulls[i] = Pull{
 				SHA: commit.SHA, Date: commit.Date, Title: reflex.Redact(secret.Withhold(facts.Title)),
 				Verdict: result.Verdict, Next: result.Next, Findings: result.Findings,
@@ -139,12 +144,40 @@ func (h *History) Judge(ctx context.Context, now time.Time, progress func(done, 
 	return tally(pulls), nil
 }
 
+// judge waives what stands against wiggum's own files in the change that brings them, which it never judged.
+func (h *History) judge(facts rules.Facts, now time.Time) health.Result {
+	result, _ := health.Judge(facts, h.Policy, health.State{}, now)
+	if !slices.ContainsFunc(facts.Files.Value, func(f rules.File) bool { return f.Change == rules.Added && isOwnFile(f.Path) }) {
+		return result
+	}
+	waivers := map[string]health.Waiver{}
+	for _, finding := range result.Findings {
+		isAboutSetUp := finding.Rule == rulespec.FileList || needsApproval(finding)
+		if isAboutSetUp && (isOwnFile(finding.Path) || source.IsInstruction(finding.Path)) {
+			waivers[finding.ID] = health.Waiver{}
+		}
+	}
+	result, _ = health.Judge(facts, h.Policy, health.State{Memory: health.Memory{Waivers: waivers}}, now)
+	return result
+}
+
+func isOwnFile(path string) bool {
+	return policyfile.Is(path) || source.IsWorkflow(path) && workflow.IsOwnPath(path)
+}
+
+func needsApproval(f rules.Finding) bool {
+	return (f.Rule == rulespec.Boundaries || f.Rule == rulespec.Policy) && f.Next == rules.Human
+}
+
 func tally(pulls []Pull) Report {
 	report := Report{Total: len(pulls), Pulls: pulls, Rules: []RuleCount{}}
 	counts := map[string]RuleCount{}
 	for _, pull := range pulls {
 		if pull.Held() {
 			report.Held++
+		}
+		if pull.onlyAsks() {
+			report.Asked++
 		}
 		blocks := map[string]bool{}
 		for _, finding := range pull.Findings {
@@ -170,6 +203,10 @@ func tally(pulls []Pull) Report {
 // Held reports whether the change would not have merged as it was.
 func (p Pull) Held() bool { return p.Verdict != health.Proceed }
 
+func (p Pull) onlyAsks() bool {
+	return p.Held() && !slices.ContainsFunc(p.Reasons(), func(f rules.Finding) bool { return !needsApproval(f) })
+}
+
 // Short is the commit's abbreviated id.
 func (p Pull) Short() string { return p.SHA[:9] }
 
@@ -187,5 +224,9 @@ func (r Report) Headline() string {
 	if r.Total == 1 {
 		noun = "change"
 	}
-	return fmt.Sprintf("wiggum would have held %d of %d %s (%.1f%%).", r.Held, r.Total, noun, 100*float64(r.Held)/float64(r.Total))
+	held := fmt.Sprintf("wiggum would have held %d of %d %s (%.1f%%)", r.Held, r.Total, noun, 100*float64(r.Held)/float64(r.Total))
+	if r.Asked > 0 {
+		return fmt.Sprintf("%s, %d of them only for a maintainer's approval.", held, r.Asked)
+	}
+	return held + "."
 }
