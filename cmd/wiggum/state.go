@@ -120,10 +120,9 @@ func (h stateHome) amend(cmd *cobra.Command, change func(*ledger.Book, health.Po
 	if err != nil {
 		return err
 	}
-	return h.store.Update(cmd.Context(), func(book *ledger.Book) error {
-		_, err := change(book, policy)
-		return err
-	})
+	warnings, err := supervisor.AmendFolder(cmd.Context(), h.store, policy, change, supervisor.EnvironmentSecrets().NotifyURL)
+	printNotes(cmd, warnings)
+	return err
 }
 
 // printState writes a report as JSON or as text.

@@ -33,12 +33,18 @@ func Markdown(lines []Line) string {
 }
 
 // Chat writes a notice for Slack. Its links are bare, which other chats read too. home is the
-// repository's address, and link that of what the notice is about.
+// repository's address, and link that of what the notice is about. A folder has neither, and no name.
 func Chat(repo string, lines []Line, home, link string) string {
 	var out strings.Builder
-	out.WriteString(Slack(repo) + ": ")
+	if repo != "" {
+		out.WriteString(Slack(repo) + ": ")
+	}
 	for _, line := range lines {
-		if line.Pull != 0 {
+		switch {
+		case line.Pull == 0:
+		case home == "":
+			fmt.Fprintf(&out, "• pr-%d ", line.Pull)
+		default:
 			fmt.Fprintf(&out, "• %s/pull/%d ", home, line.Pull)
 		}
 		out.WriteString(Slack(line.Text) + "\n")

@@ -22,7 +22,7 @@ func (g RedGate) Markdown() string {
 	var out strings.Builder
 	out.WriteString("The gate is red on the default branch.\n\n")
 	for _, check := range g.Checks {
-		out.WriteString("- " + Sentence(fmt.Sprintf("%s failed %s.", rules.Code(check.Name), check.Detail)) + "\n")
+		out.WriteString("- " + Sentence(failed(check)) + "\n")
 	}
 	switch {
 	case g.Green == "":
@@ -44,6 +44,31 @@ func (g RedGate) Markdown() string {
 		out.WriteString("\nRun it again if the cause lay outside the code, or merge a fix labelled `repair`.")
 	}
 	return out.String() + " This issue closes when the gate is green."
+}
+
+// News is the gist, for a notice that links the issue.
+func (g RedGate) News() []Line {
+	lines := []Line{{Text: "the gate is red, so nothing merges but its repair."}}
+	for _, check := range g.Checks[:min(len(g.Checks), maxListed)] {
+		lines = append(lines, Line{Text: failed(check)})
+	}
+	for _, number := range g.Suspects[:min(len(g.Suspects), maxListed)] {
+		lines = append(lines, Line{Pull: number, Text: "was merged between green and red."})
+	}
+	return lines
+}
+
+// UnknownGate tells of checks that have long had no result.
+func UnknownGate(checks []rules.GateCheck) []Line {
+	var lines []Line
+	for _, check := range checks[:min(len(checks), maxListed)] {
+		lines = append(lines, Line{Text: "The gate check " + rules.Code(check.Name) + " has no finished result on the default branch."})
+	}
+	return append(lines, Line{Text: "Every pull request waits for that. Run its workflow there, or correct `gate.checks` in a pull request labelled `repair`."})
+}
+
+func failed(check rules.GateCheck) string {
+	return fmt.Sprintf("%s failed %s.", rules.Code(check.Name), check.Detail)
 }
 
 func pullItems(numbers []int) string {

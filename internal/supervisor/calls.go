@@ -38,7 +38,7 @@ func (p *pass) makeCalls(ctx context.Context) {
 		if ends[call.Key] = err; err == nil {
 			continue
 		}
-		err = fmt.Errorf("%s failed, and is tried again later: %w", call, err)
+		err = postponed(call, err)
 		// A wake is a write on GitHub, which fails the run that first makes it.
 		if call.Wake != nil && call.Tries == 1 {
 			p.fail(err, outbox)
@@ -46,22 +46,33 @@ func (p *pass) makeCalls(ctx context.Context) {
 			p.warnings, p.failed = append(p.warnings, err.Error()), append(p.failed, outbox)
 		}
 	}
-	if err := p.store.Update(ctx, func(book *ledger.Book) error { return recordEnds(state.Open(ctx, book), ends) }); err != nil {
-		p.fail(fmt.Errorf("recording which notices and wakes arrived, so one may be sent twice: %w", err), outbox)
+	if err := recordEnds(ctx, p.store, ends); err != nil {
+		p.fail(err, outbox)
 	}
 }
 
-func recordEnds(files *state.Files, ends map[string]error) error {
-	index, err := files.Index()
-	if err != nil {
-		return err
-	}
-	index.Calls = slices.DeleteFunc(index.Calls, func(c state.Call) bool { err, made := ends[c.Key]; return made && err == nil })
-	for i, call := range index.Calls {
-		if err := ends[call.Key]; err != nil {
-			index.Calls[i].Failure = err.Error()
+func postponed(call state.Call, why error) error {
+	return fmt.Errorf("%s failed, and is tried again later: %w", call, why)
+}
+
+func recordEnds(ctx context.Context, store ledger.Store, ends map[string]error) error {
+	err := store.Update(ctx, func(book *ledger.Book) error {
+		files := state.Open(ctx, book)
+		index, err := files.Index()
+		if err != nil {
+			return err
 		}
+		index.Calls = slices.DeleteFunc(index.Calls, func(c state.Call) bool { err, made := ends[c.Key]; return made && err == nil })
+		for i, call := range index.Calls {
+			if err := ends[call.Key]; err != nil {
+				index.Calls[i].Failure = err.Error()
+			}
+		}
+		files.Describe("Record notices and wakes")
+		return files.WriteIndex(index)
+	})
+	if err != nil {
+		return fmt.Errorf("recording which notices and wakes arrived, so one may be sent twice: %w", err)
 	}
-	files.Describe("Record notices and wakes")
-	return files.WriteIndex(index)
+	return nil
 }

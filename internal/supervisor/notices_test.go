@@ -20,6 +20,7 @@ import (
 	"github.com/wiggum/wiggum/internal/sandbox"
 	"github.com/wiggum/wiggum/internal/supervisor/event"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -283,4 +284,43 @@ func TestANoticeOutlivesTheRunThatClaimedIt(t *testing.T) {
 	w.hub.Advance(11 * time.Minute)
 	w.sweep()
 	w.expectTold(pull, true, 1)
+}
+
+func TestAPauseIsOneNeedHoweverManyItHolds(t *testing.T) {
+	w := newWorld(t, telling)
+	in := w.listen()
+	first, second := w.clean(""), w.clean("")
+	w.sweep()
+	w.say(first.Issue, "/wiggum pause a release is going out")
+	w.expectTold(first, true, 0)
+	w.expectTold(second, true, 0)
+	w.say(first.Issue, "/wiggum unpause")
+	if w.expectTold(second, false, 0); in.events() != "paused" {
+		t.Errorf("posted %q", in.events())
+	}
+}
+
+func TestAFolderPostsItsNoticesToo(t *testing.T) {
+	w := newWorld(t, lanes)
+	in, dir := w.listen(), t.TempDir()
+	policy := health.Policy{PauseThreshold: 0.5, Components: []health.Component{{Name: "ocr", Notify: true}, {Name: "chat"}}}
+	amend := func(change state.Amendment) []string {
+		warnings, err := AmendFolder(t.Context(), ledger.Folder(dir), policy, change, w.options.Secrets.NotifyURL)
+		w.must(err)
+		return warnings
+	}
+	in.down.Store(true)
+	warnings := amend(func(book *ledger.Book, policy health.Policy) ([]health.Transition, error) {
+		return book.Override(t.Context(), policy, health.Override{Component: "ocr", To: health.Suspended, Reason: "it guesses", By: "dana"}, time.Now())
+	})
+	if len(warnings) != 1 || !strings.Contains(warnings[0], "502") || strings.Contains(warnings[0], "s3cret") {
+		t.Fatalf("warned %q", warnings)
+	}
+	in.down.Store(false)
+	for range 2 {
+		amend(func(*ledger.Book, health.Policy) ([]health.Transition, error) { return nil, nil })
+	}
+	if in.events() != "suspended" || !strings.HasPrefix(in.posts()[0].Text, "`ocr` went from ACTIVE to SUSPENDED") {
+		t.Errorf("posted %+v", in.posts())
+	}
 }

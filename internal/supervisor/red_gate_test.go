@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/wiggum/wiggum/internal/sandbox"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
@@ -225,5 +226,51 @@ func TestAGlobInTheGateFollowsEachCheckThatItMatches(t *testing.T) {
 			}
 			w.says(w.judge(pull), rules.Merge)
 		})
+	}
+}
+
+func TestARedGateCallsTheOwnerOnce(t *testing.T) {
+	w := newWorld(t, telling+"gate: {checks: [smoke, lint]}\n")
+	in := w.listen()
+	w.send(w.runGate(sandbox.Pass("smoke"), sandbox.Pass("lint")))
+	w.land(w.clean(""))
+	w.send(w.runGate(sandbox.Fail("smoke"), sandbox.Pass("lint")))
+	w.send(w.runGate(sandbox.Fail("smoke"), sandbox.Fail("lint")))
+	w.sweep()
+	issue, posts := w.gateIssue("\n@dana @acme/ops\n"), in.posts()
+	if in.events() != "gate-red" || !strings.HasSuffix(posts[0].URL, fmt.Sprint("/issues/", issue.Number)) ||
+		!strings.Contains(posts[0].Text, "`smoke`") || !strings.Contains(posts[0].Text, "/acme/shop/pull/1") {
+		t.Errorf("posted %+v", posts)
+	}
+}
+
+func TestANoticeOfAGateThatIsGreenAgainIsDropped(t *testing.T) {
+	w := newWorld(t, gated)
+	in := w.listen()
+	in.down.Store(true)
+	w.send(w.runGate(sandbox.Fail("smoke")))
+	in.down.Store(false)
+	w.send(w.runGate(sandbox.Pass("smoke")))
+	if w.sweep(); in.tries != 1 {
+		t.Errorf("%d tries posted %q", in.tries, in.events())
+	}
+}
+
+func TestAGateWithNoResultCallsTheOwnerAfterSixHours(t *testing.T) {
+	w := newWorld(t, telling+"gate: {checks: [smoke]}\n")
+	in := w.listen()
+	for range 2 {
+		if w.sweep(); len(w.repo.Issues()) > 0 {
+			t.Fatal(w.summary())
+		}
+		w.hub.Advance(3 * time.Hour)
+	}
+	w.sweep()
+	w.sweep()
+	issue := w.gateIssue("@dana", "`smoke` has no finished result")
+	w.send(w.runGate(sandbox.Fail("smoke")))
+	w.gateIssue("`smoke` failed")
+	if w.send(w.runGate(sandbox.Pass("smoke"))); issue.IsOpen() || in.events() != "gate-red gate-red" {
+		t.Error(w.summary())
 	}
 }

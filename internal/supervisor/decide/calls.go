@@ -86,6 +86,8 @@ func (d *Decision) isWanted(call state.Call) bool {
 		return wakes && e.Head == call.Wake.Head && e.Next == rules.Author
 	case call.Notice == nil: // Only a newer wiggum knows its kind.
 		return false
+	case call.Notice.Event == state.GateRed:
+		return call.Notice.Marker == d.index.RedGate.Marker()
 	}
 	return call.Notice.Event != state.NeedsYou || d.index.Pulls[call.Notice.Pull].NeedsPerson()
 }
@@ -103,8 +105,7 @@ func (d *Decision) claimCalls() error {
 		if !call.IsDue(d.Now) || (call.Notice != nil && !d.CanPost) || (call.Wake != nil && (d.isPaused() || d.plan.Unjudged[call.Wake.Pull] != nil)) {
 			continue
 		}
-		call.Tries, call.Claimed, call.Failure = call.Tries+1, d.Now, ""
-		d.index.Calls[i], d.plan.Calls = call, append(d.plan.Calls, call)
+		d.plan.Calls = append(d.plan.Calls, d.index.Calls[i].Claim(d.Now))
 	}
 	return nil
 }

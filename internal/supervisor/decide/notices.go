@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,7 +40,9 @@ func (d *Decision) tellOwner(j *Judged) {
 	e.OnPerson = result.Next == rules.Wait && len(needsOf(result)) > 0
 	d.index.Pulls[j.Header.Number] = e
 	record.Told = lists.Keep(record.Told, func(key string) bool { return mayStand(key, result) })
-	needs := lists.Keep(needsOf(result), func(f rules.Finding) bool { return !slices.Contains(record.Told, needKey(f)) })
+	needs := lists.Keep(needsOf(result), func(f rules.Finding) bool {
+		return !slices.Contains(record.Told, needKey(f)) && (f.Rule != rulespec.Amygdala || !d.pauseIsTold())
+	})
 	mentions := render.Mentions(d.policy.Notify)
 	if len(needs) == 0 || (mentions == "" && !d.posts()) {
 		return
@@ -56,6 +57,12 @@ func (d *Decision) tellOwner(j *Judged) {
 	}
 	heading := state.Line{Text: fmt.Sprintf("pull request %d, %s, needs you.", number, rules.Code(j.Header.Title))}
 	d.notify(state.Notice{Event: state.NeedsYou, Pull: number, Lines: slices.Insert(lines, 0, heading)})
+}
+
+// pauseIsTold is true during a pause that had a notice of its own, which stands for all that it holds.
+func (d *Decision) pauseIsTold() bool {
+	breakers, err := d.files.Breakers()
+	return err == nil && breakers.Amygdala.System == health.SystemPaused && ledger.Notifies(d.policy, health.Transition{})
 }
 
 // needsOf lists what a pull request needs a person for. While wiggum only observes, nothing waits for one.
@@ -90,32 +97,22 @@ func mayStand(key string, result health.Result) bool {
 // owner for a suspension or a pause.
 func (d *Decision) announce(changes []health.Transition) error {
 	for _, change := range changes {
-		// An extension is no change, and would come every day.
-		if change.From == change.To || !ledger.Notifies(d.policy, change) {
+		if !state.IsNews(d.policy, change) {
 			continue
 		}
-		lines, err := d.news(change)
+		notice, err := d.files.NoticeOf(change)
 		if err != nil {
 			return err
 		}
-		body := render.Notice(change, lines)
-		if event := map[health.Status]state.Event{health.Suspended: state.Suspended, health.SystemPaused: state.Paused}[change.To]; event != "" {
+		body := render.Notice(change, notice.Lines)
+		if notice.Event != "" {
 			body = render.Mentions(d.policy.Notify) + body
-			d.notify(state.Notice{Event: event, Lines: lines, Label: publish.TrackingLabel, Marker: publish.TrackingMarker})
+			notice.Label, notice.Marker = publish.TrackingLabel, publish.TrackingMarker
+			d.notify(notice)
 		}
 		d.post(state.Message{Key: d.newKey(body), Body: body})
 	}
 	return nil
-}
-
-func (d *Decision) news(change health.Transition) ([]state.Line, error) {
-	if change.To != health.Suspended {
-		return render.News(change, health.Breaker{}, nil), nil
-	}
-	breakers, stateErr := d.files.Breakers()
-	outcomes, logErr := d.files.LatestOutcomes()
-	counted := health.History{Outcomes: outcomes}.Counted(change.Component, health.Place{})
-	return render.News(change, breakers.Amygdala.Breaker(change.Component), counted), cmp.Or(stateErr, logErr)
 }
 
 // newKey is a key that no other message or call has.

@@ -7,12 +7,10 @@ import (
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
 
-// GateIssueLabel is that of a red gate's issue.
-const GateIssueLabel = TrackingLabel
-
 // GateIssue opens the issue of a red gate, or brings its text up to date.
 type GateIssue struct {
 	Marker string `json:"marker"`
+	Title  string `json:"title"`
 	Text   string `json:"text"`
 }
 
@@ -21,18 +19,18 @@ func (g GateIssue) stamp() string { return "<!-- " + state.Digest(g.Text) + " --
 
 // Arrived is also true of an issue that a person has closed.
 func (g GateIssue) Arrived(ctx context.Context, d Delivery) (bool, error) {
-	issue, found, err := d.Repo.FindIssue(ctx, GateIssueLabel, g.Marker)
+	issue, found, err := d.Repo.FindIssue(ctx, TrackingLabel, g.Marker)
 	return found && (!issue.IsOpen() || strings.Contains(issue.Body, g.stamp())), err
 }
 
 // Apply opens or edits it.
 func (g GateIssue) Apply(ctx context.Context, d Delivery) (string, error) {
 	body := g.Marker + "\n" + g.Text + "\n\n" + g.stamp()
-	issue, found, err := d.Repo.FindIssue(ctx, GateIssueLabel, g.Marker)
+	issue, found, err := d.Repo.FindIssue(ctx, TrackingLabel, g.Marker)
 	switch {
 	case err != nil:
 	case !found:
-		_, err = d.Repo.CreateIssue(ctx, "wiggum: the gate is red", body, GateIssueLabel)
+		_, err = d.Repo.CreateIssue(ctx, g.Title, body, TrackingLabel)
 	case !strings.Contains(issue.Body, g.stamp()):
 		err = d.Repo.EditIssue(ctx, issue.Number, body)
 	}
@@ -44,13 +42,13 @@ type CloseGateIssue string
 
 // Arrived is also true if the issue was never opened.
 func (marker CloseGateIssue) Arrived(ctx context.Context, d Delivery) (bool, error) {
-	issue, _, err := d.Repo.FindIssue(ctx, GateIssueLabel, string(marker))
+	issue, _, err := d.Repo.FindIssue(ctx, TrackingLabel, string(marker))
 	return !issue.IsOpen(), err
 }
 
 // Apply closes it with no comment, which would only be one more notification.
 func (marker CloseGateIssue) Apply(ctx context.Context, d Delivery) (string, error) {
-	issue, _, err := d.Repo.FindIssue(ctx, GateIssueLabel, string(marker))
+	issue, _, err := d.Repo.FindIssue(ctx, TrackingLabel, string(marker))
 	if err != nil || !issue.IsOpen() {
 		return "", err
 	}

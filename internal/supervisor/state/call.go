@@ -1,9 +1,12 @@
 package state
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
+	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/render"
 )
 
@@ -82,4 +85,29 @@ func (c Call) IsDue(now time.Time) bool {
 		wait = min(time.Duration(c.Tries+1-quickTries)*callLease, time.Hour)
 	}
 	return wait <= 0 || now.Sub(c.Claimed) >= wait
+}
+
+// Claim notes that a run is about to make the call.
+func (c *Call) Claim(now time.Time) Call {
+	c.Tries, c.Claimed, c.Failure = c.Tries+1, now, ""
+	return *c
+}
+
+// NoticeOf words a change of status. Its event is empty for a change that calls nobody.
+func (f *Files) NoticeOf(change health.Transition) (Notice, error) {
+	switch change.To {
+	case health.Suspended:
+		breakers, stateErr := f.Breakers()
+		outcomes, logErr := f.book.LatestOutcomes(f.ctx)
+		counted := health.History{Outcomes: outcomes}.Counted(change.Component, health.Place{})
+		return Notice{Event: Suspended, Lines: render.News(change, breakers.Amygdala.Breaker(change.Component), counted)}, cmp.Or(stateErr, logErr)
+	case health.SystemPaused:
+		return Notice{Event: Paused, Lines: render.News(change, health.Breaker{}, nil)}, nil
+	}
+	return Notice{Lines: render.News(change, health.Breaker{}, nil)}, nil
+}
+
+// IsNews reports whether the policy wants a change told. An extension is no change, and would come every day.
+func IsNews(policy health.Policy, change health.Transition) bool {
+	return change.From != change.To && ledger.Notifies(policy, change)
 }

@@ -73,9 +73,6 @@ func (f *Files) Log(outcome health.Outcome) error {
 	return err
 }
 
-// LatestOutcomes returns the end of the calibration log, which a tick has already read.
-func (f *Files) LatestOutcomes() ([]health.Outcome, error) { return f.book.LatestOutcomes(f.ctx) }
-
 // Tick runs the circuit breakers, and returns the changes that it logged.
 func (f *Files) Tick(policy health.Policy, now time.Time) ([]health.Transition, error) {
 	return f.book.Tick(f.ctx, policy, now)

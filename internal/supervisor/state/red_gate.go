@@ -1,11 +1,16 @@
 package state
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
-// RedGate is one time that the gate was red, from the opening of its issue until it is green.
+// RedGate is one time that the gate was shut, until it is green.
 type RedGate struct {
-	Key    string   `json:"key"`
-	Checks []string `json:"checks"` // that the issue has named
+	Key    string   `json:"key,omitempty"`    // of its issue, once it has one
+	Checks []string `json:"checks,omitempty"` // that the issue has named as red
+	// Unknown is since when a check has had no result.
+	Unknown time.Time `json:"unknown,omitzero"`
 }
 
 // Marker is the first line of the issue.
