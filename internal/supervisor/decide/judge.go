@@ -128,7 +128,8 @@ func (d *Decision) save(j *Judged) error {
 	if err := d.countRecords(); err != nil {
 		return err
 	}
-	header, record, onlyWaits := j.Header, j.record, d.onlyWaits(j)
+	d.noteWaiting(j)
+	header, record := j.Header, j.record
 	record.Reports, record.NoPast, record.Settled = j.Reports, j.NoPast, ""
 	record.Reviewed = j.WasReviewed()
 	if header.IsOpen() {
@@ -139,7 +140,7 @@ func (d *Decision) save(j *Judged) error {
 	if err := d.account(j); err != nil {
 		return err
 	}
-	if err := d.writeRecord(j, onlyWaits); err != nil {
+	if err := d.writeRecord(j); err != nil {
 		return err
 	}
 	d.noteFlakes(j)

@@ -26,7 +26,7 @@ func (d *Decision) tell() error {
 		d.replaceLabel(j)
 		d.tellOwner(j)
 		d.wake(j)
-		if err := d.files.WriteRecord(d.index, number, j.record); err != nil {
+		if err := d.writeRecord(j); err != nil {
 			return err
 		}
 	}

@@ -101,20 +101,26 @@ func (d *Decision) onlyWaits(j *Judged) bool {
 	owner := d.policy.Owner(rules.Facts{Author: j.Facts.Author, Branch: j.Facts.Branch, Fork: j.Facts.Fork})
 	return j.Header.IsOpen() && old.IsOpen() && old.Head != j.Header.Head.SHA && !d.has(event.KindSweep) && !d.has(event.KindGroup) &&
 		j.Result.Next == rules.Wait && j.Head.IsUnderWay(d.index.OwnJobs) && len(j.record.Failures) == 0 && owner == j.Result.Component &&
+		len(needsOf(j.Result)) == 0 && !old.NeedsPerson() &&
 		(j.record.Promised == nil || slices.Equal(j.record.Promised.Issues, closes(j.Pull))) &&
 		// When a head was first seen is read from its check, which a second one would hide.
 		(posted.State == "" || posted == publish.SignalFor(d.Self, j.Result))
 }
 
-// writeRecord puts off writing the record of a pull request that only waits, until something else calls for a commit.
-func (d *Decision) writeRecord(j *Judged, onlyWaits bool) error {
-	number := j.Header.Number
-	if !onlyWaits {
+func (d *Decision) noteWaiting(j *Judged) {
+	if number := j.Header.Number; d.onlyWaits(j) {
+		d.commit.waiting[number] = d.index.Pulls[number]
+	} else {
 		delete(d.commit.waiting, number)
-		return d.files.WriteRecord(d.index, number, j.record)
 	}
-	d.commit.waiting[number] = d.index.Pulls[number]
-	return nil
+}
+
+// writeRecord puts off writing the record of a pull request that only waits, until something else calls for a commit.
+func (d *Decision) writeRecord(j *Judged) error {
+	if _, waits := d.commit.waiting[j.Header.Number]; waits {
+		return nil
+	}
+	return d.files.WriteRecord(d.index, j.Header.Number, j.record)
 }
 
 // indexLessWaiting encodes the index without what this decision has entered of those pull requests.
