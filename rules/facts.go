@@ -38,6 +38,8 @@ type Facts struct {
 	Parsed *change.Cache `json:"-"`
 	// Issues holds what each closing reference in the body points at. It is nil without GitHub.
 	Issues map[Reference]Fact[Issue]
+	// Sidebar holds the issues that were linked by hand, which GitHub closes as it does those in the body.
+	Sidebar []Reference
 	// Older holds the five latest open pull requests that are older than this one.
 	Older Fact[[]OpenPull]
 	// Reviews is nil without GitHub.

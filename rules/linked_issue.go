@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/read/prose"
@@ -16,7 +17,7 @@ func linkedIssue() Rule {
 		Blocks: []string{
 			"A closing reference in the body to an issue that does not exist, or to a pull request.",
 			"A negated one (\"does not fix #4\") in the body or a commit message, since GitHub closes the issue anyway.",
-			"With `require`, a body with no closing reference.",
+			"With `require`, a body with no closing reference, unless an issue is linked in the sidebar.",
 		},
 		Notes: []string{
 			"An issue that is closed already.",
@@ -45,7 +46,7 @@ func checkLinkedIssue(p *pull, r *report) {
 		}
 	}
 	references := prose.Affirmed(found)
-	if len(references) == 0 {
+	if len(references)+len(p.Sidebar) == 0 {
 		if p.requires(r.Rule) {
 			r.block("missing", Finding{
 				Message: "The description closes no issue.",
@@ -65,6 +66,12 @@ func checkLinkedIssue(p *pull, r *report) {
 	}
 	for _, reference := range references {
 		checkIssue(p, r, reference)
+	}
+	for _, linked := range p.Sidebar {
+		// GitHub links only real issues, so all that can be amiss is that one is closed.
+		if reference := prose.Reference(linked); !slices.Contains(references, reference) && p.Issues[linked].Value.Closed {
+			checkIssue(p, r, reference)
+		}
 	}
 }
 

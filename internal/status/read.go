@@ -43,7 +43,11 @@ func (r *Reading) ReadSnags(ctx context.Context) error {
 			if pull.Conflicts = header.HasConflicts(); err != nil || pull.Next == rules.Merge {
 				return err
 			}
-			checks, err := r.source.Checks(ctx, header.Head.SHA, collect.Wanted{Runs: true})
+			unsaved := pull.Next == ""
+			checks, err := r.source.Checks(ctx, header.Head.SHA, collect.Wanted{Runs: true, Statuses: unsaved, CheckRuns: unsaved, Name: state.CheckName})
+			if unsaved && checks.SaysWait() { // A head that only waits for CI is not worth a commit, so its check alone says so.
+				pull.Verdict, pull.Next, pull.Reason = health.Pause, rules.Wait, "It waits for CI."
+			}
 			pull.Unapproved = awaitsApproval(checks.Runs)
 			return err
 		})

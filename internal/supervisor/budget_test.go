@@ -1,10 +1,17 @@
 package supervisor
 
 import (
+	"fmt"
 	"net/http"
+	"strings"
+	"testing"
+	"time"
 
+	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/sandbox"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
+	"github.com/wiggum/wiggum/rules"
 )
 
 // requests counts what REST's budget has been charged since the last reset.
@@ -12,4 +19,150 @@ func (w *world) requests() int {
 	return len(lists.Keep(w.hub.Requests(), func(r sandbox.Request) bool {
 		return r.Status != http.StatusNotModified && !r.Storage && r.Path != sandbox.GraphQLPath && r.Path != "/rate_limit"
 	}))
+}
+
+// points is the same for GraphQL's.
+func (w *world) points() (sum int) {
+	for _, request := range w.hub.Requests() {
+		sum += request.Points
+	}
+	return sum
+}
+
+// costs fails if some work takes more than so many requests or points.
+func (w *world) costs(requests, points int, work func()) {
+	w.Helper()
+	w.hub.ResetRequests()
+	if work(); w.requests() > requests || w.points() > points {
+		w.Fatalf("%d requests and %d points, want at most %d and %d: %v", w.requests(), w.points(), requests, points, w.hub.Requests())
+	}
+}
+
+// greens opens some clean pull requests behind a green gate.
+func (w *world) greens(count int) {
+	w.smoke(sandbox.Pass("smoke"))
+	for range count {
+		w.clean("")
+	}
+	w.sweep()
+}
+
+func TestAnIdleSweepOfThirtyCostsFiveAndFive(t *testing.T) {
+	w := newWorld(t, gated)
+	w.greens(30)
+	w.costs(5, 5, w.sweep)
+}
+
+func TestAnEventThatCannotChangeTheVerdictLeavesAfterOneQuery(t *testing.T) {
+	asActionAndApp(t, lanes, func(w *world) {
+		pull := w.open(sandbox.PullSpec{})
+		tests := pull.Run(sandbox.Running("test"))
+		lint := pull.RunWorkflow(sandbox.RunSpec{Workflow: "Lint", Jobs: []sandbox.Job{sandbox.Running("lint")}})
+		docs := pull.RunWorkflow(sandbox.RunSpec{Workflow: "Docs", Jobs: []sandbox.Job{sandbox.Running("docs")}})
+		w.judge(pull)
+		lint.Finish(sandbox.Pass("lint"))
+		w.costs(0, 1, func() {
+			if report := w.send(lint.Event("completed")); report.Judged[0].Result.Next != rules.Wait {
+				w.Errorf("got %+v, want a wait", report.Judged)
+			}
+		})
+		docs.Finish(sandbox.Fail("docs"))
+		w.send(docs.Event("completed"))
+		w.expect(pull, state.Red)
+		tests.Finish(sandbox.Pass("test"))
+	})
+}
+
+func TestWaitingSavesNoStateUnlessALabelNamesTheAgent(t *testing.T) {
+	w := newWorld(t, lanes+"  cursor: {match: {labels: [cursor]}}\n")
+	w.judge(w.clean(""))
+	for _, c := range []struct {
+		spec  sandbox.PullSpec
+		saves bool
+	}{{sandbox.PullSpec{}, false}, {sandbox.PullSpec{Author: "contributor", Labels: []string{"cursor"}}, true}} {
+		before, pull := w.repo.Head(ledger.BranchName), w.open(c.spec)
+		pull.Run(sandbox.Running("test"))
+		w.judge(pull)
+		if w.expect(pull, state.Pending); (w.repo.Head(ledger.BranchName) != before) != c.saves {
+			t.Errorf("with the labels %v, saved: %v", c.spec.Labels, !c.saves)
+		}
+	}
+}
+
+func TestARecoveredGateRestoresTheGreensThatStillHold(t *testing.T) {
+	asActionAndApp(t, gated, func(w *world) {
+		const open = 14
+		w.greens(open)
+		w.send(w.smoke(sandbox.Fail("smoke")).Event("completed"))
+		// No event tells of these.
+		w.repo.AddCheck(w.pulls[0].Head(), sandbox.Check{Name: "audit", Conclusion: "failure"})
+		w.pulls[1].SetBody("Fixes #999")
+		w.pulls[2].Review(sandbox.Maintainer, "CHANGES_REQUESTED", "No.")
+		w.costs(open+3*5, 20, func() { w.send(w.smoke(sandbox.Pass("smoke")).Event("completed")) })
+		for i, pull := range w.pulls {
+			w.expect(pull, map[bool]string{true: state.Red, false: state.Green}[i < 3])
+		}
+		if w.costs(5, 8, w.sweep); len(lists.Keep(w.hub.Writes(), func(r sandbox.Request) bool { return r.Operation != "Save" })) > 0 {
+			w.Errorf("the next sweep wrote %v", w.hub.Writes())
+		}
+	})
+}
+
+func TestNoGreenStandsBehindARedGateWhenABudgetRunsOut(t *testing.T) {
+	for _, c := range []struct{ open, requests, points int }{{3, 30, 1000}, {3, 60, 0}, {12, 40, 1000}, {12, 70, 3}} {
+		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
+			w := newWorld(t, gated)
+			w.greens(c.open)
+			w.hub.SetQuota(w.token, c.requests, time.Hour)
+			w.hub.SetPoints(w.token, c.points, time.Hour)
+			for refused := 0; refused < 6; {
+				if _, err := w.try(w.clean("").Event("opened")); err != nil {
+					refused++
+				}
+			}
+			_, _ = w.try(w.smoke(sandbox.Fail("smoke")).Event("completed")) // It may run short, once the greens are gone.
+			for _, pull := range w.pulls {
+				if w.signalOn(pull.Head()) == state.Green {
+					t.Errorf("#%d is still green", pull.Number)
+				}
+			}
+		})
+	}
+}
+
+func TestAnIssueInTheSidebarIsAClosingReference(t *testing.T) {
+	w := newWorld(t, lanes+"rules: {linked-issue: {require: true}}\n")
+	pull, issue := w.clean(""), w.repo.OpenIssue(sandbox.IssueSpec{Title: "Rates"})
+	w.blockedBy(w.judge(pull), "linked-issue")
+	pull.Link(issue)
+	w.sweep()
+	w.expect(pull, state.Green)
+	w.hub.SetGraphQL(sandbox.GraphQLAbsent)
+	w.blockedBy(w.judge(pull))
+	pull.Merge(sandbox.Maintainer)
+	if w.send(pull.Event("closed")); issue.IsOpen() {
+		t.Error("the issue is still open")
+	}
+}
+
+func TestALogThatGraphQLCutsShortIsNotWrittenBack(t *testing.T) {
+	const old = 7000
+	w := newWorld(t, lanes)
+	pull := w.clean("")
+	w.judge(pull)
+	w.repo.Commit(ledger.BranchName, "As the first release left it", sandbox.Files{"calibration_log.jsonl": outcomeLines(0, old)})
+	pull.Merge(sandbox.Maintainer)
+	w.sweep()
+	if logged := w.outcomes(); len(logged) != old+1 || logged[old-1] != fmt.Sprintf("old-%d success", old-1) {
+		t.Errorf("%d outcomes and one more became %d", old, len(logged))
+	}
+}
+
+// outcomeLines are 128 bytes each, so that a text cut at 512,000 looks whole.
+func outcomeLines(from, to int) string {
+	var log strings.Builder
+	for n := from; n < to; n++ {
+		fmt.Fprintf(&log, "%-125s\"}\n", fmt.Sprintf(`{"time": "2026-01-05T09:00:00Z", "component": "claude", "outcome": "success", "id": "old-%d", "reason": "`, n))
+	}
+	return log.String()
 }

@@ -70,7 +70,7 @@ func (r *Repo) Look(ctx context.Context, ask Ask) (*View, error) {
 		if i < len(tip.Checked.Nodes) {
 			opened = tip.Checked.Nodes[i].CheckSuites.Suites
 		}
-		v.Checks[node.GitCommit.Oid] = runsFrom(node.AllRuns, opened)
+		v.Checks[node.Oid] = runsFrom(node.AllRuns, opened)
 	}
 	for _, node := range repo.Oldest.Nodes {
 		v.Oldest = append(v.Oldest, Head{int(node.Number), node.HeadRefOid})

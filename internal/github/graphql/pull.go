@@ -22,9 +22,9 @@ type Pull struct {
 	LabelEvents List[github.IssueEvent]
 	// Writers says of each reviewer whether that account has write access.
 	Writers map[string]bool
-	// Closes is the issues that GitHub will close with it, and Sidebar those of them that were linked by hand.
-	Closes, Sidebar []LinkedIssue
-	Threads         List[Thread]
+	// Closes is the issues that GitHub will close with it.
+	Closes  []LinkedIssue
+	Threads List[Thread]
 	// Associated is some open pull requests that hold its head commit.
 	Associated []Head
 
@@ -66,9 +66,6 @@ func pullFrom(node typed.WholePull, repo github.Repository) *Pull {
 	p.Threads.Whole = int64(len(p.Threads.Items)) == node.ReviewThreads.TotalCount
 	for _, issue := range node.ClosingIssuesReferences.Nodes {
 		p.Closes = append(p.Closes, issueFrom(issue.LinkedIssue))
-	}
-	for _, issue := range node.Sidebar.Nodes {
-		p.Sidebar = append(p.Sidebar, issueFrom(issue.LinkedIssue))
 	}
 	return p
 }

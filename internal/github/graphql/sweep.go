@@ -18,6 +18,8 @@ type Glance struct {
 	Runs      []github.Run // the latest few
 	// Opinions counts the approvals and requests for changes that stand, and LastOpinion is the id of the latest.
 	Opinions, LastOpinion int64
+	// Sidebar is the issues that were linked by hand, of which no event tells.
+	Sidebar []LinkedIssue
 }
 
 // OpenPull is an open pull request in a sweep.
@@ -26,7 +28,7 @@ type OpenPull struct {
 	Glance Glance
 }
 
-// Sweep reads every open pull request, newest first, at two points for each 49. It is not Whole if one has over 100 labels.
+// Sweep reads every open pull request, newest first, at two points for each 41. It is not Whole if one has over 100 labels.
 func (r *Repo) Sweep(ctx context.Context) (List[OpenPull], error) {
 	open := List[OpenPull]{Whole: true}
 	for after := ""; ; {
@@ -53,6 +55,9 @@ func glanceFrom(node typed.Glance) Glance {
 	glance := Glance{Whole: int64(len(contexts.Nodes)) == contexts.TotalCount, Opinions: node.Opinions.TotalCount}
 	for _, review := range node.Opinions.Nodes {
 		glance.LastOpinion = idFrom(review.FullDatabaseId)
+	}
+	for _, issue := range node.Sidebar.Nodes {
+		glance.Sidebar = append(glance.Sidebar, issueFrom(issue.LinkedIssue))
 	}
 	for _, context := range contexts.Nodes {
 		switch c := context.(type) {

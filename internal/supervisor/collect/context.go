@@ -54,6 +54,22 @@ func (co *Collector) readIssues(ctx context.Context, body string, linked []graph
 	return issues, err
 }
 
+// addSidebar takes in the issues that were linked by hand. REST does not tell of them, so without
+// GraphQL those that were last seen stand.
+func (pull *Pull) addSidebar(last []rules.Reference) {
+	if !pull.Extras.Known {
+		pull.Facts.Sidebar = last
+	}
+	for _, issue := range pull.Extras.Sidebar {
+		reference := rules.Reference{Number: issue.Number}
+		if !strings.EqualFold(issue.Repo, pull.Facts.Repo) {
+			reference.Repo = strings.ToLower(issue.Repo)
+		}
+		pull.Facts.Sidebar = append(pull.Facts.Sidebar, reference)
+		pull.Facts.Issues[reference] = rules.Known(rules.Issue{Exists: true, Closed: issue.Closed})
+	}
+}
+
 // readOlder takes the paths of older pull requests from the index where it can.
 func (co *Collector) readOlder(ctx context.Context, pull github.Pull, index *state.Index) (rules.Fact[[]rules.OpenPull], error) {
 	if !pull.IsOpen() {

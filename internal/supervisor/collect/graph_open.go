@@ -16,15 +16,19 @@ import (
 // Glance is enough of a pull request's checks and reviews to tell whether they have moved. Only GraphQL gives one.
 type Glance struct {
 	// Checks has the latest of each name, wiggum's own included.
-	Checks   Checks
-	opinions string
+	Checks Checks
+	people string // their reviews, and the issues that they linked
 }
 
 func glanceOf(glance graphql.Glance) *Glance {
 	if !glance.Whole {
 		return nil
 	}
-	return &Glance{Checks{Runs: glance.Runs, CheckRuns: glance.CheckRuns, Statuses: glance.Statuses}, fmt.Sprint(glance.Opinions, glance.LastOpinion)}
+	people := fmt.Sprint(glance.Opinions, glance.LastOpinion)
+	for _, issue := range glance.Sidebar {
+		people += fmt.Sprint(" ", issue.Repo, "#", issue.Number)
+	}
+	return &Glance{Checks{Runs: glance.Runs, CheckRuns: glance.CheckRuns, Statuses: glance.Statuses}, people}
 }
 
 // Digest changes when anything does, but for wiggum's own part. With no glance it is empty.
@@ -32,7 +36,7 @@ func (g *Glance) Digest(own []state.Job) string {
 	if g == nil {
 		return ""
 	}
-	return state.Digest(g.Checks.digest(own), g.opinions)
+	return state.Digest(g.Checks.digest(own), g.people)
 }
 
 // Matches reports whether a pull request says the same, and has the same checks and reviews, as when an entry was made.

@@ -38,8 +38,7 @@ func (g *graph) Extras(number int) Extras {
 		return Extras{}
 	}
 	return Extras{
-		Closes: pull.Closes, Sidebar: pull.Sidebar, Glance: glanceOf(pull.Glance),
-		KnowsQueue: true, HasQueue: pull.HasQueue, Queued: pull.Queued,
+		Known: true, Closes: pull.Closes, Sidebar: pull.Glance.Sidebar, Glance: glanceOf(pull.Glance), HasQueue: pull.HasQueue, Queued: pull.Queued,
 	}
 }
 

@@ -31,6 +31,17 @@ func Outline(header github.Pull, own []state.Job) Need[*Pull] {
 	}}
 }
 
+// SaysWait reports whether the latest wiggum check, of the Action or of any App, is pending.
+func (h Checks) SaysWait() bool {
+	waits := Self{}.PostedOn(h).State == state.Pending
+	for _, run := range h.CheckRuns {
+		if run.Name == state.CheckName && run.App.Slug != actionsApp {
+			waits = waits || Self{AppID: run.App.ID}.PostedOn(h).State == state.Pending
+		}
+	}
+	return waits
+}
+
 // IsUnderWay reports whether a workflow of CI is still to end, and so to bring another event.
 func (h Checks) IsUnderWay(own []state.Job) bool {
 	ours := append(h.jobsNamedWiggum(), own...)

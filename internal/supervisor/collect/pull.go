@@ -110,6 +110,7 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 	}
 	pull.Comments, pull.Head, pull.Opinions = parts.Comments, parts.Head, OpinionsDigest(parts.Talk.Reviews)
 	pull.addCommits(parts.Commits)
+	pull.addSidebar(record.Sidebar)
 	parts.BranchRuns, pull.NoPast = withPast(header, parts, record.NoPast)
 	var runs ciRuns
 	err = parallel.Together(

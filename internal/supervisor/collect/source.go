@@ -70,6 +70,7 @@ type Head = graphql.Head
 type Extras struct {
 	// Closes is the issues that GitHub will close with it, and Sidebar those of them that were linked by hand.
 	Closes, Sidebar []graphql.LinkedIssue
+	Known           bool // false if there was no such answer
 	Glance          *Glance
 	// KnowsQueue is set if HasQueue, of its base, and Queued are known.
 	KnowsQueue, HasQueue, Queued bool

@@ -78,7 +78,7 @@ func (d *Decision) followUnknownGate() error {
 
 // revertSoleSuspect leaves a person's merge to people.
 func (d *Decision) revertSoleSuspect(breakage collect.Breakage) error {
-	if d.plan.Unjudged[breakage.Sole] != nil {
+	if _, unjudged := d.plan.Unjudged[breakage.Sole]; unjudged {
 		return nil //nolint:nilerr // That is reported, and the next run comes here again.
 	}
 	record, err := d.record(breakage.Sole)

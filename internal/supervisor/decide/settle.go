@@ -111,17 +111,21 @@ func (d *Decision) settleIssues(j *Judged) error {
 	return err
 }
 
-// closes lists the issues that the body says it closes, and that no commit message denies.
+// closes lists the issues that the body or the sidebar says it closes, and that neither the body nor a commit message denies.
 func closes(pull collect.Pull) []string {
+	texts := []string{pull.Header.Body}
+	for _, commit := range pull.Facts.Commits.Value {
+		texts = append(texts, commit.Message)
+	}
 	var issues []string
-	for _, reference := range rules.ClosingReferences(pull.Header.Body) {
+	for _, reference := range slices.Concat(rules.ClosingReferences(pull.Header.Body), pull.Facts.Sidebar) {
 		// Said beside a denial, a reference does not count.
 		claim := fmt.Sprintf("%s#%d", reference.Repo, reference.Number)
-		denies := func(c rules.Commit) bool {
-			return !slices.Contains(rules.ClosingReferences("Fixes "+claim+".\n\n"+c.Message), reference)
+		denies := func(text string) bool {
+			return !slices.Contains(rules.ClosingReferences("Fixes "+claim+".\n\n"+text), reference)
 		}
-		if !slices.ContainsFunc(pull.Facts.Commits.Value, denies) {
-			issues = append(issues, claim)
+		if !slices.ContainsFunc(texts, denies) {
+			issues = lists.AppendNew(issues, claim)
 		}
 	}
 	return issues

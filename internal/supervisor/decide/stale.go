@@ -51,11 +51,13 @@ func (d *Decision) queueStale() error {
 		if len(holds) > 0 && (e.Signal.State == state.Green || owed) && !d.policy.Observe {
 			d.withdraw(number, &e, holds)
 		}
-		if affected > maxGateRejudged && d.canWait(number, e, holds) {
+		switch {
+		case affected > maxGateRejudged && d.canWait(number, e, holds):
 			holdUnjudged(&e, holds)
-		} else if len(holds) == 0 && e.BeforeGate != nil && !slices.Contains(d.turns.queue, number) && d.plan.Unjudged[number] == nil {
+		case d.plan.Unjudged[number] != nil:
+		case len(holds) == 0 && e.BeforeGate != nil && !slices.Contains(d.turns.queue, number):
 			released = append(released, number)
-		} else if d.plan.Unjudged[number] == nil {
+		default:
 			d.turns.add(number)
 		}
 		d.index.Pulls[number] = e

@@ -12,6 +12,8 @@ type Record struct {
 	Reports *ReportMemory `json:"reports,omitempty"`
 	// NoPast is set if its branch had no run on another commit before it was opened, which spares asking again.
 	NoPast bool `json:"no_past,omitempty"`
+	// Sidebar holds the issues that were linked by hand, for a judgement that cannot ask GraphQL.
+	Sidebar []rules.Reference `json:"sidebar,omitempty"`
 	// Reviewed is set if a person other than its author reviewed it.
 	Reviewed bool `json:"reviewed,omitempty"`
 	// Settled is the digest of the pull request's claim when its end was dealt with.

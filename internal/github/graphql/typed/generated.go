@@ -1875,6 +1875,7 @@ func (v *GitCommitTree) GetOid() string { return v.Oid }
 type Glance struct {
 	Opinions          GlanceOpinionsPullRequestReviewConnection `json:"opinions"`
 	StatusCheckRollup GlanceStatusCheckRollup                   `json:"statusCheckRollup"`
+	Sidebar           GlanceSidebarIssueConnection              `json:"sidebar"`
 	Glanced           GlanceGlancedPullRequestCommitConnection  `json:"glanced"`
 }
 
@@ -1883,6 +1884,9 @@ func (v *Glance) GetOpinions() GlanceOpinionsPullRequestReviewConnection { retur
 
 // GetStatusCheckRollup returns Glance.StatusCheckRollup, and is useful for accessing the field via an interface.
 func (v *Glance) GetStatusCheckRollup() GlanceStatusCheckRollup { return v.StatusCheckRollup }
+
+// GetSidebar returns Glance.Sidebar, and is useful for accessing the field via an interface.
+func (v *Glance) GetSidebar() GlanceSidebarIssueConnection { return v.Sidebar }
 
 // GetGlanced returns Glance.Glanced, and is useful for accessing the field via an interface.
 func (v *Glance) GetGlanced() GlanceGlancedPullRequestCommitConnection { return v.Glanced }
@@ -2035,6 +2039,82 @@ type GlanceOpinionsPullRequestReviewConnectionNodesPullRequestReview struct {
 // GetFullDatabaseId returns GlanceOpinionsPullRequestReviewConnectionNodesPullRequestReview.FullDatabaseId, and is useful for accessing the field via an interface.
 func (v *GlanceOpinionsPullRequestReviewConnectionNodesPullRequestReview) GetFullDatabaseId() json.Number {
 	return v.FullDatabaseId
+}
+
+// GlanceSidebarIssueConnection includes the requested fields of the GraphQL type IssueConnection.
+type GlanceSidebarIssueConnection struct {
+	Nodes []GlanceSidebarIssueConnectionNodesIssue `json:"nodes"`
+}
+
+// GetNodes returns GlanceSidebarIssueConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *GlanceSidebarIssueConnection) GetNodes() []GlanceSidebarIssueConnectionNodesIssue {
+	return v.Nodes
+}
+
+// GlanceSidebarIssueConnectionNodesIssue includes the requested fields of the GraphQL type Issue.
+type GlanceSidebarIssueConnectionNodesIssue struct {
+	LinkedIssue `json:"-"`
+}
+
+// GetNumber returns GlanceSidebarIssueConnectionNodesIssue.Number, and is useful for accessing the field via an interface.
+func (v *GlanceSidebarIssueConnectionNodesIssue) GetNumber() int64 { return v.LinkedIssue.Number }
+
+// GetState returns GlanceSidebarIssueConnectionNodesIssue.State, and is useful for accessing the field via an interface.
+func (v *GlanceSidebarIssueConnectionNodesIssue) GetState() IssueState { return v.LinkedIssue.State }
+
+// GetRepository returns GlanceSidebarIssueConnectionNodesIssue.Repository, and is useful for accessing the field via an interface.
+func (v *GlanceSidebarIssueConnectionNodesIssue) GetRepository() LinkedIssueRepository {
+	return v.LinkedIssue.Repository
+}
+
+func (v *GlanceSidebarIssueConnectionNodesIssue) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*GlanceSidebarIssueConnectionNodesIssue
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.GlanceSidebarIssueConnectionNodesIssue = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.LinkedIssue)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalGlanceSidebarIssueConnectionNodesIssue struct {
+	Number int64 `json:"number"`
+
+	State IssueState `json:"state"`
+
+	Repository LinkedIssueRepository `json:"repository"`
+}
+
+func (v *GlanceSidebarIssueConnectionNodesIssue) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *GlanceSidebarIssueConnectionNodesIssue) __premarshalJSON() (*__premarshalGlanceSidebarIssueConnectionNodesIssue, error) {
+	var retval __premarshalGlanceSidebarIssueConnectionNodesIssue
+
+	retval.Number = v.LinkedIssue.Number
+	retval.State = v.LinkedIssue.State
+	retval.Repository = v.LinkedIssue.Repository
+	return &retval, nil
 }
 
 // GlanceStatusCheckRollup includes the requested fields of the GraphQL type StatusCheckRollup.
@@ -2738,11 +2818,6 @@ func (v *LookRepositoryPullRequest) GetClosingIssuesReferences() WholePullClosin
 	return v.WholePull.ClosingIssuesReferences
 }
 
-// GetSidebar returns LookRepositoryPullRequest.Sidebar, and is useful for accessing the field via an interface.
-func (v *LookRepositoryPullRequest) GetSidebar() WholePullSidebarIssueConnection {
-	return v.WholePull.Sidebar
-}
-
 // GetTimelineItems returns LookRepositoryPullRequest.TimelineItems, and is useful for accessing the field via an interface.
 func (v *LookRepositoryPullRequest) GetTimelineItems() WholePullTimelineItemsPullRequestTimelineItemsConnection {
 	return v.WholePull.TimelineItems
@@ -2815,6 +2890,11 @@ func (v *LookRepositoryPullRequest) GetStatusCheckRollup() GlanceStatusCheckRoll
 	return v.WholePull.Glance.StatusCheckRollup
 }
 
+// GetSidebar returns LookRepositoryPullRequest.Sidebar, and is useful for accessing the field via an interface.
+func (v *LookRepositoryPullRequest) GetSidebar() GlanceSidebarIssueConnection {
+	return v.WholePull.Glance.Sidebar
+}
+
 // GetGlanced returns LookRepositoryPullRequest.Glanced, and is useful for accessing the field via an interface.
 func (v *LookRepositoryPullRequest) GetGlanced() GlanceGlancedPullRequestCommitConnection {
 	return v.WholePull.Glance.Glanced
@@ -2872,8 +2952,6 @@ type __premarshalLookRepositoryPullRequest struct {
 
 	ClosingIssuesReferences WholePullClosingIssuesReferencesIssueConnection `json:"closingIssuesReferences"`
 
-	Sidebar WholePullSidebarIssueConnection `json:"sidebar"`
-
 	TimelineItems WholePullTimelineItemsPullRequestTimelineItemsConnection `json:"timelineItems"`
 
 	Number int64 `json:"number"`
@@ -2914,6 +2992,8 @@ type __premarshalLookRepositoryPullRequest struct {
 
 	StatusCheckRollup GlanceStatusCheckRollup `json:"statusCheckRollup"`
 
+	Sidebar GlanceSidebarIssueConnection `json:"sidebar"`
+
 	Glanced GlanceGlancedPullRequestCommitConnection `json:"glanced"`
 }
 
@@ -2941,7 +3021,6 @@ func (v *LookRepositoryPullRequest) __premarshalJSON() (*__premarshalLookReposit
 	retval.Reviews = v.WholePull.Reviews
 	retval.ReviewThreads = v.WholePull.ReviewThreads
 	retval.ClosingIssuesReferences = v.WholePull.ClosingIssuesReferences
-	retval.Sidebar = v.WholePull.Sidebar
 	retval.TimelineItems = v.WholePull.TimelineItems
 	retval.Number = v.WholePull.Header.Number
 	retval.Title = v.WholePull.Header.Title
@@ -2962,6 +3041,7 @@ func (v *LookRepositoryPullRequest) __premarshalJSON() (*__premarshalLookReposit
 	retval.Labels = v.WholePull.Header.Labels
 	retval.Opinions = v.WholePull.Glance.Opinions
 	retval.StatusCheckRollup = v.WholePull.Glance.StatusCheckRollup
+	retval.Sidebar = v.WholePull.Glance.Sidebar
 	retval.Glanced = v.WholePull.Glance.Glanced
 	return &retval, nil
 }
@@ -4843,6 +4923,11 @@ func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetSt
 	return v.Glance.StatusCheckRollup
 }
 
+// GetSidebar returns SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest.Sidebar, and is useful for accessing the field via an interface.
+func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetSidebar() GlanceSidebarIssueConnection {
+	return v.Glance.Sidebar
+}
+
 // GetGlanced returns SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest.Glanced, and is useful for accessing the field via an interface.
 func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetGlanced() GlanceGlancedPullRequestCommitConnection {
 	return v.Glance.Glanced
@@ -4917,6 +5002,8 @@ type __premarshalSweepRepositoryPullRequestsPullRequestConnectionNodesPullReques
 
 	StatusCheckRollup GlanceStatusCheckRollup `json:"statusCheckRollup"`
 
+	Sidebar GlanceSidebarIssueConnection `json:"sidebar"`
+
 	Glanced GlanceGlancedPullRequestCommitConnection `json:"glanced"`
 }
 
@@ -4950,6 +5037,7 @@ func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) __pre
 	retval.Labels = v.Header.Labels
 	retval.Opinions = v.Glance.Opinions
 	retval.StatusCheckRollup = v.Glance.StatusCheckRollup
+	retval.Sidebar = v.Glance.Sidebar
 	retval.Glanced = v.Glance.Glanced
 	return &retval, nil
 }
@@ -5603,7 +5691,6 @@ type WholePull struct {
 	Reviews                 WholePullReviewsPullRequestReviewConnection              `json:"reviews"`
 	ReviewThreads           WholePullReviewThreadsPullRequestReviewThreadConnection  `json:"reviewThreads"`
 	ClosingIssuesReferences WholePullClosingIssuesReferencesIssueConnection          `json:"closingIssuesReferences"`
-	Sidebar                 WholePullSidebarIssueConnection                          `json:"sidebar"`
 	TimelineItems           WholePullTimelineItemsPullRequestTimelineItemsConnection `json:"timelineItems"`
 }
 
@@ -5649,9 +5736,6 @@ func (v *WholePull) GetReviewThreads() WholePullReviewThreadsPullRequestReviewTh
 func (v *WholePull) GetClosingIssuesReferences() WholePullClosingIssuesReferencesIssueConnection {
 	return v.ClosingIssuesReferences
 }
-
-// GetSidebar returns WholePull.Sidebar, and is useful for accessing the field via an interface.
-func (v *WholePull) GetSidebar() WholePullSidebarIssueConnection { return v.Sidebar }
 
 // GetTimelineItems returns WholePull.TimelineItems, and is useful for accessing the field via an interface.
 func (v *WholePull) GetTimelineItems() WholePullTimelineItemsPullRequestTimelineItemsConnection {
@@ -5715,6 +5799,9 @@ func (v *WholePull) GetOpinions() GlanceOpinionsPullRequestReviewConnection { re
 // GetStatusCheckRollup returns WholePull.StatusCheckRollup, and is useful for accessing the field via an interface.
 func (v *WholePull) GetStatusCheckRollup() GlanceStatusCheckRollup { return v.Glance.StatusCheckRollup }
 
+// GetSidebar returns WholePull.Sidebar, and is useful for accessing the field via an interface.
+func (v *WholePull) GetSidebar() GlanceSidebarIssueConnection { return v.Glance.Sidebar }
+
 // GetGlanced returns WholePull.Glanced, and is useful for accessing the field via an interface.
 func (v *WholePull) GetGlanced() GlanceGlancedPullRequestCommitConnection { return v.Glance.Glanced }
 
@@ -5775,8 +5862,6 @@ type __premarshalWholePull struct {
 
 	ClosingIssuesReferences WholePullClosingIssuesReferencesIssueConnection `json:"closingIssuesReferences"`
 
-	Sidebar WholePullSidebarIssueConnection `json:"sidebar"`
-
 	TimelineItems WholePullTimelineItemsPullRequestTimelineItemsConnection `json:"timelineItems"`
 
 	Number int64 `json:"number"`
@@ -5817,6 +5902,8 @@ type __premarshalWholePull struct {
 
 	StatusCheckRollup GlanceStatusCheckRollup `json:"statusCheckRollup"`
 
+	Sidebar GlanceSidebarIssueConnection `json:"sidebar"`
+
 	Glanced GlanceGlancedPullRequestCommitConnection `json:"glanced"`
 }
 
@@ -5844,7 +5931,6 @@ func (v *WholePull) __premarshalJSON() (*__premarshalWholePull, error) {
 	retval.Reviews = v.Reviews
 	retval.ReviewThreads = v.ReviewThreads
 	retval.ClosingIssuesReferences = v.ClosingIssuesReferences
-	retval.Sidebar = v.Sidebar
 	retval.TimelineItems = v.TimelineItems
 	retval.Number = v.Header.Number
 	retval.Title = v.Header.Title
@@ -5865,6 +5951,7 @@ func (v *WholePull) __premarshalJSON() (*__premarshalWholePull, error) {
 	retval.Labels = v.Header.Labels
 	retval.Opinions = v.Glance.Opinions
 	retval.StatusCheckRollup = v.Glance.StatusCheckRollup
+	retval.Sidebar = v.Glance.Sidebar
 	retval.Glanced = v.Glance.Glanced
 	return &retval, nil
 }
@@ -6583,82 +6670,6 @@ func (v *WholePullReviewsPullRequestReviewConnectionNodesPullRequestReview) __pr
 	retval.AuthorCanPushToRepository = v.Review.AuthorCanPushToRepository
 	retval.Commit = v.Review.Commit
 	retval.Author = v.Review.Author
-	return &retval, nil
-}
-
-// WholePullSidebarIssueConnection includes the requested fields of the GraphQL type IssueConnection.
-type WholePullSidebarIssueConnection struct {
-	Nodes []WholePullSidebarIssueConnectionNodesIssue `json:"nodes"`
-}
-
-// GetNodes returns WholePullSidebarIssueConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *WholePullSidebarIssueConnection) GetNodes() []WholePullSidebarIssueConnectionNodesIssue {
-	return v.Nodes
-}
-
-// WholePullSidebarIssueConnectionNodesIssue includes the requested fields of the GraphQL type Issue.
-type WholePullSidebarIssueConnectionNodesIssue struct {
-	LinkedIssue `json:"-"`
-}
-
-// GetNumber returns WholePullSidebarIssueConnectionNodesIssue.Number, and is useful for accessing the field via an interface.
-func (v *WholePullSidebarIssueConnectionNodesIssue) GetNumber() int64 { return v.LinkedIssue.Number }
-
-// GetState returns WholePullSidebarIssueConnectionNodesIssue.State, and is useful for accessing the field via an interface.
-func (v *WholePullSidebarIssueConnectionNodesIssue) GetState() IssueState { return v.LinkedIssue.State }
-
-// GetRepository returns WholePullSidebarIssueConnectionNodesIssue.Repository, and is useful for accessing the field via an interface.
-func (v *WholePullSidebarIssueConnectionNodesIssue) GetRepository() LinkedIssueRepository {
-	return v.LinkedIssue.Repository
-}
-
-func (v *WholePullSidebarIssueConnectionNodesIssue) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*WholePullSidebarIssueConnectionNodesIssue
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.WholePullSidebarIssueConnectionNodesIssue = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	err = json.Unmarshal(
-		b, &v.LinkedIssue)
-	if err != nil {
-		return err
-	}
-	return nil
-}
-
-type __premarshalWholePullSidebarIssueConnectionNodesIssue struct {
-	Number int64 `json:"number"`
-
-	State IssueState `json:"state"`
-
-	Repository LinkedIssueRepository `json:"repository"`
-}
-
-func (v *WholePullSidebarIssueConnectionNodesIssue) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *WholePullSidebarIssueConnectionNodesIssue) __premarshalJSON() (*__premarshalWholePullSidebarIssueConnectionNodesIssue, error) {
-	var retval __premarshalWholePullSidebarIssueConnectionNodesIssue
-
-	retval.Number = v.LinkedIssue.Number
-	retval.State = v.LinkedIssue.State
-	retval.Repository = v.LinkedIssue.Repository
 	return &retval, nil
 }
 
@@ -7491,11 +7502,6 @@ fragment WholePull on PullRequest {
 			... LinkedIssue
 		}
 	}
-	sidebar: closingIssuesReferences(first: 50, userLinkedOnly: true) {
-		nodes {
-			... LinkedIssue
-		}
-	}
 	timelineItems(first: 100, itemTypes: [LABELED_EVENT,UNLABELED_EVENT,HEAD_REF_FORCE_PUSHED_EVENT]) {
 		pageInfo {
 			hasNextPage
@@ -7632,6 +7638,11 @@ fragment Glance on PullRequest {
 					createdAt
 				}
 			}
+		}
+	}
+	sidebar: closingIssuesReferences(first: 50, userLinkedOnly: true) {
+		nodes {
+			... LinkedIssue
 		}
 	}
 	glanced: commits(last: 1) {
@@ -7857,7 +7868,7 @@ query Sweep ($owner: String!, $name: String!, $after: String) {
 		defaultBranchRef {
 			name
 		}
-		pullRequests(states: [OPEN], first: 49, after: $after) {
+		pullRequests(states: [OPEN], first: 41, after: $after) {
 			pageInfo {
 				hasNextPage
 				endCursor
@@ -7931,6 +7942,11 @@ fragment Glance on PullRequest {
 			}
 		}
 	}
+	sidebar: closingIssuesReferences(first: 50, userLinkedOnly: true) {
+		nodes {
+			... LinkedIssue
+		}
+	}
 	glanced: commits(last: 1) {
 		nodes {
 			commit {
@@ -7941,6 +7957,13 @@ fragment Glance on PullRequest {
 				}
 			}
 		}
+	}
+}
+fragment LinkedIssue on Issue {
+	number
+	state
+	repository {
+		nameWithOwner
 	}
 }
 fragment SuiteRun on CheckSuite {
