@@ -1,12 +1,14 @@
 package supervisor
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/sandbox"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
@@ -127,6 +129,28 @@ func TestNoGreenStandsBehindARedGateWhenABudgetRunsOut(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestRefusedRunsLeaveTheReserveAndTheGreensAlone(t *testing.T) {
+	w := newWorld(t, gated)
+	w.greens(12)
+	w.hub.SetQuota(w.token, 35, time.Hour)
+	w.costs(0, 20, func() {
+		for range 10 {
+			if _, err := w.try(w.clean("").Event("opened")); !errors.As(err, new(*github.RateLimited)) {
+				t.Fatalf("got %v, want the rate limit", err)
+			}
+		}
+	})
+	w.expect(w.pulls[0], state.Green)
+	w.hub.SetQuota(w.token, 20, time.Hour) // Another workflow has spent some.
+	_, _ = w.try(w.clean("").Event("opened"))
+	w.expect(w.pulls[0], state.Pending)
+	w.hub.SetQuota(w.token, 1000, time.Hour)
+	w.sweep()
+	for _, pull := range w.pulls {
+		w.expect(pull, state.Green)
 	}
 }
 

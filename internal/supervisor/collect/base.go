@@ -35,7 +35,7 @@ func BaseOf(pull Pull) Need[Base] {
 		if base.Tip == pull.mergeBase || base.HasQueue || co.policy.Rules.Fresh == rules.FreshNever {
 			return base, nil
 		}
-		if !pull.Extras.KnowsQueue {
+		if !pull.Extras.Known {
 			if base.HasQueue, err = co.hasQueue(ctx, header.Base.Ref); base.HasQueue || err != nil {
 				return base, err
 			}

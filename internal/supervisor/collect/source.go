@@ -69,11 +69,10 @@ type Head = graphql.Head
 // Extras is what GraphQL tells of a pull request besides.
 type Extras struct {
 	// Closes is the issues that GitHub will close with it, and Sidebar those of them that were linked by hand.
-	Closes, Sidebar []graphql.LinkedIssue
-	Known           bool // false if there was no such answer
-	Glance          *Glance
-	// KnowsQueue is set if HasQueue, of its base, and Queued are known.
-	KnowsQueue, HasQueue, Queued bool
+	Closes, Sidebar  []graphql.LinkedIssue
+	Known            bool // false if there was no such answer
+	Glance           *Glance
+	HasQueue, Queued bool // of its base, and of itself
 }
 
 // Glanced is an open pull request as a sweep sees it.

@@ -1,13 +1,25 @@
 package decide
 
 import (
+	"maps"
+	"slices"
+
+	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
+	"github.com/wiggum/wiggum/rules"
 )
 
 // manyPulls is how many known pull requests make the reserve worth a round trip before the first paid request.
 const manyPulls = 10
+
+// Besides a request for each green, the reserve holds what a run may spend before it knows what to withdraw.
+const (
+	toSeeGreens = 15
+	// leeway keeps a judgement that costs more than was thought from costing the greens.
+	leeway = 5
+)
 
 // cost is about how many requests judging one pull request takes, and the part of them that comes after the commit.
 type cost struct{ judging, publishing int }
@@ -39,7 +51,30 @@ func (d *Decision) greens() (count int) {
 
 // spareRequests is what is left once all that has been decided is published, and every green withdrawn.
 func (d *Decision) spareRequests() int {
-	return d.seen.Budget.Remaining - d.cost().publishing*len(d.turns.order) - len(d.restored) - d.greens()
+	spare := d.seen.Budget.Remaining - d.cost().publishing*len(d.turns.order) - len(d.restored)
+	if greens := d.greens(); greens > 0 {
+		return spare - greens - toSeeGreens - leeway
+	}
+	return spare
+}
+
+// keepReserve withdraws every green while that can still be paid for. Runs that must read by REST use up
+// the reserve, as do the repository's other workflows, and after that nothing could take a green back.
+func (d *Decision) keepReserve() error {
+	budget := d.seen.Budget
+	if !budget.Limited || d.policy.Observe || d.greens() == 0 || d.spareRequests()+leeway >= 0 {
+		return nil
+	}
+	spent := []rules.Finding{{Next: rules.Wait, Message: "GitHub's hourly limit is nearly spent. It is judged again once that resets."}}
+	for _, number := range slices.Sorted(maps.Keys(d.index.Pulls)) {
+		if e := d.index.Pulls[number]; e.Signal.State == state.Green {
+			d.withdraw(number, &e, spent)
+			e.Verdict, e.Next, e.Reason = health.Pause, rules.Wait, spent[0].Message
+			d.index.Pulls[number] = e
+			d.leaveUnjudged(number, &github.RateLimited{Reset: budget.Reset})
+		}
+	}
+	return nil
 }
 
 // affordable keeps enough requests in reserve to withdraw every green.

@@ -108,11 +108,13 @@ func New(input Input, files *state.Files, index *state.Index) *Decision {
 		d.logAbandoned,
 		d.amend,
 		d.queueStale, // Greens go first, whatever fails later.
+		d.keepReserve,
 		d.followTargets,
 		d.giveUpWakes,
 		d.judgeQueue,
 		d.glance,
 		d.judgeQueue,
+		d.keepReserve,
 		d.followGate,
 		d.offerTurn,
 		d.tell,

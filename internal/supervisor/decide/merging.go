@@ -133,7 +133,7 @@ func (d *Decision) planMerge(j *Judged, waits turn, about func(*rules.Merging) r
 		return fresh
 	}
 
-	queued := j.Extras.Queued || (attempt.Enqueued && (tried || !j.Extras.KnowsQueue))
+	queued := j.Extras.Queued || (attempt.Enqueued && (tried || !j.Extras.Known))
 	merging.Waits, merging.Stuck, merging.Undispatched = waits.waiting, waits.stuck, waits.undispatched
 	inTurn := fresh
 	if waits.waiting && !queued {

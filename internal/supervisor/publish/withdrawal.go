@@ -50,6 +50,10 @@ func Unjudged(head string) health.Result {
 // WithdrawUnjudged takes back any green of a pull request that has changed and could not be judged
 // again. It goes by GitHub and, where that fails, by the last entry, which may be zero.
 func (p *Publisher) WithdrawUnjudged(ctx context.Context, number int, last state.Entry) error {
+	// Asking REST would drain the reserve, one refused run after another.
+	if head, known := p.Reads.Source().HeadAtHand(number); known && last.Signal.State != state.Green && p.Self.PostedOn(head).State != state.Green {
+		return nil
+	}
 	switch pull, err := p.Repo.Pull(ctx, number); {
 	case err == nil && !pull.IsOpen(), github.IsNotFound(err) && last.Head == "":
 		return nil
