@@ -112,7 +112,7 @@ func deal(t *testing.T, seed uint64, older int) *dealer {
 func (d *dealer) seenBy(mode sandbox.GraphQLMode) string {
 	d.hub.SetGraphQL(mode)
 	d.hub.ResetRequests()
-	_, judged, err := d.supervisor().look(d.Context(), d.pull.Number)
+	_, judged, err := d.supervisor().look(d.Context(), d.pull.Number, false)
 	d.must(err)
 	if (d.points() > 0) != (mode == sandbox.GraphQLServed) {
 		d.Fatalf("%d points were spent in mode %d", d.points(), mode)
