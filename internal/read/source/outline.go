@@ -135,6 +135,6 @@ func statements(lines []CodeLine) iter.Seq[CodeLine] {
 
 func goesOn(statement, next CodeLine, depth int) bool {
 	text, following := strings.TrimSpace(statement.Masked), strings.TrimSpace(next.Masked)
-	opensBlock := strings.HasSuffix(text, "{") && text[0] != '@'
+	opensBlock := strings.HasSuffix(text, "{") && text[0] != '@' || strings.HasSuffix(text, "[") && routePart().MatchString(following)
 	return !opensBlock && (depth > 0 || strings.HasPrefix(following, ".") || strings.HasPrefix(following, "->"))
 }

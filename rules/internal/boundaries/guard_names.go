@@ -29,6 +29,7 @@ var (
 	declaredGuard   = lazy.Pattern(`\b\w+Mixin\b|\b(?:Depends|Security)\([\w.]+`)
 	namedMiddleware = lazy.Pattern(`middleware\(\s*\[?\s*(?:['"][\w:]+['"],\s*)*['"]auth\b`)
 	handlerStart    = lazy.Pattern(`=>|\bfunc(?:tion)?\s*\(`)
+	endsInOptions   = lazy.Pattern(`\}\s*\);?\s*$`)
 	wrapping        = lazy.Pattern(`(\w+)\((?:[^()]*\)\()?([\w.]+)(?:\.as_view\()?[,)]`)
 	// opener matches what exempts something from the guards around it.
 	opener = lazy.Pattern(`\b(?:AllowAnonymous|[pP]ermitAll|AllowAny|login_not_required|allow_unauthenticated_access)\b|^@Public\b` +
@@ -57,7 +58,10 @@ func mayGuard(part *source.Part) []source.CodeLine {
 		if at := handlerStart().FindStringIndex(head.Masked); at != nil && !strings.Contains(head.Masked, "RequireAuthorization") {
 			head.Code, head.Masked = head.Code[:at[0]], head.Masked[:at[0]]
 		}
-		places = append(places, head)
+		// With options and no handler, it is a client's request.
+		if !endsInOptions().MatchString(head.Masked) {
+			places = append(places, head)
+		}
 	} else {
 		for _, declared := range declaredGuard().FindAllString(head.Masked, -1) {
 			places = append(places, source.CodeLine{Number: head.Number, Code: declared, Masked: declared})

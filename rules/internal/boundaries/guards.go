@@ -116,14 +116,14 @@ func byKey(parts []*source.Part) map[string][]*source.Part {
 
 // isGuardedAnew reports whether something on, in or around the part may have taken over from a lost guard.
 func (s survivor) isGuardedAnew() bool {
-	onIt := func(part *source.Part) []source.CodeLine {
-		places := mayGuard(part)
+	inIt := func(part *source.Part) (places []source.CodeLine) {
 		for _, child := range part.Children {
 			places = append(places, mayGuard(child)...)
 		}
 		return places
 	}
-	return s.outerGained || gains(guardLike().MatchString, onIt(s.before), onIt(s.after)) || gains(checkLike().MatchString, s.before.Body, s.after.Body)
+	return s.outerGained || gains(guardLike().MatchString, mayGuard(s.before), mayGuard(s.after)) ||
+		gains(guardLike().MatchString, inIt(s.before), inIt(s.after)) || gains(checkLike().MatchString, s.before.Body, s.after.Body)
 }
 
 // gains reports whether some lines use a kind of name more often than they did.

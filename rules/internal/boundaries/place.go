@@ -21,10 +21,12 @@ type text struct {
 	mentions func(*regexp.Regexp) bool
 }
 
+var inlineTests = lazy.Pattern(`#\[cfg\(test\)\]\s*mod tests \{`)
+
 func (s *search) readText(file, whole string) *text {
 	isScript := slices.Contains([]string{".sh", ".bash", ".ps1"}, path.Ext(file))
 	if path.Ext(file) == ".rs" {
-		whole, _, _ = strings.Cut(whole, "#[cfg(test)]\nmod tests {")
+		whole = inlineTests().Split(whole, 2)[0]
 	}
 	return &text{
 		path: file, lines: source.CodeLines(file, whole), isProgram: s.Paths.IsSource(file) && !isScript,
