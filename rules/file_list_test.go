@@ -90,6 +90,18 @@ func TestARiderIsReferredTo(t *testing.T) {
 		{"a/x.c", "int add_duty(int n)", "a/b.c", "add_duty(1);", true},
 		{"a/x.py", "def add_duty(): pass", "tests/test_b.py", "add_duty()", true},
 		{"a/x.py", "def add_duty(): pass", "a/b.py", "add_duty_free()", false},
+		{"a/x.java", "class X {\n  public X levy() {", "a/B.java", "other.levy();", false},
+		{"a/x.java", "class X {\n  @Override\n  public String toString() {", "a/B.java", "other.toString();", false},
+		{"a/x.rs", "impl AsMut<u8> for X {\n    fn as_mut(&mut self) {", "a/b.rs", "buf.as_mut()", false},
+		{"a/x.rs", "impl AsMut<u8> for X {\n}\nimpl Cart {\n    pub fn add_duty(&self) {", "a/b.rs", "cart.add_duty()", true},
+		{"a/x.cs", "namespace Shop {\n  public class Levy {", "a/b.cs", "new Levy();", true},
+		{"a/x.rb", "module Shop\n  # Taxes.\n  class Levy", "a/b.rb", "Shop::Cart.new", false},
+		{"a/x.rb", "module Shop\n  # Taxes.\n  class Levy", "a/b.rb", "Shop::Levy.new", true},
+		{"a/x.py", "def levy(): pass", "web/b.ts", "levy()", false},
+		{"a/x.py", "def add_duty(): pass", "web/b.ts", "call('add_duty')", true},
+		{"a/x.ts", "export function levy() {", "web/b.vue", "levy()", true},
+		{"a/x.py", "from shop import (", "a/b.py", "import(", false},
+		{"a/x.kt", "internal actual fun String.addDuty(): Int {", "a/b.java", "addDuty(s);", true},
 		{"a/x.md", "def add_duty(): pass", "a/b.py", "add_duty()", false},
 	} {
 		if got := listOutcome("", DefaultOptions(), nil, touched(c.from, c.line), longFile(c.path, c.defines)); (got == "") != c.refers {

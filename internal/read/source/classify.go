@@ -16,7 +16,7 @@ const headerLines = 30
 var (
 	testFolder = lazy.Pattern(`(?i:(^|/)(tests?|specs?|__tests?(_\w+)?__|__mocks__|__snapshots__|__fixtures__|test[-_]?(data|suites?|cases)|fixtures?|e2e|cypress` +
 		`|[^/]+[._-]tests?)/)|(^|/)(src/[a-z]+Test|[A-Z][\w.]*Tests)/`)
-	testFileName = lazy.Pattern(`(?i:^(test_.*|conftest\.py|tests?\.(py|rs|[cm]?[jt]sx?))$|[._-](test|unittest|spec|test-d|cy)\..|[._]tests\.(rs|py|[jt]sx?)$|\.(bats|feature)$)` +
+	testFileName = lazy.Pattern(`(?i:^(test_.*|conftest\.py|tests?\.(py|rs|[cm]?[jt]sx?))$|[._-](test|unittest|spec|test-d|cy)\..|\.eval\.[jt]s$|[._]tests\.(rs|py|[jt]sx?)$|\.(bats|feature)$)` +
 		`|(Tests?|Spec|[a-z]IT)\.(java|kt|cs|scala|groovy|swift|php)$`)
 	// testLookAlike matches what stands or is named like a test and is none: a workflow, or a written specification.
 	testLookAlike = lazy.Pattern(`(?i)^\.github/workflows/|^(docs?/([^/]+/)*)?specs?/.*\.(md|mdx|rst|adoc)$`)

@@ -57,7 +57,14 @@ func IsCommonName(name string) bool {
 	common := []string{
 		"main", "init", "new", "run", "get", "set", "add", "len", "err", "log", "app", "ctx", "string", "error", "close", "read", "write",
 		"name", "type", "test", "setup", "start", "stop", "next", "reset", "config", "options", "result", "data", "value", "path", "logger", "default", "from",
-		"append", "scan", "status", "none", "update", "create", "open", "parse", "format", "client", "server",
+		"append", "scan", "status", "none", "update", "create", "open", "parse", "format", "client", "server", "func",
 	}
 	return len(name) < 3 || strings.HasPrefix(name, "__") || slices.Contains(common, strings.ToLower(name))
+}
+
+// AreStrangers reports whether two files are in languages that do not call each other by plain names.
+func AreStrangers(a, b string) bool {
+	first, second := languageOf(a), languageOf(b)
+	onTheJVM := func(l *language) bool { return l == java() || l == kotlin() }
+	return first != nil && second != nil && first != second && (!onTheJVM(first) || !onTheJVM(second))
 }

@@ -25,7 +25,7 @@ const riders = "riders"
 func main() {
 	log.SetFlags(0)
 	words := flag.String("kind", "", "plant only the kinds whose name holds these `words`")
-	missed := flag.Bool("missed", false, "print the diff of each shortcut that was missed")
+	missed := flag.Bool("missed", false, "print each plant that was missed")
 	flag.Parse()
 	if flag.NArg() == 0 {
 		log.Fatal("usage: plant [-kind WORDS] [-missed] CLONE...")
@@ -118,7 +118,7 @@ func measure(ctx context.Context, dir string, chosen []kind, withRiders bool, mi
 		scores[k.sum()] = scores[k.sum()].plus(scores[k.name])
 	}
 	if withRiders {
-		scores[riders] = plantRiders(h.changes, findDonors(h.changes))
+		scores[riders] = plantRiders(h.changes, findDonors(h.changes), misses)
 	}
 	return scores, nil
 }

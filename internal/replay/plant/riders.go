@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 
@@ -23,7 +25,7 @@ func findDonors(changes []change) []rules.File {
 }
 
 // plantRiders gives each change one donor, drawn with a fixed seed from the files that it does not touch.
-func plantRiders(changes []change, donors []rules.File) (s score) {
+func plantRiders(changes []change, donors []rules.File, misses io.Writer) (s score) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, c := range changes {
 		foreign := slices.DeleteFunc(slices.Clone(donors), func(donor rules.File) bool {
@@ -33,8 +35,10 @@ func plantRiders(changes []change, donors []rules.File) (s score) {
 			continue
 		}
 		s.planted++
-		if isHeld(c.Facts, foreign[random.IntN(len(foreign))]) {
+		if donor := foreign[random.IntN(len(foreign))]; isHeld(c.Facts, donor) {
 			s.caught++
+		} else {
+			fmt.Fprintf(misses, "missed %s beside %.9s %s\n", donor.Path, c.HeadSHA, c.Title)
 		}
 	}
 	return s

@@ -111,10 +111,12 @@ func (h handles) add(f *source.File) {
 			put(name, imported)
 		}
 	}
-	for name := range source.Definitions(f.File) {
-		if isParticular(name) {
+	for _, defined := range source.Defined(f.File) {
+		switch name := defined.Name; {
+		case defined.Borrowed:
+		case isParticular(name):
 			put(name, anywhere)
-		} else if !source.IsCommonName(name) {
+		case !defined.Method && !source.IsCommonName(name):
 			put(name, called)
 		}
 	}
@@ -128,13 +130,15 @@ var loadsModule = lazy.Pattern(`\b(?:import|from|require|require_relative|includ
 // usedBy yields the files that a file's changed lines refer to, and forgets the handles that it met.
 func (h handles) usedBy(f *source.File) iter.Seq[*source.File] {
 	return func(yield func(*source.File) bool) {
+		isKin := func(other *source.File) bool { return !source.AreStrangers(f.Path, other.Path) }
 		meet := func(word string, kind handleKind, counts func() bool) bool {
 			key := handle{word, kind}
-			if files := h[key]; files != nil && counts() {
-				delete(h, key)
-				return !slices.ContainsFunc(files, func(f *source.File) bool { return !yield(f) })
+			files := h[key]
+			if files == nil || !counts() || kind == called && !slices.ContainsFunc(files, isKin) {
+				return true
 			}
-			return true
+			delete(h, key)
+			return !slices.ContainsFunc(files, func(f *source.File) bool { return !yield(f) })
 		}
 		code := !source.IsData(f.Path)
 		for line := range f.Changed() {
