@@ -116,7 +116,7 @@ func (c *creation) guarded(next http.HandlerFunc) http.HandlerFunc {
 // view is what the page shows: the offer, the App, or a fault.
 type view struct {
 	Manifest    manifest
-	Permissions []permission
+	Permissions []Permission
 	Form, JSON  string
 	Created     Created
 	Fault       error

@@ -4,14 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/wiggum/wiggum/internal/github"
 )
 
-// permission is one that the App asks for, with the reason that its page gives.
-type permission struct{ Name, Level, Why string }
+// Permission is one that the App asks for, with the reason that its page gives.
+type Permission struct{ Name, Level, Why string }
 
-var permissions = []permission{
+var permissions = []Permission{
 	{"actions", "write", "runs, logs and test reports, and starting the workflow that wakes an agent"},
 	{"checks", "write", "the wiggum check, and reading the others"},
 	{"contents", "write", "the policy, diffs, the wiggum-state branch, and merging"},
@@ -26,6 +29,14 @@ var permissions = []permission{
 var events = []string{
 	"check_run", "check_suite", "issue_comment", "merge_group", "pull_request", "pull_request_review", "pull_request_review_thread",
 	"push", "status", "workflow_run",
+}
+
+// Lacks returns what a new App would ask for, and one with these grants has not.
+func Lacks(has github.Grants) (unheard []string, denied []Permission) {
+	return slices.DeleteFunc(slices.Clone(events), func(event string) bool { return slices.Contains(has.Events, event) }),
+		slices.DeleteFunc(slices.Clone(permissions), func(p Permission) bool {
+			return has.Permissions[p.Name] == p.Level || has.Permissions[p.Name] == "write"
+		})
 }
 
 // manifest is GitHub's form for registering an App.

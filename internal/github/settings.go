@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -95,4 +96,19 @@ func (r *Repo) FolderAt(ctx context.Context, ref, folder string) ([]string, erro
 // LatestPulls returns up to a hundred pull requests, open or closed, newest first.
 func (r *Repo) LatestPulls(ctx context.Context) ([]Pull, error) {
 	return r.pullPage(ctx, gh.PullRequestListOptions{State: "all", ListOptions: firstPage})
+}
+
+// Grants is what an App has asked for: the events that it hears, and a level for each permission.
+type Grants struct {
+	Events      []string          `json:"events"`
+	Permissions map[string]string `json:"permissions"`
+}
+
+// AppOfCheckRun returns the grants of the App that made a check run.
+func (r *Repo) AppOfCheckRun(ctx context.Context, id int64) (Grants, error) {
+	var check struct { // go-github has a field for each permission, and no way to ask by name.
+		App Grants `json:"app"`
+	}
+	err := r.read(ctx, fmt.Sprint("check-runs/", id), &check)
+	return check.App, err
 }

@@ -53,7 +53,7 @@ type patient struct {
 
 	pulls     func() ([]github.Pull, error)
 	checks    func() (seenChecks, error)
-	workflows func() ([]workflow, error)
+	workflows func() (workflows, error)
 }
 
 // chart collects the observations of one examination.
@@ -88,7 +88,7 @@ func Examine(ctx context.Context, repo *github.Repo, now time.Time) (Diagnosis, 
 	p := &patient{repo: repo, supervisor: judge, now: now, access: access, loaded: loaded, policy: loaded.Policy}
 	p.pulls = sync.OnceValues(func() ([]github.Pull, error) { return repo.LatestPulls(ctx) })
 	p.checks = sync.OnceValues(func() (seenChecks, error) { return p.readChecks(ctx) })
-	p.workflows = sync.OnceValues(func() ([]workflow, error) { return p.readWorkflows(ctx) })
+	p.workflows = sync.OnceValues(func() (workflows, error) { return p.readWorkflows(ctx) })
 
 	examinations := []struct {
 		name string
@@ -98,6 +98,8 @@ func Examine(ctx context.Context, repo *github.Repo, now time.Time) (Diagnosis, 
 		{"checks", p.examineRequiredChecks},
 		{"gate", p.examineGate},
 		{"verdicts", p.examineVerdicts},
+		{"events", p.examineEvents},
+		{"merging", p.examineMerging},
 		{"required", p.examineProtection},
 		{"state", p.examineState},
 		{"reports", p.examineReports},

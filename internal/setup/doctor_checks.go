@@ -24,6 +24,8 @@ const (
 type seenChecks struct {
 	pulls int
 	ran   map[string]bool // by name; false for one that was skipped each time
+	// byApp is the id of the latest check run of wiggum's App, or zero.
+	byApp int64
 }
 
 func (p *patient) readChecks(ctx context.Context) (seenChecks, error) {
@@ -47,6 +49,9 @@ func (p *patient) readChecks(ctx context.Context) (seenChecks, error) {
 		}
 		for _, run := range runs {
 			seen.ran[run.Name] = seen.ran[run.Name] || rules.Conclusion(run.Conclusion) != rules.NotRun
+			if run.Name == ownCheck && run.App.Slug != "github-actions" {
+				seen.byApp = max(seen.byApp, run.ID)
+			}
 		}
 		for _, status := range statuses {
 			seen.ran[status.Context] = true
@@ -117,7 +122,7 @@ func (p *patient) examineRequiredChecks(_ context.Context, c *chart) error {
 
 func (p *patient) examineGate(ctx context.Context, c *chart) error {
 	if len(p.policy.Gate.Checks) == 0 {
-		c.add(Noted, "Name your test jobs under `gate.checks`.", "The gate names no check, so pull requests merge onto a broken %s too.", p.branch())
+		c.add(Noted, "Name your test jobs under `gate.checks`.", "The gate names no check, so it holds no test, and pull requests merge onto a broken %s too.", p.branch())
 		return nil
 	}
 	items, err := p.supervisor.Gate(ctx, p.policy.Gate.Checks)
@@ -133,7 +138,23 @@ func (p *patient) examineGate(ctx context.Context, c *chart) error {
 			c.add(Noted, "Mend it in a pull request labelled `repair`.", "The gate's check %s exists, and is red now.", rules.Code(item.Name))
 		}
 	}
+	if err := p.examineGateTests(c); err != nil {
+		return err
+	}
 	c.otherwise("Each of the gate's checks has a result on %s.", p.branch())
+	return nil
+}
+
+func (p *patient) examineGateTests(c *chart) error {
+	all, err := p.workflows()
+	if err != nil || slices.ContainsFunc(p.policy.Gate.Checks, all.mayTest) {
+		return err
+	}
+	if tests := testsOnBranch(all.jobs()); len(tests) > 0 {
+		c.add(Problem, fmt.Sprintf("Add %s under `gate.checks`.", codes(tests)), "The gate holds no test, so it stays green while the tests fail on %s.", p.branch())
+	} else {
+		c.add(Noted, "Run your tests on a push to that branch, and name them under `gate.checks`.", "The gate holds no job that can be seen to test %s.", p.branch())
+	}
 	return nil
 }
 
@@ -142,6 +163,9 @@ func (p *patient) examineProtection(ctx context.Context, c *chart) error {
 	switch {
 	case slices.Contains(protection.RequiredChecks, ownCheck):
 		c.add(Sound, "", "The `wiggum` check is required on %s.", p.branch())
+	case github.NeedsPaidPlan(err):
+		c.add(Noted, "Merge only through wiggum, which merges on PROCEED alone; or make the repository public, or change plan.",
+			"A private repository on the free plan has no required checks, so a red verdict stops no merge by hand.")
 	case err != nil:
 		return err
 	default:

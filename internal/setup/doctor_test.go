@@ -31,7 +31,7 @@ func newClinic(t *testing.T) *clinic {
 	hub, err := sandbox.Start()
 	must(t, err)
 	t.Cleanup(hub.Close)
-	const ci = "name: CI\non: [push, pull_request]\njobs: {unit: {}}"
+	const ci = "name: CI\non: [push, pull_request, workflow_dispatch]\njobs: {unit: {steps: [{run: pytest}]}, style: {}}"
 	root := tree(t, map[string]string{workflowsDir + "/ci.yml": ci})
 	_, err = Init(InitOptions{Root: root, Branch: "main", Action: "acme/wiggum@v1"})
 	must(t, err)
@@ -95,6 +95,39 @@ func TestEachFaultIsFoundAlone(t *testing.T) {
 		{"checks", Unseen, "may not have touched", policy("required_checks: [{name: e2e, paths: [web/]}]")},
 		{"gate", Problem, "`units` has no result", policy("gate: {checks: [units]}")},
 		{"gate", Noted, "red now", func(c *clinic) { c.put("a.txt", "a"); c.Run("main", sandbox.Fail("unit")) }},
+		{"gate", Problem, "Add `unit` under `gate.checks`", func(c *clinic) {
+			c.put("amygdala.yml", "gate: {checks: [style]}")
+			c.Run("main", sandbox.Pass("style"))
+		}},
+		{"events", Noted, "`pull_request_review`", workflow("  pull_request_review:", "  fork:")},
+		{"events", Noted, "`status`", workflow("  status:", "  fork:")},
+		{"events", Noted, "`actions: write`", workflow("actions: write", "actions: read")},
+		{"events", Noted, "Cloud agent", func(c *clinic) { c.OpenPull(sandbox.PullSpec{Title: "Tidy", Author: "Copilot"}) }},
+		{"events", Problem, "`merge_group`", func(c *clinic) { workflow("  merge_group:", "  fork:")(c); c.UseMergeQueue("main") }},
+		{"events", Noted, "`workflows: write`", func(c *clinic) {
+			c.Commit("main", "Use the App", sandbox.Files{ownWorkflow: sandbox.Deleted})
+			app := c.hub.NewApp("wiggum")
+			c.token = app.Install(c.Repo).Token()
+			_, err := c.connect(t).CreateCheckRun(t.Context(), github.CheckReport{
+				Name: "wiggum", HeadSHA: c.Head("claude/round"), Status: "in_progress", Output: github.CheckOutput{Title: "Waiting", Summary: "For CI."},
+			})
+			must(t, err)
+			c.hub.ResetRequests()
+		}},
+		{"merging", Problem, "`Deploy` will not run", func(c *clinic) {
+			c.put("amygdala.yml", soundPolicy+"merge: {auto: true}")
+			c.put(workflowsDir+"/ship.yml", "name: Deploy\non: {push: {branches: main}}\njobs: {ship: {}}")
+		}},
+		{"merging", Problem, "`workflow_dispatch` trigger", func(c *clinic) {
+			c.put("amygdala.yml", soundPolicy+"merge: {auto: true}")
+			c.put(workflowsDir+"/ci.yml", "name: CI\non: push\njobs: {unit: {steps: [{run: pytest}]}}")
+		}},
+		{"merging", Problem, "`merge.update`", policy(soundPolicy + "merge: {auto: true, update: true}")},
+		{"merging", Sound, "can start each", policy(soundPolicy + "merge: {auto: true}")},
+		{"required", Noted, "free plan", func(c *clinic) {
+			c.Protect("main")
+			c.hub.Inject(sandbox.Fault{Path: "/rules/branches", Times: sandbox.Always, Status: http.StatusForbidden, Message: "Upgrade to GitHub Pro to enable this feature."})
+		}},
 		{"verdicts", Noted, "when `CI` ends", workflow("workflows: [CI]", "workflows: [Old]")},
 		{"verdicts", Problem, "no `wiggum` check", func(c *clinic) {
 			for range pullsSampled {

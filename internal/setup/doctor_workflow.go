@@ -5,31 +5,31 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/ledger"
+	"github.com/wiggum/wiggum/internal/read/workflow"
 	"github.com/wiggum/wiggum/rules"
 )
 
 // readWorkflows reads the default branch's workflows. One that cannot be read matters only if wiggum's own is not found.
-func (p *patient) readWorkflows(ctx context.Context) ([]workflow, error) {
+func (p *patient) readWorkflows(ctx context.Context) (workflows, error) {
 	const limit = 1 << 20
 	paths, err := p.repo.Folder(ctx, workflowsDir)
-	workflows, unread := readWorkflows(paths, func(path string) ([]byte, error) { return p.repo.File(ctx, "", path, limit) })
-	if len(unread) > 0 && !slices.ContainsFunc(workflows, workflow.judges) {
-		return nil, errors.New(strings.TrimSuffix(unread[0], "."))
+	all := readWorkflows(p.repo.FullName(), p.access.DefaultBranch, paths, func(path string) ([]byte, error) { return p.repo.File(ctx, "", path, limit) })
+	if _, found := all.own(); len(all.unread) > 0 && !found {
+		return all, errors.New(all.unread[0])
 	}
-	return workflows, err
+	return all, err
 }
 
 // ownWorkflow returns the workflow that runs wiggum, or nil.
-func (p *patient) ownWorkflow() (*workflow, error) {
-	workflows, err := p.workflows()
-	if i := slices.IndexFunc(workflows, workflow.judges); i >= 0 {
-		return &workflows[i], nil
+func (p *patient) ownWorkflow() (*workflow.File, error) {
+	all, err := p.workflows()
+	if own, found := all.own(); found {
+		return &own, nil
 	}
 	return nil, err
 }
@@ -48,16 +48,16 @@ func (p *patient) examineVerdicts(_ context.Context, c *chart) error {
 		c.add(Problem, "Run `wiggum init` and merge the workflow, or install the App.",
 			"No workflow on %s runs wiggum, and no recent pull request has its check.", p.branch())
 	case seen.pulls == 0:
-		c.add(Unseen, "Open one, and run this again.", "%s runs wiggum, but there is no pull request yet to judge.", own.path)
+		c.add(Unseen, "Open one, and run this again.", "%s runs wiggum, but there is no pull request yet to judge.", own.Path)
 	default:
-		c.add(Problem, fmt.Sprintf("Start %s by hand, and read its log.", own.path), "There is no `wiggum` check on %s.", seen.sample())
+		c.add(Problem, fmt.Sprintf("Start %s by hand, and read its log.", own.Path), "There is no `wiggum` check on %s.", seen.sample())
 	}
 	if own == nil {
 		return err
 	}
-	workflows, err := p.workflows()
-	if unheard := unheard(*own, ciAmong(workflows)); len(unheard) > 0 {
-		c.add(Noted, fmt.Sprintf("Name it under `workflow_run` in %s.", own.path),
+	all, err := p.workflows()
+	if unheard := all.unheard(*own); len(unheard) > 0 {
+		c.add(Noted, fmt.Sprintf("Name it under `workflow_run` in %s.", own.Path),
 			"wiggum does not hear when %s ends, so a verdict may wait for the next sweep.", codes(unheard))
 	}
 	return err
@@ -97,11 +97,8 @@ func (p *patient) examineState(ctx context.Context, c *chart) error {
 }
 
 // examineStateRules looks for a ruleset that shuts the Action out. An App or another token may be allowed to bypass it.
-func (p *patient) examineStateRules(ctx context.Context, c *chart, own *workflow) error {
-	if own == nil {
-		return nil
-	}
-	if _, ownToken, _ := own.judge(); ownToken {
+func (p *patient) examineStateRules(ctx context.Context, c *chart, own *workflow.File) error {
+	if own == nil || hasOwnToken(*own) {
 		return nil
 	}
 	protection, err := p.repo.Protection(ctx, ledger.BranchName)
@@ -109,36 +106,36 @@ func (p *patient) examineStateRules(ctx context.Context, c *chart, own *workflow
 		c.add(Problem, "Leave that branch out of the rule, or use the App, which a ruleset can exempt.",
 			"A branch rule keeps the workflow's token from writing to `%s`.", ledger.BranchName)
 	}
-	// A plan without rulesets answers 403.
-	if github.HasStatus(err, http.StatusForbidden) {
-		c.add(Noted, "", "The rulesets on `%s` could not be seen: %v.", ledger.BranchName, err)
+	if github.NeedsPaidPlan(err) { // It has no rules, then.
 		return nil
 	}
 	return err
 }
 
-func examinePermissions(c *chart, own workflow) {
-	job, ownToken, _ := own.judge()
-	granted := job.Permissions
-	if granted == nil {
-		granted = own.Permissions
-	}
-	if ownToken {
-		c.add(Noted, "", "%s gives wiggum a token of its own, whose rights cannot be seen from here.", own.path)
+func examinePermissions(c *chart, own workflow.File) {
+	granted := permissionsOf(own)
+	if hasOwnToken(own) {
+		c.add(Noted, "", "%s gives wiggum a token of its own, whose rights cannot be seen from here.", own.Path)
 		return
 	}
 	if granted == nil {
-		c.add(Noted, "Give it the `permissions` that `wiggum init` writes.", "%s sets no permissions, so its token has the default ones, which cannot be seen from here.", own.path)
+		c.add(Noted, "Give it the `permissions` that `wiggum init` writes.", "%s sets no permissions, so its token has the default ones, which cannot be seen from here.", own.Path)
 		return
 	}
 	var lacking []string
 	for _, need := range []string{"actions: read", "checks: read", "contents: write", "issues: write", "pull-requests: write", "statuses: write"} {
-		scope, level, _ := strings.Cut(need, ": ")
-		if has := cmp.Or(granted[scope], granted[""]); has != level && has != "write" {
+		if !grants(granted, need) {
 			lacking = append(lacking, need)
 		}
 	}
 	if len(lacking) > 0 {
-		c.add(Problem, fmt.Sprintf("Add %s under its `permissions`.", codes(lacking)), "The token of %s cannot do all that wiggum must.", rules.Code(own.path))
+		c.add(Problem, fmt.Sprintf("Add %s under its `permissions`.", codes(lacking)), "The token of %s cannot do all that wiggum must.", rules.Code(own.Path))
 	}
+}
+
+// grants takes a need as a workflow spells it, such as "actions: read".
+func grants(granted workflow.Permissions, need string) bool {
+	scope, level, _ := strings.Cut(need, ": ")
+	has := cmp.Or(granted[scope], granted[""])
+	return has == level || has == "write"
 }

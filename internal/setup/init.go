@@ -52,18 +52,19 @@ func Init(options InitOptions) (Initialised, error) {
 	if err := checkAction(options.Action); err != nil {
 		return Initialised{}, err
 	}
-	tree := os.DirFS(options.Root)
-	paths, err := fs.Glob(tree, workflowsDir+"/*")
+	workflows, err := localWorkflows(options.Root, options.Repo, options.Branch)
 	if err != nil {
 		return Initialised{}, err
 	}
-	workflows, notes := readWorkflows(paths, func(path string) ([]byte, error) { return fs.ReadFile(tree, path) })
-	i := &initialiser{options, Initialised{Written: []string{}, Kept: []string{}, Notes: append([]string{}, notes...)}}
-	ci := ciAmong(workflows)
-	if err := i.policy(ci); err != nil {
+	i := &initialiser{options, Initialised{Written: []string{}, Kept: []string{}, Notes: []string{}}}
+	for _, why := range workflows.unread {
+		i.note("%s.", why)
+	}
+	names := namesOf(workflows.jobs())
+	if err := i.policy(names, len(workflows.ci()) > 0); err != nil {
 		return i.Initialised, err
 	}
-	err = errors.Join(i.workflow(workflows, ci), i.template(), i.agents())
+	err = errors.Join(i.workflow(workflows, names.Gate), i.template(), i.agents())
 	i.advise()
 	return i.Initialised, err
 }
@@ -72,7 +73,7 @@ func (i *initialiser) note(format string, args ...any) {
 	i.Notes = append(i.Notes, fmt.Sprintf(format, args...))
 }
 
-func (i *initialiser) policy(ci []workflow) error {
+func (i *initialiser) policy(names checkNames, hasCI bool) error {
 	if i.keep(policyfile.Paths()...) {
 		return nil
 	}
@@ -83,21 +84,25 @@ func (i *initialiser) policy(ci []workflow) error {
 	data := struct {
 		checkNames
 		Maintainers []string
-	}{namesOf(ci, i.Branch), strings.Fields(owner)}
+	}{names, strings.Fields(owner)}
 	if owner != "" {
 		i.note("The maintainer is %s. If that is an organisation, list people in its place.", rules.Code(owner))
 	}
-	if len(ci) == 0 {
+	switch {
+	case !hasCI:
 		i.note("No workflow here tests pull requests. Unless other CI reports to GitHub, add one: with no check at all, nothing gets PROCEED.")
+	case !names.GateTested:
+		i.note("No job that tests is sure to run on a push to %s, so the gate holds no test, and would stay green on a broken branch. "+
+			"Run your tests there, and name them under `gate.checks`.", rules.Code(i.Branch))
 	}
 	return create(i, policyfile.Paths()[0], "amygdala.yml", data)
 }
 
-func (i *initialiser) workflow(all, ci []workflow) error {
-	if own := slices.IndexFunc(all, workflow.judges); own >= 0 {
-		i.Kept = append(i.Kept, all[own].path)
-		if unheard := unheard(all[own], ci); len(unheard) > 0 {
-			i.note("Add %s under `workflow_run` in %s, so that wiggum judges as soon as CI ends.", codes(unheard), all[own].path)
+func (i *initialiser) workflow(all workflows, gate []string) error {
+	if own, found := all.own(); found {
+		i.Kept = append(i.Kept, own.Path)
+		if unheard := all.unheard(own); len(unheard) > 0 {
+			i.note("Add %s under `workflow_run` in %s, so that wiggum judges as soon as CI ends.", codes(unheard), own.Path)
 		}
 		return nil
 	}
@@ -112,28 +117,31 @@ func (i *initialiser) workflow(all, ci []workflow) error {
 		Action, RunsOn, Schedule string
 		Branches, CI             []string
 	}{i.Action, cmp.Or(i.RunsOn, cheapestRunner(i.Action)), schedule, []string{literalPattern(i.Branch)}, nil}
-	for _, w := range ci {
-		data.CI = appendNew(data.CI, literalPattern(w.title()))
+	for _, f := range all.ci() {
+		data.CI = appendNew(data.CI, literalPattern(f.Title()))
 	}
 	i.note("The workflow sweeps every hour: about %d runner minutes a month, and a minute for each event. "+
 		"Public repositories are not charged for them.", sweepsInMonth)
+	i.noteLimits(all.afterMerge(gate))
 	return create(i, ownWorkflow, "wiggum.yml", data)
+}
+
+// noteLimits tells what the workflow's token cannot do here.
+func (i *initialiser) noteLimits(after afterMerge) {
+	if len(after.silent) > 0 {
+		i.note("A merge by the workflow's token starts no workflow, so %s will not run when wiggum merges. %s", codes(after.silent), useAppToken)
+	}
+	if len(after.undispatchable) > 0 {
+		i.note("Before you let wiggum merge, add a `workflow_dispatch` trigger to %s, so that it can start the gate afterwards.", codes(after.undispatchable))
+	}
+	if exists(i.Root, ".github/copilot-instructions.md") || exists(i.Root, workflowsDir+"/copilot-setup-steps.yml") {
+		i.note("On Copilot's pull requests, wiggum's own run waits for a writer's approval. %s", copilotSetting)
+	}
 }
 
 // literalPattern escapes what a workflow's filters would take for a pattern.
 func literalPattern(name string) string {
 	return regexp.MustCompile(`[*+?\[\]]|^!`).ReplaceAllString(name, `\$0`)
-}
-
-// unheard names the CI workflows whose end does not start wiggum's own.
-func unheard(own workflow, ci []workflow) []string {
-	var names []string
-	for _, w := range ci {
-		if !selects(own.On["workflow_run"].Workflows, w.title()) {
-			names = appendNew(names, w.title())
-		}
-	}
-	return names
 }
 
 func (i *initialiser) template() error {
@@ -186,6 +194,9 @@ func (i *initialiser) advise() {
 	i.Next = append(i.Next, "Run `wiggum replay` to see what it would have held in your history.")
 	if len(i.Written) > 0 {
 		i.Next = append(i.Next, fmt.Sprintf("Read the new files, and merge them into %s. While `mode` is `observe`, wiggum only comments.", rules.Code(i.Branch)))
+	}
+	if slices.Contains(i.Written, ownWorkflow) {
+		i.Next = append(i.Next, "Do not wait for wiggum on that pull request: until the files are merged, it hears of no CI and has no policy.")
 	}
 	i.Next = append(i.Next, "When you trust its verdicts, set `mode: enforce` and make `wiggum` a required check.",
 		"Run `wiggum doctor` to see that each check can go red.")

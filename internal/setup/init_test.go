@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/wiggum/wiggum/internal/config"
+	"github.com/wiggum/wiggum/internal/read/workflow"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -41,41 +43,92 @@ func contents(t *testing.T, root, name string) string {
 	return string(data)
 }
 
-func parsed(t *testing.T, text string) workflow {
+// parsed reads the texts as the workflows 0.yml, 1.yml and so on.
+func parsed(t *testing.T, texts ...string) workflows {
 	t.Helper()
-	workflows, notes := readWorkflows([]string{"ci.yml"}, func(string) ([]byte, error) { return []byte(text), nil })
-	if len(workflows) != 1 {
-		t.Fatal(notes)
+	files := map[string]string{}
+	for i, text := range texts {
+		files[fmt.Sprintf("%s/%d.yml", workflowsDir, i)] = text
 	}
-	return workflows[0]
+	all, err := localWorkflows(tree(t, files), "acme/shop", "main")
+	if must(t, err); len(all.unread) > 0 {
+		t.Fatal(all.unread)
+	}
+	return all
 }
 
-func TestOnlyJobsThatAlwaysRunAreRequired(t *testing.T) {
-	const test = "\njobs: {test: {}}"
-	for text, want := range map[string]struct{ required, gate string }{
-		"on: pull_request" + test:               {"test", ""},
-		"\uFEFFon: [push, pull_request]" + test: {"test", "test"},
-		"on: push" + test:                       {"test", "test"},
-
-		"on: {push: {branches: ['**', '!main']}, pull_request: }" + test:       {"test", ""},
-		"on: {push: {tags: v*}, pull_request: {branches: main}}" + test:        {"test", ""},
-		"on: {push: {branches: [main]}, schedule: [{cron: x}]}" + test:         {},
-		"on: {pull_request: {paths-ignore: ['**.md']}}" + test:                 {},
-		"on: {pull_request: {types: [closed]}}" + test:                         {},
-		"on: {pull_request: {branches: [release/*]}}" + test:                   {},
-		"on: pull_request\njobs: {a: {if: x}, b: {needs: a}, c: {needs: c}}":   {},
-		"on: pull_request\njobs: {a: {continue-on-error: true}, b: {uses: x}}": {},
-		"on: pull_request\njobs: {a: {name: '${{ matrix.name }}'}}":            {},
-
-		"on: pull_request\njobs: {a: {if: x}, all: {needs: [a], if: '${{ always() }}'}}":    {"all", ""},
-		"on: push\njobs: {a: {name: 'Unit [fast]', strategy: {matrix: {go: [1]}}}}":         {`Unit \[fast\] (*)`, ""},
-		"on: push\njobs: {a: {name: 'on ${{ matrix.os }}', strategy: {matrix: {os: [a]}}}}": {"on *", ""},
+func TestWhichJobsAreRequiredAndInTheGate(t *testing.T) {
+	const (
+		test   = "\njobs: {test: {}}"
+		both   = "on: [push, pull_request]\njobs: "
+		called = "on: workflow_call\njobs: {unit: {steps: [{run: pytest}]}}"
+	)
+	for _, c := range []struct{ text, required, gate string }{
+		{"on: pull_request" + test, "test", ""},
+		{"\uFEFFon: [push, pull_request]" + test, "test", "test"},
+		{"# Ren\xe9\non: push" + test, "test", "test"},
+		{"on: {push: {branches: ['**', '!main']}, pull_request: }" + test, "test", ""},
+		{"on: {push: {tags: v*}, pull_request: {branches: main}}" + test, "test", ""},
+		{"on: {push: {branches: [main]}, schedule: [{cron: x}]}" + test, "", "test"},
+		{"on: {pull_request: {paths-ignore: ['**.md']}}" + test, "test [** !**.md]", ""},
+		{"on: {pull_request: {paths: [api/**]}, push: {branches: main, paths: [api/**]}}" + test, "test [api/**]", "test"},
+		{"on: {pull_request: {paths: ['*.jsx?']}}" + test, "", ""},
+		{"on: {pull_request: {types: [closed]}}" + test, "", ""},
+		{"on: {pull_request: {branches: [release/*]}}" + test, "", ""},
+		{both + "{a: {if: x}, b: {needs: a}, c: {needs: c}}", "", ""},
+		{both + "{test: {continue-on-error: true}}", "", ""},
+		{both + "{a: {name: '${{ matrix.name }}'}}", "", ""},
+		{both + "{a: {name: '${{ matrix.py }}', strategy: {matrix: {py: [pypy, '3.10']}}}}", "pypy|3.10", "pypy|3.10"},
+		{both + "{a: {if: x}, all: {needs: [a], if: '${{ always() }}'}}", "all", "all"},
+		{both + "{a: {name: 'Unit [fast]', strategy: {matrix: {go: [1]}}}}", `Unit \[fast\] (*)`, `Unit \[fast\] (*)`},
+		{both + "{ci: {uses: ./.github/workflows/1.yml}}", "ci / *", "ci / *"},
+		{both + "{test: {if: github.repository_owner == 'acme'}}", "test", "test"},
+		{both + "{changes: {}, test: {needs: changes, if: needs.changes.outputs.go}}", "changes", "changes|test"},
+		{"on: {push: {branches: main}}\njobs: {deploy: {steps: [{run: npm test}, {run: ./ship}]}}", "", ""},
 	} {
-		names := namesOf([]workflow{parsed(t, text)}, "main")
-		if strings.Join(names.Required, "|") != want.required || strings.Join(names.Gate, "|") != want.gate {
-			t.Errorf("%q gives %+v, want %+v", text, names, want)
+		names := namesOf(parsed(t, c.text, called).jobs())
+		var required []string
+		for _, check := range names.Required {
+			required = append(required, strings.TrimSuffix(fmt.Sprint(check.Name, " ", check.Paths), " []"))
+		}
+		if strings.Join(required, "|") != c.required || strings.Join(names.Gate, "|") != c.gate {
+			t.Errorf("%q gives %q and %q, want %q and %q", c.text, required, names.Gate, c.required, c.gate)
 		}
 	}
+}
+
+func TestOnlyAJobThatGoesRedWithTheTestsCountsAsOne(t *testing.T) {
+	all := parsed(t, `on: push
+jobs:
+  unit: {steps: [{run: pytest}]}
+  style: {steps: [{run: ruff check}]}
+  all-green: {needs: [unit], if: always(), steps: [{run: ./sum}]}
+  test-passed: {needs: [unit], if: "!cancelled() && !failure()", steps: [{run: echo ok}]}
+  e2e-tests: {needs: [unit], steps: [{uses: actions/checkout@v4}, {run: ./e2e}]}
+`)
+	for name, want := range map[string]bool{"unit": true, "style": false, "all-green": true, "test-passed": false, "e2e-tests": true, "buildkite": true} {
+		if all.mayTest(name) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}
+
+func TestInitSaysWhatAMergeByItsWorkflowWouldNotStart(t *testing.T) {
+	root := tree(t, map[string]string{
+		workflowsDir + "/ci.yml":          "on: {pull_request: {paths-ignore: [docs/**]}, push: {branches: main}}\njobs: {test: {}}",
+		workflowsDir + "/ship.yml":        "name: Deploy\non: {push: {branches: main}}\njobs: {ship: {}}",
+		".github/copilot-instructions.md": "Be brief.",
+	})
+	done, err := Init(InitOptions{Root: root, Branch: "main", Action: "acme/wiggum@v1"})
+	must(t, err)
+	for _, words := range []string{"`Deploy` will not run", "`workflow_dispatch` trigger to `.github/workflows/ci.yml`", "Copilot"} {
+		if !strings.Contains(strings.Join(done.Notes, " "), words) {
+			t.Errorf("%q is not in %q", words, done.Notes)
+		}
+	}
+	loaded, err := config.LoadDir(root, nil)
+	must(t, err)
+	same(t, loaded.Policy.Rules.RequiredChecks, []rules.RequiredCheck{{Name: "test", Paths: []string{"**", "!docs/**"}}})
 }
 
 func TestOddNamesSurviveTheFilesThatInitWrites(t *testing.T) {
@@ -98,10 +151,10 @@ func TestOddNamesSurviveTheFilesThatInitWrites(t *testing.T) {
 	same(t, loaded.Policy.Maintainers, []string{"octocat"})
 	same(t, loaded.Policy.Rules.RequiredChecks, []rules.RequiredCheck{{Name: "null"}, {Name: "lint, format: #2"}})
 
-	own := parsed(t, contents(t, root, ownWorkflow))
-	same(t, own.judges(), true)
-	same(t, own.On["push"].Branches, oneOrMore{"1.0"})
-	same(t, own.On["workflow_run"].Workflows, oneOrMore{`C\+\+: "all" #1`, workflowsDir + "/b.yaml"})
+	own, found := parsed(t, contents(t, root, ownWorkflow)).own()
+	same(t, found, true)
+	same(t, own.On["push"].Branches, workflow.Words{"1.0"})
+	same(t, own.On["workflow_run"].Workflows, workflow.Words{`C\+\+: "all" #1`, workflowsDir + "/b.yaml"})
 	var c chart
 	examinePermissions(&c, own)
 	same(t, c.items, nil)

@@ -3,193 +3,92 @@ package setup
 import (
 	"cmp"
 	"fmt"
-	"path"
+	"io/fs"
+	"os"
 	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
-	"gopkg.in/yaml.v3"
 
 	"github.com/wiggum/wiggum/internal/config"
+	"github.com/wiggum/wiggum/internal/read/glob"
+	"github.com/wiggum/wiggum/internal/read/source"
+	"github.com/wiggum/wiggum/internal/read/workflow"
 	"github.com/wiggum/wiggum/internal/textfile"
 )
 
-const workflowsDir = ".github/workflows"
+const (
+	workflowsDir = ".github/workflows"
+	mergeGroup   = "merge_group"
+)
 
-// workflow is as much of a workflow file as tells which checks it makes, and when.
-type workflow struct {
-	Name        string         `yaml:"name"`
-	On          triggers       `yaml:"on"`
-	Jobs        map[string]job `yaml:"jobs"`
-	Permissions permissions    `yaml:"permissions"`
-	path        string
+// workflows is what a repository runs on GitHub Actions.
+type workflows struct {
+	all workflow.Files
+	// unread says of each file that is left out why it is.
+	unread []string
+	repo   string // OWNER/REPO, if known
+	branch string // the default one
 }
 
-type job struct {
-	Name        string      `yaml:"name"`
-	If          string      `yaml:"if"`
-	Needs       oneOrMore   `yaml:"needs"`
-	Uses        string      `yaml:"uses"`
-	MayFail     string      `yaml:"continue-on-error"`
-	Permissions permissions `yaml:"permissions"`
-	Strategy    struct {
-		Matrix yaml.Node `yaml:"matrix"`
-	} `yaml:"strategy"`
-	Steps []struct {
-		Uses string `yaml:"uses"`
-		With struct {
-			Command string `yaml:"command"`
-			Token   string `yaml:"token"`
-		} `yaml:"with"`
-	} `yaml:"steps"`
-}
-
-// triggers holds a workflow's events, which may be written as a word, a list or a mapping.
-type triggers map[string]filter
-
-type filter struct {
-	Types          oneOrMore `yaml:"types"`
-	Branches       oneOrMore `yaml:"branches"`
-	BranchesIgnore oneOrMore `yaml:"branches-ignore"`
-	Tags           oneOrMore `yaml:"tags"`
-	TagsIgnore     oneOrMore `yaml:"tags-ignore"`
-	Paths          oneOrMore `yaml:"paths"`
-	PathsIgnore    oneOrMore `yaml:"paths-ignore"`
-	Workflows      oneOrMore `yaml:"workflows"`
-}
-
-// permissions holds a token's rights by scope. `read-all` and `write-all` are kept under "".
-type permissions map[string]string
-
-func (p *permissions) UnmarshalYAML(n *yaml.Node) error {
-	if n.Kind == yaml.ScalarNode {
-		*p = permissions{"": strings.TrimSuffix(n.Value, "-all")}
-		return nil
-	}
-	return n.Decode((*map[string]string)(p))
-}
-
-type oneOrMore []string
-
-func (o *oneOrMore) UnmarshalYAML(n *yaml.Node) error {
-	if n.Kind == yaml.ScalarNode {
-		*o = oneOrMore{n.Value}
-		return nil
-	}
-	return n.Decode((*[]string)(o))
-}
-
-func (t *triggers) UnmarshalYAML(n *yaml.Node) error {
-	*t = triggers{}
-	if n.Kind != yaml.MappingNode {
-		var events oneOrMore
-		err := n.Decode(&events)
-		for _, event := range events {
-			(*t)[event] = filter{}
-		}
-		return err
-	}
-	for pair := range slices.Chunk(n.Content, 2) {
-		var f filter
-		if event := pair[0].Value; event != "schedule" {
-			if err := pair[1].Decode(&f); err != nil {
-				return err
-			}
-		}
-		(*t)[pair[0].Value] = f
-	}
-	return nil
-}
-
-// readWorkflows returns the workflows among some files, and a note for each that it could not read.
-func readWorkflows(paths []string, read config.Reader) (workflows []workflow, notes []string) {
-	for _, name := range paths {
-		if extension := path.Ext(name); extension != ".yml" && extension != ".yaml" {
+func readWorkflows(repo, branch string, paths []string, read config.Reader) workflows {
+	w := workflows{repo: repo, branch: branch}
+	for _, path := range paths {
+		if !source.IsWorkflow(path) {
 			continue
 		}
-		w := workflow{path: name}
-		data, err := read(name)
-		if err = cmp.Or(err, yaml.Unmarshal(textfile.Decode(data), &w)); err != nil {
-			notes = append(notes, fmt.Sprintf("%s is left out, since it could not be read: %v.", name, err))
+		data, err := read(path)
+		parsed := workflow.Parse(string(textfile.Decode(data)))
+		if err = cmp.Or(err, parsed.Err); err != nil {
+			w.unread = append(w.unread, fmt.Sprintf("%s is left out, since it could not be read: %v", path, err))
 			continue
 		}
-		workflows = append(workflows, w)
+		w.all = append(w.all, workflow.File{Workflow: parsed, Path: path})
 	}
-	return workflows, notes
+	return w
 }
 
-func ciAmong(workflows []workflow) []workflow {
-	return slices.DeleteFunc(slices.Clone(workflows), func(w workflow) bool { return !w.isCI() || w.judges() })
+func localWorkflows(root, repo, branch string) (workflows, error) {
+	tree := os.DirFS(root)
+	paths, err := fs.Glob(tree, workflowsDir+"/*")
+	return readWorkflows(repo, branch, paths, func(path string) ([]byte, error) { return fs.ReadFile(tree, path) }), err
 }
 
-// title is the name by which `workflow_run` knows the workflow.
-func (w workflow) title() string { return cmp.Or(w.Name, w.path) }
+func (w workflows) on(event string) workflow.Occasion {
+	return workflow.Occasion{Event: event, Repo: w.repo, Branch: w.branch}
+}
 
-// judge returns the job that judges pull requests, as opposed to one that only calls a command of wiggum.
-func (w workflow) judge() (judge job, ownToken, found bool) {
-	for _, job := range w.Jobs {
-		for _, step := range job.Steps {
-			action, _, _ := strings.Cut(strings.ToLower(step.Uses), "@")
-			named := strings.Contains(path.Base(action), "wiggum") || (w.Name == "wiggum" && action != "" && !strings.HasPrefix(action, "actions/"))
-			if named && step.With.Command == "" {
-				return job, !isDefaultToken(step.With.Token), true
-			}
+// own returns the workflow in which wiggum judges.
+func (w workflows) own() (workflow.File, bool) {
+	if i := slices.IndexFunc(w.all, workflow.File.Judges); i >= 0 {
+		return w.all[i], true
+	}
+	return workflow.File{}, false
+}
+
+// ci lists the other workflows that can put a check on a pull request or on a branch.
+func (w workflows) ci() workflow.Files {
+	return slices.DeleteFunc(slices.Clone(w.all), func(f workflow.File) bool {
+		pushed := listens(f, workflow.Push) && !f.On[workflow.Push].OnlyTags()
+		return f.Judges() || !pushed && !listens(f, workflow.PullRequest, workflow.PullRequestTarget, mergeGroup)
+	})
+}
+
+func listens(f workflow.File, events ...string) bool {
+	return slices.ContainsFunc(events, func(event string) bool { _, ok := f.On[event]; return ok })
+}
+
+// unheard names the CI workflows whose end does not start wiggum's own.
+func (w workflows) unheard(own workflow.File) []string {
+	var names []string
+	for _, f := range w.ci() {
+		if heard := own.On["workflow_run"].Workflows; !slices.Contains(heard, f.Title()) && !glob.MatchAny(heard, f.Title()) {
+			names = appendNew(names, f.Title())
 		}
 	}
-	return job{}, false, false
+	return names
 }
 
-func isDefaultToken(expression string) bool {
-	return slices.Contains([]string{"", "github.token", "secrets.github_token"}, strings.ToLower(strings.Trim(expression, "${} ")))
-}
-
-func (w workflow) judges() bool {
-	_, _, found := w.judge()
-	return found
-}
-
-// isCI reports whether the workflow can put a check on a pull request or on a branch.
-func (w workflow) isCI() bool {
-	for event, f := range w.On {
-		if event == "pull_request" || event == "pull_request_target" || event == "merge_group" || (event == "push" && !f.onlyTags()) {
-			return true
-		}
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
 	}
-	return false
-}
-
-// onEveryPull reports whether the workflow runs on each commit of each pull request into the branch.
-func (w workflow) onEveryPull(branch string) bool {
-	if f, ok := w.On["pull_request"]; ok {
-		return f.always(branch) && (len(f.Types) == 0 || (slices.Contains(f.Types, "opened") && slices.Contains(f.Types, "synchronize")))
-	}
-	f, ok := w.On["push"]
-	return ok && f.always(branch) && len(f.Branches)+len(f.BranchesIgnore) == 0
-}
-
-func (w workflow) onEveryPush(branch string) bool {
-	f, ok := w.On["push"]
-	return ok && f.always(branch)
-}
-
-func (f filter) onlyTags() bool {
-	return len(f.Tags)+len(f.TagsIgnore) > 0 && len(f.Branches)+len(f.BranchesIgnore) == 0
-}
-
-// always reports whether the filter lets through every change of the branch.
-func (f filter) always(branch string) bool {
-	return !f.onlyTags() && len(f.Paths)+len(f.PathsIgnore) == 0 &&
-		(len(f.Branches) == 0 || selects(f.Branches, branch)) && !selects(f.BranchesIgnore, branch)
-}
-
-// selects applies a list of filter patterns, in which the last match decides and `!` negates.
-func selects(patterns []string, name string) bool {
-	selected := false
-	for _, pattern := range patterns {
-		pattern, negated := strings.CutPrefix(pattern, "!")
-		if pattern == name || doublestar.MatchUnvalidated(pattern, name) {
-			selected = !negated
-		}
-	}
-	return selected
+	return append(list, item)
 }

@@ -4,6 +4,7 @@ package workflow
 import (
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"gopkg.in/yaml.v3"
@@ -51,8 +52,9 @@ type Unit struct {
 	ContinueOnError Value `yaml:"continue-on-error"`
 }
 
-// Parse reads a workflow's text.
+// Parse reads a workflow's text. GitHub runs one with a stray byte of another encoding, so that is no error.
 func Parse(text string) *Workflow {
+	text = strings.ToValidUTF8(text, "\uFFFD")
 	w := &Workflow{root: &yaml.Node{}, text: text}
 	if w.Err = yaml.Unmarshal([]byte(text), w.root); w.Err != nil {
 		w.root = nil

@@ -13,9 +13,12 @@ maintainers: []
 
 # Checks that must succeed on every pull request. Any other must pass if it runs.
 <%- with .Sometimes %>
-# Left out, since they may not always run: <% flow . %>
+# Tests that are left out, since they may not always run: <% flow . %>
 <%- end %>
-required_checks: <% flow .Required %>
+required_checks:<% if not .Required %> []<% end %>
+<%- range .Required %>
+  - <% if .Paths %>{name: <% scalar .Name %>, paths: <% flow .Paths %>}<% else %><% scalar .Name %><% end %>
+<%- end %>
 
 # While one of these is not green on the default branch, only its repair merges.
 gate:
