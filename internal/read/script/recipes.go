@@ -70,6 +70,7 @@ func dockerInstruction(lines []string, first int) (instruction string, next int)
 
 var (
 	makeVariable  = lazy.Pattern(`^(?:export +|override +)?(\w+)\s*([:?+!]*)=\s*([^#]*)`)
+	makeTarget    = lazy.Pattern(`^([^\s#=:][^#=:\n]*?)\s*::?(?:[^=]|$)`)
 	makeInline    = lazy.Pattern(`^[^#=:\n]+:[^#=;\n]*;`)
 	makeReference = lazy.Pattern(`\$\$|\$\(shell |\$[({]\w+[)}]|\$[<^@*?]`)
 )
@@ -77,7 +78,7 @@ var (
 // makeScripts finds the commands in a Makefile. Each recipe line has a shell of its own.
 func makeScripts(text string) []Script {
 	var scripts []Script
-	variables := map[string]string{}
+	variables, target := map[string]string{}, ""
 	lines := strings.Split(text, "\n")
 	for next, defining := 0, false; next < len(lines); {
 		first := next
@@ -85,6 +86,9 @@ func makeScripts(text string) []Script {
 			next++
 		}
 		line, recipe := strings.Join(lines[first:next], "\n"), ""
+		if found := makeTarget().FindStringSubmatch(line); found != nil {
+			target = found[1]
+		}
 		switch {
 		case strings.HasPrefix(line, "define "), line == "endef":
 			defining = line != "endef"
@@ -98,7 +102,7 @@ func makeScripts(text string) []Script {
 			recipe = line[len(makeInline().FindString(line)):]
 		}
 		if recipe != "" {
-			scripts = append(scripts, Script{Text: strings.TrimLeft(recipe, " \t@+-"), Line: first + 1})
+			scripts = append(scripts, recipeLine(recipe, first+1, target))
 		}
 		if found := makeVariable().FindStringSubmatch(line); found != nil {
 			// Only a short value that is set once, and plainly, is known.
@@ -114,6 +118,15 @@ func makeScripts(text string) []Script {
 		scripts[i].Text = makeToShell(scripts[i].Text, variables)
 	}
 	return scripts
+}
+
+// recipeLine reads a line of a recipe, with the marks that may stand before its command.
+func recipeLine(text string, line int, target string) Script {
+	script := Script{Text: strings.TrimLeft(text, " \t@+-"), Line: line, task: target}
+	if strings.Contains(text[:len(text)-len(script.Text)], "-") {
+		script.excuse = "-"
+	}
+	return script
 }
 
 // makeToShell rewrites make's references as the shell's.
@@ -142,5 +155,5 @@ func justScripts(text string) []Script {
 			lines[i] = strings.TrimLeft(line, " \t@")
 		}
 	}
-	return wholeScript(strings.Join(lines, "\n"))
+	return []Script{{Text: strings.Join(lines, "\n"), Line: 1, stopsAtError: true}}
 }

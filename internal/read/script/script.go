@@ -17,6 +17,10 @@ type Script struct {
 	Line int // where it starts in the file
 	// last is where it ends, if its lines are not the file's lines. Otherwise it is zero.
 	last int
+
+	task         string // the target or the package's script that it is part of
+	excuse       string // what hides its failure from outside, such as make's "-"
+	stopsAtError bool   // its shell is started with -e
 }
 
 // Place turns a run of the script's lines into the file's.

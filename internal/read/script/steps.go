@@ -66,7 +66,7 @@ func (s *stepReader) collect(node *yaml.Node, column int) {
 		return
 	}
 	s.read[node] = true
-	script := Script{Text: withoutExpressions(node.Value), Line: node.Line}
+	script := Script{Text: withoutExpressions(node.Value), Line: node.Line, stopsAtError: true}
 	switch {
 	case node.Kind == yaml.AliasNode:
 		s.collect(node.Alias, node.Alias.Column)

@@ -1,38 +1,61 @@
 package script
 
 import (
-	"encoding/json"
-	"errors"
-	"io"
+	"cmp"
+	"slices"
 	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/lazy"
 )
 
-// taskScripts finds the strings under "scripts", "tasks" or "hooks" in a JSON manifest.
-func taskScripts(text string) []Script {
-	var scripts []Script
-	decoder := json.NewDecoder(strings.NewReader(text))
-	section, depth, line, counted := "", 0, 1, 0
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return scripts
-		} else if err != nil {
-			return Loose(text)
+// Task is commands that are run under one name: a target, a package's script, a job, or a whole file.
+type Task struct {
+	Name  string
+	Calls []Call
+}
+
+// Call is a command of a task. Its Line is the file's.
+type Call struct {
+	Command
+	// Tests is whether it runs tests, by its own words or by the name that it runs under.
+	Tests bool
+}
+
+var (
+	testTask  = lazy.Pattern(`(?i)^(\w+[:_-])*(tests?|specs?)([:_-]\w+)*$`)
+	choreTask = lazy.Pattern(`(?i)clean|setup|install|deps|build|watch|lint|type|format|prepare|serve|data|fixture|report|update|debug|(^|[:_-])(up|down|db|env|ui)$`)
+)
+
+// NamedForTests reports whether the task's name says that it runs tests.
+func (t Task) NamedForTests() bool {
+	return testTask().MatchString(t.Name) && !choreTask().MatchString(t.Name)
+}
+
+// Tasks lists the tasks of a file that this reader reads.
+func (read Reader) Tasks(text string) []Task {
+	var tasks []Task
+	for _, s := range read(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")) {
+		if len(tasks) == 0 || tasks[len(tasks)-1].Name != s.task {
+			tasks = append(tasks, Task{Name: s.task})
 		}
-		end := int(decoder.InputOffset())
-		line, counted = line+strings.Count(text[counted:end], "\n"), end
-		switch token := token.(type) {
-		case json.Delim:
-			if depth++; token == '}' || token == ']' {
-				depth -= 2
-			}
-		case string:
-			isKey := strings.HasPrefix(strings.TrimSpace(text[end:]), ":")
-			if isKey && depth == 1 {
-				section = token
-			} else if !isKey && (section == "scripts" || section == "tasks" || section == "hooks") {
-				scripts = append(scripts, Script{Text: token, Line: line, last: line})
+		task := &tasks[len(tasks)-1]
+		for _, c := range Commands(s.Text) {
+			c.Line, _ = s.Place(c.Line, c.Line)
+			c.Excuse, c.Overrun = cmp.Or(c.Excuse, s.excuse), c.Overrun && !s.stopsAtError
+			task.Calls = append(task.Calls, Call{c, c.RunsTests()})
+		}
+	}
+	for _, task := range tasks {
+		if !task.NamedForTests() || slices.ContainsFunc(task.Calls, func(c Call) bool { return c.Tests }) {
+			continue
+		}
+		// Its last piece of work runs the tests, whatever that is called.
+		for i, call := range slices.Backward(task.Calls) {
+			if !call.RunsNoTests() {
+				task.Calls[i].Tests = true
+				break
 			}
 		}
 	}
+	return tasks
 }
