@@ -28,7 +28,7 @@ func noQuarantine() Rule {
 }
 
 func checkQuarantine(p *pull, r *report) {
-	options := quarantine.Options{IsRequired: p.options.isRequired}
+	options := quarantine.Options{IsRequired: p.options.isRequired, Base: p.Base}
 	// Evidence that was not seen is the checks rule's to report.
 	if evidence := p.Evidence.Value; p.Evidence.Sight == Seen {
 		options.VanishedCount = evidence.VanishedCount

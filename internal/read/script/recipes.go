@@ -102,7 +102,7 @@ func makeScripts(text string) []Script {
 			recipe = line[len(makeInline().FindString(line)):]
 		}
 		if recipe != "" {
-			scripts = append(scripts, recipeLine(recipe, first+1, target))
+			scripts = append(scripts, RecipeLine(recipe, first+1, target))
 		}
 		if found := makeVariable().FindStringSubmatch(line); found != nil {
 			// Only a short value that is set once, and plainly, is known.
@@ -120,8 +120,8 @@ func makeScripts(text string) []Script {
 	return scripts
 }
 
-// recipeLine reads a line of a recipe, with the marks that may stand before its command.
-func recipeLine(text string, line int, target string) Script {
+// RecipeLine reads a line of a recipe, with the marks that may stand before its command.
+func RecipeLine(text string, line int, target string) Script {
 	script := Script{Text: strings.TrimLeft(text, " \t@+-"), Line: line, task: target}
 	if strings.Contains(text[:len(text)-len(script.Text)], "-") {
 		script.excuse = "-"

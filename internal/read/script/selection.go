@@ -39,7 +39,7 @@ func (s Selection) With(effect Effect) Selection {
 
 var (
 	patternMarks = lazy.Pattern(`<rootDir>|\\[a-zA-Z]|\.[*+]|[*^$\\()?]`)
-	testEnding   = lazy.Pattern(`^\.?(/?[._-]?(test|spec)s?[._-]?)?(\.[\w{},\[\]|]+)?$`)
+	testEnding   = lazy.Pattern(`^\.?(/?[._-]?(test|spec)s?[._-]?)?(\.[\w{},\[\]|]+)*$`)
 )
 
 // Subject is the limit's value without the marks of a glob or a regular expression.
@@ -155,6 +155,11 @@ func Filter(effect Effect, expression, text string) Selection {
 		}
 	}
 	return terms
+}
+
+// IsOneFile reports whether the limit names a single file of tests.
+func (l Limit) IsOneFile() bool {
+	return isTestFile(l.Value) && !strings.ContainsAny(path.Base(l.Value), "*{(")
 }
 
 // isTestFile reports whether a word names a file of tests, or one test in it.

@@ -33,8 +33,13 @@ func (t Task) NamedForTests() bool {
 
 // Tasks lists the tasks of a file that this reader reads.
 func (read Reader) Tasks(text string) []Task {
+	return Tasks(read(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")))
+}
+
+// Tasks gathers a file's scripts by the names that they run under.
+func Tasks(scripts []Script) []Task {
 	var tasks []Task
-	for _, s := range read(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")) {
+	for _, s := range scripts {
 		if len(tasks) == 0 || tasks[len(tasks)-1].Name != s.task {
 			tasks = append(tasks, Task{Name: s.task})
 		}

@@ -35,4 +35,4 @@ var golang = sync.OnceValue(func() *language {
 	}
 })
 
-var neverBuilt = lazy.Pattern(`(?m)^//\s*(go:build|\+build) (ignore|never|skip|disabled?|false|flaky|quarantined?|broken)\b`)
+var neverBuilt = lazy.Pattern(`(?m)^//\s*(go:build|\+build) (?:[^|\n]*&& *)?(ignore|never|skip|disabled?|false|flaky|quarantined?|broken)\b`)

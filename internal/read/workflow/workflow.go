@@ -28,6 +28,7 @@ type Workflow struct {
 // Job is one job.
 type Job struct {
 	Unit        `yaml:",inline"`
+	ID          string `yaml:"-"`
 	Needs       Words
 	Permissions Permissions
 	Strategy    yaml.Node
@@ -61,7 +62,9 @@ func Parse(text string) *Workflow {
 	} else if !w.root.IsZero() {
 		w.Err = w.root.Decode(w)
 	}
-	for _, job := range w.Jobs {
+	for id, job := range w.Jobs {
+		job.ID = id
+		w.Jobs[id] = job
 		for i, step := range job.Steps {
 			job.Steps[i].commands = sync.OnceValue(func() []script.Command {
 				return script.Commands(step.Run.Text + "\n" + step.With["command"].Text) // A retrying action runs its input.

@@ -11,6 +11,8 @@ import (
 type Options struct {
 	// IsRequired reports whether the policy requires a check of this name.
 	IsRequired func(check string) bool
+	// Base is the branch that the change is for, if that is known.
+	Base string
 	// Vanished holds the first of VanishedCount tests that ran on the base and not on the head.
 	Vanished      []Vanished
 	VanishedCount int
@@ -33,11 +35,7 @@ func Check(c change.Change, r tell.Report, options Options) {
 		checkVanished(c, r, files, options)
 	}
 	checkRetrySettings(c, r)
-	for _, file := range c.Files {
-		if mayWeakenWorkflow(file) {
-			checkWorkflow(c, r, file, options)
-		}
-	}
+	checkOutside(c, r, options)
 }
 
 // testFiles reads the hunks of each test file or, where they show what only the rest can settle, all of it.
