@@ -153,10 +153,11 @@ func arguments(runner string) func([]entry) script.Selection {
 				all, lines[word] = append(all, word), e.line
 			}
 		}
-		limits := script.Arguments(runner, all)
+		limits := script.Arguments(runner, slices.DeleteFunc(all, func(word string) bool { return strings.TrimSpace(word) == "" }))
 		for i, limit := range limits {
-			written := script.Split(limit.Text)
-			limits[i].Line = lines[written[len(written)-1]]
+			for _, word := range script.Split(limit.Text) {
+				limits[i].Line = lines[word]
+			}
 		}
 		return limits
 	}

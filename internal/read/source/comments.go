@@ -41,6 +41,12 @@ func Masked(file, line string) (string, bool) {
 	return masked, true
 }
 
+// Mask returns a text of the same length in which comments are blank and every string reads "___".
+func Mask(file, text string) string {
+	masked, _ := lexiconOf(file).mask(text)
+	return masked
+}
+
 // SameCode reports whether two texts of a file differ by no more than comments and white space.
 func SameCode(file, before, after string) bool { return Code(file, before) == Code(file, after) }
 

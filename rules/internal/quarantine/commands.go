@@ -191,8 +191,11 @@ func (o *outside) compare(t *task, before, after *run, spare []*run) {
 		}
 		return o.unexplained(limits, before.selection)
 	}
-	if slices.ContainsFunc(spare, func(r *run) bool { return r.runner == before.runner && len(lost(r)) == 0 }) {
-		return // It still runs, elsewhere.
+	runsElsewhere := func(r *run) bool { // as opposed to a second try
+		return r.runner == before.runner && len(lost(r)) == 0 && !strings.Contains(after.Excuse, r.Words[0])
+	}
+	if slices.ContainsFunc(spare, runsElsewhere) {
+		return
 	}
 	limits, of := lost(after), "the test command of "+t.String()
 	switch {

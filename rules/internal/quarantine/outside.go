@@ -81,7 +81,7 @@ func (o *outside) mayChangeRuns(file *source.File) bool {
 		return settings.HoldsThresholds(name) || settings.HoldsRunnerSettings(name)
 	}
 	if (!file.Touches(isRunFile) && !script.MayHaveShebang(file.File)) || source.IsFixture(file.Path) || source.IsExample(file.Path) ||
-		o.Paths.IsDoc(file.Path) || o.Paths.IsMachineMade(file.File) {
+		o.Paths.IsDoc(file.Path) || o.Paths.IsMachineMade(file.File) && !source.IsWorkflow(file.Path) {
 		return false
 	}
 	if file.Change == diff.Renamed {
