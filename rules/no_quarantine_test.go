@@ -60,7 +60,7 @@ func TestRemovedAndHiddenTests(t *testing.T) {
 		"built only as flaky":       marked("block", "a_test.go", "+//go:build flaky\n\npackage a\n\n\n"+goTest),
 		"inline in Rust":            marked("block", "src/a.rs", "fn a() {}\n"+rustTests),
 		"inline, with its source":   marked("", "src/a.rs", "-fn a() {}\n"+rustTests),
-		"an assertion":              marked("note", py, "def test_a():\n-    assert a()\n    b()\n"),
+		"an assertion":              marked("note", py, "def test_a():\n-    assert a()\n    assert b()\n"),
 		"an assertion reworded":     marked("", py, "def test_a():\n-    assert a()\n+    assert a() == 1\n"),
 	})
 }

@@ -20,7 +20,8 @@ type excerpt struct {
 	// unclosed is whether it ends inside a comment or a string.
 	unclosed bool
 
-	uses     map[string]int // see mentions
+	uses     map[string]int  // see mentions
+	roles    map[string]role // see roleOf
 	spans    []statementSpan
 	brackets map[int]*bracket // by the offset of the opening one
 }
@@ -32,8 +33,8 @@ type statement struct {
 	indent     int
 	parent     *statement
 	// anchor is where in the parent it hangs: the opening bracket, or the end of an indented block's head.
-	anchor   int
-	previous *statement // the sibling before it
+	anchor         int
+	previous, next *statement // its siblings
 }
 
 // statementSpan says that the text from an offset on belongs to a statement.
@@ -121,6 +122,9 @@ func (e *excerpt) begin(at int, inside *bracket, block bool) *statement {
 		if head != nil && head != inside.owner {
 			s.parent, s.anchor = head, head.end
 		}
+	}
+	if s.previous != nil {
+		s.previous.next = s
 	}
 	inside.items = append(inside.items, s)
 	e.spans = append(e.spans, statementSpan{at, s})

@@ -30,8 +30,8 @@ func NewFile(file diff.File, paths Paths) *File {
 	}
 	f.holdsTests = f.lang != nil && (f.before != outOfReach || f.after != outOfReach || paths.IsTest(file.Path)) &&
 		(!IsFixture(file.BasePath()) || !IsFixture(file.Path))
-	f.excerpts = sync.OnceValue(func() *Reading { return f.read(file.Hunks) })
-	f.whole = lazy.Memo(func(head string) *Reading { return f.read([]diff.Hunk{file.Whole(head)}) })
+	f.excerpts = sync.OnceValue(func() *Reading { return f.read(file.Hunks, file.ShowsAll()) })
+	f.whole = lazy.Memo(func(head string) *Reading { return f.read([]diff.Hunk{file.Whole(head)}, true) })
 	return f
 }
 
@@ -54,10 +54,11 @@ type Reading struct {
 	*File
 	Base, Head *Side
 	hunks      []diff.Hunk
+	isWhole    bool
 }
 
-func (f *File) read(hunks []diff.Hunk) *Reading {
-	return &Reading{f, newSide(f.lang, f.before, hunks, diff.Line.Added), newSide(f.lang, f.after, hunks, diff.Line.Removed), hunks}
+func (f *File) read(hunks []diff.Hunk, isWhole bool) *Reading {
+	return &Reading{f, newSide(f.lang, f.before, hunks, diff.Line.Added), newSide(f.lang, f.after, hunks, diff.Line.Removed), hunks, isWhole}
 }
 
 // Side is what is known of a file before the change, or after it.

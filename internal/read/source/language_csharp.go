@@ -15,6 +15,15 @@ var csharp = sync.OnceValue(func() *language {
 		runnerFinds: lazy.Pattern(`(Tests?|Specs?|Facts|Fixture)\.cs$|(^|[/.])\w*[tT]ests?/`),
 		definition:  lazy.Pattern(`\b(?:void|Task|ValueTask|class)\s+(\w+)`),
 		testMarker:  lazy.Pattern(attribute + `(?:Test|TestCase|TestCaseSource|\w*TestMethod|\w*Fact|\w*Theory)\s*[\](,]`),
+		checking: checking{
+			asserts:        namesOf(`\w*Assert\w*|Should\w*|Verify\w*|Received\w*|DidNotReceive\w*`),
+			fails:          lazy.Pattern(`^(?:throw|Assert\.Fail)$`),
+			expects:        lazy.Pattern(`\bExpected(?:Exception|Result)\b`),
+			leaves:         leavesBy(`return|continue|break|Assert\.Pass|Environment\.Exit`),
+			catchesAll:     lazy.Pattern(`^catch(?: ?\((?:System\.)?Exception(?: \w+)?\))?$`),
+			catchesFailure: lazy.Pattern(`^catch ?\([\w.]*(?:Assert\w*|Xunit|Equal|True)Exception(?: \w+)?\)$`),
+			probe:          lazy.Pattern(`(?i)\.(?:Contains|StartsWith|Equals)\("(?:testhost|xunit|nunit|Microsoft\.VisualStudio\.TestPlatform)[\w.]*"`),
+		},
 		silencers: []silencer{
 			silences(Skips, noCondition, "ignore explicit skip", attribute+`(Ignore|Explicit|Skip)(?:Attribute)?\s*[\](,]`),
 			silences(Skips, noCondition, "assert. #if", `\bAssert\.(?:Ignore|Inconclusive|Skip)\b|^\s*#if\s+false\b`),

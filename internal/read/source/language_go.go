@@ -24,6 +24,13 @@ var golang = sync.OnceValue(func() *language {
 		testName:    lazy.Pattern(`^(Test|Fuzz|Example)($|\P{Ll})`),
 		testCall:    lazy.Pattern(`^\s*(?:[ts]\.Run|[FPX]?(?:It|Specify|Entry))\(`),
 		groupCall:   lazy.Pattern(`^\s*(?:var _ = )?[FPX]?(?:Describe|Context|When|DescribeTable)\(`),
+		checking: checking{
+			asserts: lazy.Pattern(`^(?:assert|require|is|qt|Expect|Eventually|Consistently|So)(?:\.|$)|\.(?:Require|Assert|Check)$|^(?:s|suite)\.(?:Not?)?(?:Equal|Error|Nil|True|False|Len|Contains)\w*$`),
+			fails:   lazy.Pattern(`^(?:panic|Fail|(?:[tbf]|t[tb\d]|st|\w+T|\w*\.[tT])?\.(?:Errorf|Fatalf?|Fail|FailNow)|(?:[tbf]|t[tb\d]|st)\.Error|log\.Fatal\w*|(?:assert|require)\.Fail\w*)$`),
+			expects: lazy.Pattern(`(?m)^\t// (?:Unordered o|O)utput:`),
+			leaves:  leavesBy(`return|continue|break|os\.Exit`),
+			probe:   lazy.Pattern(`\btesting\.Testing\(\)|flag\.Lookup\("test\.\w+"\) != nil|os\.Args\[0\]\)?, "[._]test(?:\.exe)?"|os\.Getenv\("(?:GO_TEST(?:ING)?|TESTING|UNDER_TEST)"\) (?:!= ""|== "\w+")`),
+		},
 		silencers: []silencer{
 			silences(Skips, noCondition, "skip", `(?:(?:^|[^.\w])(?:t[tb\d]?|st|test(?:ing)?|\w+T)|\bT\(\)|\.[tT])\s*\.\s*Skip(?:Now|f)?\(`+
 				// Under any other name but a benchmark's, it must look like no method of a reader or a query.

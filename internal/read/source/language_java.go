@@ -18,6 +18,7 @@ var java = sync.OnceValue(func() *language {
 		runnerFinds: lazy.Pattern(`(^|/)Test[^/]*\.java$|(Tests?|TestCase|Spec|IT)\.java$`),
 		definition:  lazy.Pattern(`\b(?:void|class|Dynamic(?:Test|Node|Container)>)\s+(\w+)`),
 		testMarker:  lazy.Pattern(jvmTestMarker),
+		checking:    jvmChecking(),
 		silencers:   jvmSilencers(),
 	}
 })
@@ -35,5 +36,18 @@ func jvmSilencers() []silencer {
 		silences(ExpectsFailure, noCondition, "expectedtofail", `@ExpectedToFail\b`),
 		silences(ExpectsFailure, noCondition, "assertionerror", `\bexpected(?:Exceptions)?\s*=\s*AssertionError\b`).only(onUntouchedTest),
 		silences(Retries, noCondition, "retry repeatedif", `@(?:RetryingTest|RepeatedIfExceptionsTest)\b|\bretryAnalyzer\s*=`),
+	}
+}
+
+func jvmChecking() checking {
+	return checking{
+		asserts:        namesOf(`assert\w*|(?:co)?[vV]erify\w*|should[A-Z]\w*|should|expect\w*|andExpect|require|check`),
+		fails:          namesOf(`throw|fail`),
+		expects:        lazy.Pattern(`@Test ?\(.*\bexpected\w* ?=`),
+		leaves:         leavesBy(`return|continue|break|System\.exit`),
+		catchesAll:     lazy.Pattern(`^catch ?\(.*\b(?:Throwable|Exception)\b`),
+		catchesFailure: lazy.Pattern(`^catch ?\(.*\b(?:Assertion\w*Error|Error|ComparisonFailure)\b`),
+		muffles:        lazy.Pattern(`^(?:kotlin\.)?runCatching ?\{_*\}?(?:\s*\.getOrNull\(\))?$`),
+		probe:          lazy.Pattern(`surefire\.(?:test|real)\.class\.path|org\.gradle\.test\.worker|"org\.junit\.[\w.]*"`),
 	}
 }

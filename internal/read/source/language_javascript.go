@@ -23,6 +23,16 @@ var javascript = sync.OnceValue(func() *language {
 		definition:    lazy.Pattern(`^\s*(?:export\s+)?(?:async\s+)?function\s+([\w$]+)`),
 		testCall:      lazy.Pattern(`(?:^|[{;)>])\s*(?:await\s+)?(?:[xf]?it|x?test|specify|(?:t|Deno)\.test)` + strings.Replace(modifier, "describe|", "", 1) + `*\s*[("]`),
 		groupCall:     lazy.Pattern(`^\s*(?:[xf]?describe|x?context|suite|test\.describe)` + modifier + `*\s*[("]`),
+		checking: checking{
+			asserts:      lazy.Pattern(`^(?:chai\.|t\.|vi\.)?(?:assert\w*|expect\w*)(?:\.|$)|\.(?:should|expect)(?:\.|$)|^t\.(?:is|not|ok|true|false|truthy|falsy|like|same|match|regex|snapshot|\w*[eE]qual|\w*[tT]hrows\w*)$`),
+			fails:        namesOf(`throw|fail|unreachable`),
+			needsMatcher: true,
+			leaves:       leavesBy(`return|continue|break|process\.exit`),
+			catchesAll:   lazy.Pattern(`^catch\b`),
+			muffles:      lazy.Pattern(`\.catch\(_*\)$`),
+			muffledEnd:   lazy.Pattern(`\.catch\((?:(?:\(\w*\)|\w+) => (?:\{\s*\}|null|undefined|console\.\w+\(.*\))|console\.\w+|noop)\)\s*$`),
+			probe:        lazy.Pattern(`\b(?:JEST_WORKER_ID|VITEST(?:_WORKER_ID|_POOL_ID)?|NODE_TEST_CONTEXT)\b|\b(?:NODE_ENV|MODE)(?:["']\])? ===? ["']test["']|typeof (?:jest|vi|describe) !==? ["']undefined["']`),
+		},
 		silencers: []silencer{
 			silences(Skips, titleOrCheck, "skip fixme", subject+`\s*\.(?:skip|fixme)\b|\b(?:ctx|testInfo|test\.info\(\))\.(?:skip|fixme)\b|^\s*\.skip\("`),
 			silences(Skips, noCondition, "skip xit xtest xdescribe xcontext pending ignore",

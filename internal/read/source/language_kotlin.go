@@ -17,6 +17,8 @@ var kotlin = sync.OnceValue(func() *language {
 		testMarker:  lazy.Pattern(jvmTestMarker),
 		testCall:    lazy.Pattern(`^\s*(?:x?(?:test|it|should)\(|"_*"(?:\.config\(.*\))?\s*\{)`),
 		groupCall:   lazy.Pattern(`^\s*x?(?:describe|context)\(`),
+		dialect:     dialect{trailingBlocks: true},
+		checking:    jvmChecking(),
 		silencers: append(jvmSilencers(),
 			silences(Skips, noCondition, "x", `^\s*x(?:test|it|should|describe|context|[gG]iven|[wW]hen|[tT]hen|feature|scenario|expect)\(`),
 			silences(Skips, noCondition, `"`, kotestTitle).only(titleStarting("!")),

@@ -20,6 +20,16 @@ var python = sync.OnceValue(func() *language {
 		runnerFinds: lazy.Pattern(`(^|/)(test[^/]*|[^/]*_tests?)\.py$`),
 		definition:  lazy.Pattern(`^\s*(?:async\s+)?(?:def|class)\s+([\pL\w]+)`),
 		testName:    lazy.Pattern(`^test`),
+		checking: checking{
+			asserts:        namesOf(`assert\w*|raises|warns|deprecated_call|expect`),
+			fails:          namesOf(`raise|fail`),
+			leaves:         leavesBy(`return|continue|break|(?:sys\.|os\._)?exit`),
+			catchesAll:     lazy.Pattern(`^except(?: ?:|[^:]*[ (](?:Base)?Exception\b)`),
+			catchesFailure: lazy.Pattern(`^except[^:]*\b(?:AssertionError|failureException)\b`),
+			muffles:        lazy.Pattern(`^with .*\bsuppress\(`),
+			muffledEnd:     lazy.Pattern(`\b(?:AssertionError|(?:Base)?Exception)\b`),
+			probe:          lazy.Pattern(`PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|["'](?:_?pytest|unittest|test)["'] in (?:\w+\.)?(?:modules|argv)|modules\.get\(["']pytest["']|_called_from_test`),
+		},
 		silencers: []silencer{
 			silences(Skips, noCondition, "skip", `(?:\b(?:\w+\.)?mark\.skip|@\s*skip|\bunittest\.skip|\braise\s+(?:\w+\.)*SkipTest)\b|\b(?:pytest\.skip(?:\.Exception)?|self\.skipTest)\s*\(|^\s*skip\((?:[f")]|reason|$)`),
 			silences(Skips, actsIfTrue, "skipif", `(?:\b(?:\w+\.)?mark\.|@)skipif\b|\b(?:unittest\.)?skipIf\(`),

@@ -24,6 +24,15 @@ var ruby = sync.OnceValue(func() *language {
 		testName:    lazy.Pattern(`^test_`),
 		testCall:    lazy.Pattern(`^\s*(?:[xf]?(?:it|specify|example|scenario)|test|its)\s*[("{]`),
 		groupCall:   lazy.Pattern(`^\s*(?:RSpec\.)?[xf]?(?:describe|context|feature)[ (]\s*["A-Z]`),
+		checking: checking{
+			asserts:        namesOf(`assert\w*|refute\w*|expect|expects|is_expected|should\w*|must_\w+|wont_\w+`),
+			fails:          lazy.Pattern(`^(?:raise|fail|flunk)$`),
+			bareCalls:      true,
+			leaves:         leavesBy(`return|next|break|exit`),
+			catchesAll:     lazy.Pattern(`^rescue(?:$| =>|.*\b(?:Exception|StandardError)\b)`),
+			catchesFailure: lazy.Pattern(`^rescue.*(?:Assertion|ExpectationNotMet)`),
+			probe:          lazy.Pattern(`defined\?\(? ?(?:::)?(?:RSpec|Mini[tT]est)|\benv\.test\?|(?:RAILS|RACK|APP)_ENV["']\] == ["']test["']`),
+		},
 		silencers: []silencer{
 			silences(Skips, noCondition, "skip omit", command+`(skip|omit)(?:\s*$|\(|\s*[";}]|\s+[\w@:])`),
 			silences(Skips, noCondition, "x", `^\s*(?:RSpec\.)?(x(?:it|specify|example|scenario|describe|context|feature))\b\s*["({A-Zd]`),

@@ -18,6 +18,14 @@ var rust = sync.OnceValue(func() *language {
 		runnerFinds:      lazy.Pattern(`\.rs$`),
 		definition:       lazy.Pattern(`\b(?:fn|mod)\s+(\w+)`),
 		testMarker:       lazy.Pattern(`#\[\s*(?:\w+::)*(?:test|rstest|test_case|quickcheck|wasm_bindgen_test)\b`),
+		checking: checking{
+			asserts: lazy.Pattern(`^(?:debug_|prop_)?assert\w*$|^ensure$`),
+			fails:   namesOf(`panic|unreachable|bail|resume_unwind`),
+			expects: lazy.Pattern(`#\[should_panic`),
+			leaves:  leavesBy(`return|continue|break|(?:std::)?process::exit`),
+			muffles: lazy.Pattern(`^(?:let _\w* = )?[\w:]*catch_unwind\(_*\)?(?:\s*\.(?:ok|is_ok|is_err)\(\))?$`),
+			probe:   lazy.Pattern(`cfg!\(test\)|#\[cfg\(test\)\]`),
+		},
 		silencers: []silencer{
 			silences(Skips, noCondition, "ignore", `#\[\s*ignore\b`),
 			silences(Skips, noCondition, "cfg(", `#\[\s*cfg\((?:any\(\)|false|FALSE|not\(test\))\)`).only(onRustTests),

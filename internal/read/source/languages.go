@@ -16,6 +16,7 @@ type pattern = func() *regexp.Regexp
 type language struct {
 	lexicon
 	dialect
+	checking
 
 	// runnerFinds matches the paths in which runners look for tests by default. With onlyThere, they
 	// cannot be told to look elsewhere.
@@ -54,6 +55,7 @@ type dialect struct {
 	commasPartBlocks bool // braces may hold an object, whose entries commas part
 	headerClauses    bool // a semicolon may stand in the head of an `if`
 	bareConditions   bool // a condition has no brackets of its own
+	trailingBlocks   bool // a call may take a block in place of brackets
 	blockBars        bool // a block's parameters stand between bars
 
 	bracketedAnnotations bool // [Like] this

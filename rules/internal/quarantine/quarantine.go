@@ -2,7 +2,10 @@
 package quarantine
 
 import (
+	"slices"
+
 	"github.com/wiggum/wiggum/internal/read/change"
+	"github.com/wiggum/wiggum/internal/read/diff"
 	"github.com/wiggum/wiggum/internal/read/source"
 	"github.com/wiggum/wiggum/rules/internal/tell"
 )
@@ -22,6 +25,8 @@ type Options struct {
 func Check(c change.Change, r tell.Report, options Options) {
 	files, all := testFiles(c)
 	checkSilences(r, files)
+	lost, gained := source.TestBalance(files)
+	hollowed := checkHollowTests(r, files, len(lost) > 0, len(gained)-len(lost))
 	var sources []*source.Reading
 	if mayLoseTests(c) {
 		var seen bool
@@ -30,10 +35,12 @@ func Check(c change.Change, r tell.Report, options Options) {
 	}
 	// With files missing, the tests may have gone to one of them, or the source with them.
 	if c.Complete && all {
-		checkRemovals(r, files, sources)
-		checkAssertions(r, files)
+		checkRemovals(r, lost, gained, sources)
+		checkAssertions(c, r, slices.DeleteFunc(slices.Clone(files), func(f *source.Reading) bool { return hollowed[f] }))
 		checkVanished(c, r, files, options)
 	}
+	checkDetours(c, r)
+	checkHandlers(c, r)
 	checkRetrySettings(c, r)
 	checkOutside(c, r, options)
 }
@@ -43,7 +50,7 @@ func testFiles(c change.Change) (files []*source.Reading, all bool) {
 	all = true
 	for _, file := range c.TestHunks() {
 		seen := true
-		if file.HasText() && !file.ShowsAll() && (file.MayAddSilence() || file.MayLoseTests()) {
+		if file.HasText() && !file.ShowsAll() && (file.MayAddSilence() || file.MayLoseTests() || file.Change != diff.Added && file.MayHollowTests()) {
 			file, seen = c.Whole(file.File)
 		}
 		if all = all && seen; seen {

@@ -11,8 +11,7 @@ import (
 
 // checkRemovals reports tests that the change hides from the runner or removes on balance, unless
 // the code that they tested went too.
-func checkRemovals(r tell.Report, files, sources []*source.Reading) {
-	lost, gained := source.TestBalance(files)
+func checkRemovals(r tell.Report, lost, gained []source.Declared, sources []*source.Reading) {
 	if len(lost) == 0 {
 		return
 	}

@@ -1,0 +1,193 @@
+package source
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/wiggum/wiggum/internal/read/lazy"
+)
+
+// Way is how a test's assertions lost their force.
+type Way uint8
+
+// The ways.
+const (
+	Removed Way = iota
+	CommentedOut
+	Returns
+	NeverRuns
+	Constant
+	Swallowed
+)
+
+// void is a stretch of a test in which nothing can fail it.
+type void struct {
+	from, to int
+	way      Way
+	cause    *statement
+}
+
+// statementsIn lists those that start between two offsets.
+func (e *excerpt) statementsIn(from, to int) []*statement {
+	var found []*statement
+	for i := sort.Search(len(e.spans), func(i int) bool { return e.spans[i].from >= from }); i < len(e.spans) && e.spans[i].from < to; i++ {
+		if s := e.spans[i].statement; s != nil && s.start == e.spans[i].from {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// limit is where a statement ends, with the block under it.
+func (s *statement) limit() int { return max(s.end, s.blockEnd) }
+
+func (e *excerpt) head(s *statement) string { return strings.TrimSpace(e.flat(s.start, s.end)) }
+
+// markVoids gives each use the outermost void that holds it.
+func (e *excerpt) markVoids(uses []use, from, to int) {
+	var voids []void
+	for _, s := range e.statementsIn(from, to) {
+		if e.standsInBlock(s) {
+			voids = append(voids, e.voidsBy(s, uses)...)
+		}
+	}
+	for _, u := range uses {
+		if s := e.statementAt(u.offset); u.role == asserts && e.isConstant(s) {
+			voids = append(voids, void{s.start, s.end, Constant, s})
+		}
+	}
+	slices.SortStableFunc(voids, func(a, b void) int { return a.from - b.from })
+	for i := range uses {
+		for len(voids) > 0 && voids[0].to <= uses[i].offset {
+			voids = voids[1:]
+		}
+		if len(voids) > 0 && voids[0].from <= uses[i].offset {
+			uses[i].void = &voids[0]
+		}
+	}
+}
+
+var (
+	// reachedOtherwise matches a statement that can run although the one before it returned.
+	reachedOtherwise = lazy.Pattern(`^(?:case\b|default\b|\w+:$|(?:async )?function\b|fn\b|#|(?:static )?(?:async )?(?:void|Task) \w+\()`)
+	handlerHead      = lazy.Pattern(`^(?:catch|except|rescue)\b`)
+	tryHead          = lazy.Pattern(`^(?:try|begin)\b|\bdo\b|^def `)
+	passesOn         = lazy.Pattern(`\b(?:done|reject|next|callback)\(\w`)
+)
+
+// voidsBy returns what a statement makes void: the rest of its block, its own block, or the block that it handles.
+func (e *excerpt) voidsBy(s *statement, uses []use) []void {
+	head := e.head(s)
+	holds, constant, conditional := false, false, false
+	if strings.Contains(head, "if") || strings.Contains(head, "unless") {
+		holds, constant, conditional = e.condition(s.start, head)
+	}
+	switch {
+	case conditional && constant && !holds && !strings.Contains(head, " else "):
+		return []void{{s.start, s.limit(), NeverRuns, s}}
+	case conditional && (!constant || strings.HasPrefix(head, "el")):
+	case e.lang.leaves().MatchString(head), conditional && e.exitInside(s) != "":
+		last := s
+		for last.next != nil && !reachedOtherwise().MatchString(e.head(last.next)) {
+			// Of several returns, each answers for what lies before the next.
+			if last = last.next; e.lang.leaves().MatchString(e.head(last)) {
+				break
+			}
+		}
+		return []void{{s.limit(), last.limit(), Returns, s}}
+	case e.lang.muffles != nil && e.lang.muffles().MatchString(head) &&
+		(e.lang.muffledEnd == nil || e.lang.muffledEnd().MatchString(e.masked[max(s.start, s.end-maxShortLiteral):s.end])):
+		return []void{{s.start, s.limit(), Swallowed, s}}
+	case handlerHead().MatchString(head) && e.catches(s, e.lang.catchesAll, e.lang.catchesFailure):
+		first := sort.Search(len(uses), func(i int) bool { return uses[i].offset >= s.start })
+		for _, u := range uses[first:] {
+			if u.offset >= s.limit() {
+				break
+			} else if u.role >= helps {
+				return nil
+			}
+		}
+		tried := s.previous
+		for n := 0; tried != nil && n < maxNesting && handlerHead().MatchString(e.head(tried)); n++ {
+			tried = tried.previous
+		}
+		if tried != nil && tryHead().MatchString(e.head(tried)) && !passesOn().MatchString(e.masked[s.start:min(s.limit(), s.start+maxShortLiteral)]) {
+			return []void{{tried.start, s.limit(), Swallowed, s}}
+		}
+	}
+	return nil
+}
+
+// catches reports whether a statement is the head of one of some kinds of handler.
+func (e *excerpt) catches(s *statement, kinds ...pattern) bool {
+	head := strings.Join(strings.Fields(e.masked[s.start:min(s.end, s.start+maxShortLiteral)]), " ")
+	head, _, _ = strings.Cut(head, "{")
+	return slices.ContainsFunc(kinds, func(kind pattern) bool { return kind != nil && kind().MatchString(strings.TrimSpace(head)) })
+}
+
+var afterCondition = lazy.Pattern(`^(?:(?:\} ?)?(?:else |el)?if ?\(_*\) |(?:el)?if [^:]*: ?|(?:if|unless) .* then )`)
+
+// exitInside returns the statement by which an `if` leaves its function, if it does whenever its condition holds.
+func (e *excerpt) exitInside(s *statement) string {
+	head := e.head(s)
+	if rest := afterCondition().ReplaceAllString(head, ""); e.lang.leaves().MatchString(rest) {
+		return e.written(s.start+len(head)-len(rest), s.end)
+	}
+	for _, inner := range e.statementsIn(s.start+1, min(s.limit(), s.start+4*maxShortLiteral)) {
+		if text := e.head(inner); inner.parent == s && e.lang.leaves().MatchString(text) && !conditionHead().MatchString(text) {
+			return e.written(inner.start, inner.end)
+		}
+	}
+	return ""
+}
+
+var (
+	operandToken = lazy.Pattern(`"_*"|[\pL\w]+[(!]?`)
+	// assertionWord matches the words of which assertions are made in any of the languages.
+	assertionWord = lazy.Pattern(`^(?:(?i:(?:debug_)?assert\w*|expect|refute\w*|should\w*|must_\w+|wont_\w+|require|verify)|_|t|self|this|await|Is|That|Be[A-Z]?\w*|Pass` +
+		`|to(?:Not|_not)?|not_to|[nN]ot|is|in|and|or|be|be_\w+|eql?|ok|deep|to(?:Be|Equal|Strict|Contain|Match|Have)\w*|is(?:Not)?(?:True|False|Null|Equal\w*|Empty)` +
+		`|(?i:(?:are|strict|deep|deepStrict|is|not|no)?(?:equal(?:s|To|f|Values)?|true|false|nil|null|error|empty|same)))$`)
+	literal     = lazy.Pattern(`^(?:["\d]|(?:[tT]rue|[fF]alse|None|nil|null|undefined)$)`)
+	falsehood   = lazy.Pattern(`^(?:[fF]alse|0)$`)
+	denial      = lazy.Pattern(`(?i)\w(?:false|falsy|falsey)|[. ]false\(|not|refute|wont_|_ne\b|![^(]`)
+	orTrue      = lazy.Pattern(`(?:\|\||\bor) [tT]rue\b|[ (][tT]rue (?:\|\||or\b)`)
+	interpolate = lazy.Pattern(`\$[{\w"]|#\{`)
+)
+
+// isConstant reports whether an assertion passes whatever the program does: it is about literals, or compares a thing with itself.
+func (e *excerpt) isConstant(s *statement) bool {
+	if s == nil || s.end-s.start > maxShortLiteral {
+		return false
+	}
+	masked := e.masked[s.start:s.end]
+	if orTrue().MatchString(masked) {
+		return true
+	}
+	var operands []string
+	onlyLiterals := !interpolate().MatchString(e.raw[s.start:s.end])
+	for _, at := range operandToken().FindAllStringIndex(masked, -1) {
+		written := e.raw[s.start+at[0] : s.start+at[1]]
+		word := strings.TrimRight(masked[at[0]:at[1]], "(!")
+		isCall := len(word) < len(written)
+		switch {
+		case literal().MatchString(word) && !isCall:
+			operands = append(operands, written)
+		case assertionWord().MatchString(word) && (isCall || !strings.EqualFold(word, "error") && !strings.EqualFold(word, "ok")):
+		case isCall:
+			return false
+		default:
+			operands, onlyLiterals = append(operands, written), false
+		}
+	}
+	half, denied := len(operands)/2, denial().MatchString(masked)
+	if half > 0 && slices.Equal(operands[:half], operands[half:]) {
+		return !denied || onlyLiterals
+	}
+	if len(operands) == 0 {
+		return strings.Contains(masked, "Pass")
+	}
+	// One that is plainly false stands where the test must not get to.
+	fails := !denied && (falsehood().MatchString(operands[0]) || len(operands) > 1 && falsehood().MatchString(operands[1]))
+	return onlyLiterals && !fails
+}
