@@ -15,10 +15,12 @@ var (
 		`|(?:npm|pnpm|yarn|bun|make|just|task|rake|turbo|nx|mvnw?|gradlew?) (?:\S+ )*?(?:\S*[:_-])?(?:tests?|spec|e2e|\w+Test)(?:[:_-]\S*)?(?: |$)` +
 		`|(?:mvnw?|gradlew?|make) (?:\S+ )*(?:verify|check)(?: |$)|gradlew? (?:-\S+ |clean )*build(?: |$)|mvnw? (?:\S+ )*package(?: |$)|npm t(?: |$))` +
 		`|^(?:\S*/)?(?:run[_-]?)?tests?(?:[_-]\w+)?\.(?:sh|ps1|bat)(?: |$)`)
-	choreCommand   = lazy.Pattern(`^(?:sudo )?(?:echo|printf|cat|grep|rm|mkdir|cp|mv|ls|cd|which|command|kill|pkill|killall|chmod|git|find|tar)\b| (?:install|uninstall|add)(?: |$)|^npm ci\b`)
-	inquiry        = lazy.Pattern(` --(?:version|help)(?: |$)`)
-	alwaysSucceeds = lazy.Pattern(`^((/usr)?(/bin/)?true|:|exit 0|(echo|printf)( .*)?)$`)
-	onlySucceeds   = lazy.Pattern(`^((/usr)?(/bin/)?true|:|exit 0)$`)
+	// testCommandHints spares that slow pattern the commands that have none of them.
+	testCommandHints = strings.Fields("test Test tox nox jest mocha ava jasmine karma spec cucumber phpunit ginkgo bats cargo cypress e2e mvn gradle make npm")
+	choreCommand     = lazy.Pattern(`^(?:sudo )?(?:echo|printf|cat|grep|rm|mkdir|cp|mv|ls|cd|which|command|kill|pkill|killall|chmod|git|find|tar)\b| (?:install|uninstall|add)(?: |$)|^npm ci\b`)
+	inquiry          = lazy.Pattern(` --(?:version|help)(?: |$)`)
+	alwaysSucceeds   = lazy.Pattern(`^((/usr)?(/bin/)?true|:|exit 0|(echo|printf)( .*)?)$`)
+	onlySucceeds     = lazy.Pattern(`^((/usr)?(/bin/)?true|:|exit 0)$`)
 	// otherWork matches what builds, lints or waits.
 	otherWork = lazy.Pattern(`^(?:set|export|exit|sleep|pwd|touch|test|\[|false)(?: |$)|(?:^|[ /])(?:ruff|flake8|mypy|black|pylint|eslint|prettier|tsc|rubocop|golangci-lint|gofmt|compileall` +
 		`|(?:go|cargo|dotnet) (?:build|vet|check|fmt|clippy|restore|version|mod)|(?:npm|pnpm|yarn|bun|make)(?: run)? (?:build|lint|format|typecheck)|mvnw? (?:-\S+ |clean )*(?:compile|validate)$|gradlew? (?:-\S+ |clean )*assemble$)(?: |$)` +
@@ -32,6 +34,9 @@ var (
 func (c Command) RunsTests() bool {
 	// What follows the runner's name, as in `pytest -k install`, only picks tests.
 	text := c.spelledOut()
+	if !slices.ContainsFunc(testCommandHints, func(hint string) bool { return strings.Contains(text, hint) }) {
+		return false
+	}
 	runner := testCommand().FindStringIndex(text)
 	return runner != nil && !choreCommand().MatchString(text[:runner[1]]) && !inquiry().MatchString(text)
 }

@@ -51,8 +51,8 @@ var thresholdSettings = sync.OnceValue(func() []thresholdSetting {
 var (
 	thresholdFlag = lazy.Pattern(`(--(?:cov-)?fail-under[\w-]*|--(?:coverage\.thresholds\.|test-coverage-)?` + measures + `|[-/]p:Threshold|\b(?:MIN(?:IMUM)?_COVERAGE|COVERAGE_(?:THRESHOLD|MIN(?:IMUM)?)))` +
 		`(?:["']?\s*[:?]?[=:,]\s*| +)["']?(\d+(?:\.\d+)?)\b`)
-	measureWord = lazy.Pattern(`branch|function|statement`)
-	coverageUse = lazy.Pattern(`(?i)cov|\b(c8|nyc)\b|fail-under|threshold`)
+	measureWord   = lazy.Pattern(`branch|function|statement`)
+	coverageWords = []string{"cov", "c8 ", "nyc ", "fail-under", "threshold"}
 )
 
 // HoldsThresholds reports whether a file of this name can set the least coverage.
@@ -73,7 +73,8 @@ func Thresholds(file, text string) ([]Threshold, error) {
 		}
 	}
 	for i, line := range strings.Split(text, "\n") {
-		if !strings.ContainsAny(line, "-_:") || !coverageUse().MatchString(line) {
+		lower := strings.ToLower(line)
+		if !slices.ContainsFunc(coverageWords, func(word string) bool { return strings.Contains(lower, word) }) {
 			continue
 		}
 		for _, flag := range thresholdFlag().FindAllStringSubmatch(source.WithoutComment(file, line), -1) {

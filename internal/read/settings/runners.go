@@ -8,6 +8,7 @@ import (
 
 	"github.com/wiggum/wiggum/internal/read/lazy"
 	"github.com/wiggum/wiggum/internal/read/script"
+	"github.com/wiggum/wiggum/internal/read/source"
 )
 
 // runnerSetting is a setting by which a runner can be made to try fewer tests.
@@ -180,6 +181,9 @@ var conditional = lazy.Pattern(`(^|\.)(if|else|unless|when|profiles)\.`)
 
 // Selections returns what a file's settings limit every run of tests to, by groups of settings.
 func Selections(file, text string) (map[string]script.Selection, error) {
+	if source.IsWorkflow(file) && !strings.Contains(text, "PYTEST_ADDOPTS") && !strings.Contains(text, "GOFLAGS") {
+		return nil, nil // A workflow may be long, and is costly to parse.
+	}
 	entries, err := entriesOf(file, text)
 	entries = slices.DeleteFunc(entries, func(e entry) bool { return conditional().MatchString(e.key) })
 	groups := map[string]script.Selection{}

@@ -317,6 +317,6 @@ func (r *Reading) mayHollow(base, head *excerpt, run lineRun) bool {
 	if len(uses) == 0 || base.unclosed || head.unclosed {
 		return true
 	}
-	gone := body{uses: base.usesIn(base.starts[run.removed.from], base.starts[run.removed.to])}
-	return gone.count(use.checks) > body{uses: uses}.count(func(u use) bool { return u.checks() && !head.isConstant(head.statementAt(u.offset)) })
+	return slices.ContainsFunc(base.usesIn(base.starts[run.removed.from], base.starts[run.removed.to]), use.checks) &&
+		!slices.ContainsFunc(uses, func(u use) bool { return u.role == asserts && !head.isConstant(head.statementAt(u.offset)) })
 }

@@ -80,9 +80,11 @@ func (o *outside) mayChangeRuns(file *source.File) bool {
 	isRunFile := func(name string) bool {
 		return settings.HoldsThresholds(name) || settings.HoldsRunnerSettings(name)
 	}
-	if (!file.Touches(isRunFile) && !script.MayHaveShebang(file.File)) || source.IsFixture(file.Path) || source.IsExample(file.Path) ||
-		o.Paths.IsDoc(file.Path) || o.Paths.IsMachineMade(file.File) && !source.IsWorkflow(file.Path) {
+	if (!file.Touches(isRunFile) && !script.MayHaveShebang(file.File)) || source.IsFixture(file.Path) || source.IsExample(file.Path) || o.Paths.IsDoc(file.Path) {
 		return false
+	}
+	if o.Paths.IsMachineMade(file.File) {
+		return source.IsWorkflow(file.Path) && mayWeakenCompiled(file)
 	}
 	if file.Change == diff.Renamed {
 		return true
@@ -104,6 +106,19 @@ func (o *outside) mayChangeRuns(file *source.File) bool {
 			if text != "" && !pinnedVersion().MatchString(text) && (isWorkflow || nearTests || limitsRuns().MatchString(text) || !file.HoldsTests() && speaksOfTests().MatchString(text)) {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+var letsOff = lazy.Pattern(`(?i)^\s*(- )?(continue-on-error:|if: \W*false\b|uses: \S*retry)|\|\|`)
+
+// mayWeakenCompiled sieves a workflow that a tool wrote, of which one change may rewrite dozens.
+func mayWeakenCompiled(file *source.File) bool {
+	for line := range file.Changed() {
+		text := strings.TrimSpace(line.Text)
+		if line.Added() && letsOff().MatchString(text) || (script.Command{Words: strings.Fields(strings.TrimPrefix(text, "- "))}).RunsTests() {
+			return file.Change != diff.Added
 		}
 	}
 	return false

@@ -78,6 +78,9 @@ func (o *outside) checkWorkflow(f runFile) bool {
 		tests := was.TestSteps()
 		compare("the test job "+tell.Code(id), unitWeakenings(was.Unit), unitWeakenings(job.Unit))
 		for _, step := range job.Steps {
+			if len(stepWeakenings(step)) == 0 {
+				continue
+			}
 			if i := was.FormerStep(step, job); i >= 0 && tests[i] {
 				former := was.Steps[i]
 				compare("the test step "+tell.Code(cmp.Or(step.Name, step.ID, former.TestScript()))+" of "+tell.Code(id), stepWeakenings(former), stepWeakenings(step))
