@@ -33,6 +33,7 @@ func All() []Rule {
 		linkedIssue(),
 		checks(),
 		reflexRule(),
+		claimsRule(),
 		leftoversRule(),
 		boundariesRule(),
 		reviews(),
