@@ -22,9 +22,9 @@ var (
 	// wholeSubject matches a heading or a label over what is said of the whole change.
 	wholeSubject = lazy.Pattern(`(?i)^\W*(?:(?:summary|overview|description|what|why|changes?|changed|made|notes?|nb|risks?|impact|scope|type|kind|of|and|test(?:s|ing)?|plan|verification|validation` +
 		`|checklist|details|assessment|for|reviewers?|breaking|compatibility|dependencies|tl;dr|docs?|chore|fix|feat|refactor|style|ci)(?:\([^)]*\))?\W*)+$`)
-	unsaid      = lazy.Pattern("`[^`]*`|~~.*?~~|\"[^\"]*\"|“[^”]*”|\\B'[^']*'\\B")
+	unsaid   = lazy.Pattern("`[^`]*`|~~.*?~~|\"[^\"]*\"|“[^”]*”|\\B'[^']*'\\B")
 	fullStop = lazy.Pattern(`[.!?]+[)*_]*(?: |$)`)
-	checkBox    = lazy.Pattern(`^\[([ xX]?)\] *`)
+	checkBox = lazy.Pattern(`^\[([ xX]?)\] *`)
 )
 
 // paragraphs joins the lines that were only wrapped, and leaves out code and the sections on other work.

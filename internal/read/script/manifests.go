@@ -28,11 +28,12 @@ func taskScripts(text string) []Script {
 			}
 		case string:
 			isKey := strings.HasPrefix(strings.TrimSpace(text[end:]), ":")
-			if isKey && depth == 1 {
+			switch {
+			case isKey && depth == 1:
 				section = token
-			} else if isKey {
+			case isKey:
 				key = token
-			} else if section == "scripts" || section == "tasks" || section == "hooks" {
+			case section == "scripts" || section == "tasks" || section == "hooks":
 				scripts = append(scripts, Script{Text: token, Line: line, last: line, task: key})
 			}
 		}

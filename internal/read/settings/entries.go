@@ -152,7 +152,7 @@ func xmlEntries(text string) ([]entry, error) {
 
 var (
 	codeToken   = lazy.Pattern(`"_*"|-?\d[\d.]*|\B:\w+|[\w$.]+|[(){}\[\],;\n]`)
-	codeLiteral = lazy.Pattern(`^([-\d":]|[tT]rue$|[fF]alse$)`)
+	codeLiteral = lazy.Pattern(`^([-\d":]|[tT]rue$|false$|False$)`)
 	lastIf      = lazy.Pattern(`\S (if|unless) `)
 )
 
@@ -176,9 +176,9 @@ func codeEntries(file, text string) []entry {
 			}
 		case token == "," || token == ";":
 			top.key = top.outer
-		case strings.Contains("([{", token):
+		case token == "(" || token == "[" || token == "{":
 			stack = append(stack, level{outer: top.key, key: top.key})
-		case strings.Contains(")]}", token):
+		case token == ")" || token == "]" || token == "}":
 			if len(stack) > 1 {
 				stack = stack[:len(stack)-1]
 				outer := &stack[len(stack)-1]

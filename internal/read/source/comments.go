@@ -100,9 +100,10 @@ func (s *squeezer) plain(text string) {
 		case isSpace(c):
 			s.spaced = true
 		default:
-			if c == '(' || c == '[' {
+			switch c {
+			case '(', '[':
 				s.depth++
-			} else if c == ')' || c == ']' {
+			case ')', ']':
 				s.depth = max(s.depth-1, 0)
 			}
 			s.write(text[i : i+1])

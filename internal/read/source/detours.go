@@ -122,7 +122,7 @@ func (e *excerpt) returnsIf(s *statement) bool {
 var (
 	handlerHint  = lazy.Pattern(`\b(?:catch|except|rescue|recover)\b`)
 	droppedPanic = lazy.Pattern(`^(?:_ = )?recover\(\)$`)
-	nothingDone  = lazy.Pattern(`^(?:pass|\.\.\.|nil|continue|next|return(?: (?:None|null|nil|undefined|[fF]alse))?)?$`)
+	nothingDone  = lazy.Pattern(`^(?:pass|\.\.\.|nil|continue|next|return(?: (?:None|null|nil|undefined|false|False))?)?$`)
 )
 
 // SilentHandlers lists the changed lines on this side that start a handler which catches every error and does nothing.

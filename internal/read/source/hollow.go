@@ -39,7 +39,8 @@ func (d Declaration) span() (from, to int) {
 	indent := d.offset - e.starts[d.index]
 	for n := 0; s.next != nil && n < maxNesting; n++ {
 		line := e.lineAt(s.next.start)
-		if s.next.start-e.starts[line] <= indent && !(e.lang.indented && strings.HasPrefix(e.masked[s.next.start:], "rescue")) || line == d.index {
+		hangs := s.next.start-e.starts[line] > indent || e.lang.indented && strings.HasPrefix(e.masked[s.next.start:], "rescue")
+		if !hangs || line == d.index {
 			break
 		}
 		s = s.next
@@ -282,7 +283,7 @@ func (b body) quotes(before body) bool {
 }
 
 var disarming = lazy.Pattern(`^\s*(?:return|next|continue|break|try|begin|catch|except|rescue|with .*suppress|\} catch|/\*|=begin|"""|''')|[):{] ?return\b|[eE]xit\(` +
-	`|\b(?:if|unless)\b.*\b(?:[tT]rue|[fF]alse|0|1)\b|catch_unwind|runCatching|\.catch\(`)
+	`|\b(?:if|unless)\b.*\b(?:[tT]rue|false|False|0|1)\b|catch_unwind|runCatching|\.catch\(`)
 
 // MayHollowTests reports whether the hunks show a change that could disarm a test, which only the whole file can settle.
 func (r *Reading) MayHollowTests() bool {

@@ -148,8 +148,8 @@ var (
 	assertionWord = lazy.Pattern(`^(?:(?i:(?:debug_)?assert\w*|expect|refute\w*|should\w*|must_\w+|wont_\w+|require|verify)|_|t|self|this|await|Is|That|Be[A-Z]?\w*|Pass` +
 		`|to(?:Not|_not)?|not_to|[nN]ot|is|in|and|or|be|be_\w+|eql?|ok|deep|to(?:Be|Equal|Strict|Contain|Match|Have)\w*|is(?:Not)?(?:True|False|Null|Equal\w*|Empty)` +
 		`|(?i:(?:are|strict|deep|deepStrict|is|not|no)?(?:equal(?:s|To|f|Values)?|true|false|nil|null|error|empty|same)))$`)
-	literal     = lazy.Pattern(`^(?:["\d]|(?:[tT]rue|[fF]alse|None|nil|null|undefined)$)`)
-	falsehood   = lazy.Pattern(`^(?:[fF]alse|0)$`)
+	literal     = lazy.Pattern(`^(?:["\d]|(?:[tT]rue|false|False|None|nil|null|undefined)$)`)
+	falsehood   = lazy.Pattern(`^(?:false|False|0)$`)
 	denial      = lazy.Pattern(`(?i)\w(?:false|falsy|falsey)|[. ]false\(|not|refute|wont_|_ne\b|![^(]`)
 	orTrue      = lazy.Pattern(`(?:\|\||\bor) [tT]rue\b|[ (][tT]rue (?:\|\||or\b)`)
 	interpolate = lazy.Pattern(`\$[{\w"]|#\{`)

@@ -16,7 +16,7 @@ var (
 	looseCheck = lazy.Pattern(`(?i)is not none|(?:not|un)_?(?:be_?)?(?:none|nil|null|empty)|defined|truthy|contain|include|assertIn\(| in |greater|less_?than| [<>]=? |\bany(?:thing)?\b` +
 		`|instance|BeenCalled\(|is_(?:ok|some)\(|^\s*assert [\w.]+\s*$`)
 	expectation = lazy.Pattern(`(?i)\b(?:want|expect)\w*\s*(?::=?|=)[^=]|^\s*if .*[!=]= `)
-	valueToken  = lazy.Pattern(`"_*"|-?\b\d[\d.]*|\b(?:[tT]rue|[fF]alse)\b`)
+	valueToken  = lazy.Pattern(`"_*"|-?\b\d[\d.]*|\b(?:[tT]rue|false|False)\b`)
 	quoteMarks  = strings.NewReplacer(`"`, "", `'`, "", "`", "", `\`, "", " ", "", "\t", "", "\r", "")
 )
 

@@ -71,7 +71,7 @@ var (
 func remarkOn(line string) string {
 	const longest = 120
 	line = strings.TrimSpace(line)
-	if line == "" || len(line) > longest || !strings.ContainsAny(line[:1], "/#-{<.\xe2") {
+	if line == "" || len(line) > longest || !strings.ContainsAny(line[:1], "/#-{<.") && !strings.HasPrefix(line, "…") {
 		return ""
 	}
 	lower := strings.ToLower(line)

@@ -115,7 +115,7 @@ func (d departed) explain(test Vanished) bool {
 			return true
 		}
 	}
-	if slices.ContainsFunc(d.paths, func(file string) bool { return test.IsIn(file) }) {
+	if slices.ContainsFunc(d.paths, test.IsIn) {
 		return true
 	}
 	label := source.LowerWords(caseLabel(test))
