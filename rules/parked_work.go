@@ -17,7 +17,7 @@ func parkedWork() Rule {
 			"Work that the description defers, in a paragraph or list item that names no issue.",
 			"Both block under `preset: strict`.",
 		},
-		Spec:  rulespec.Spec{Needs: rulespec.Diff},
+		Spec:  rulespec.Spec{Needs: rulespec.Diff | rulespec.WholeFiles},
 		check: checkParkedWork,
 	}
 }

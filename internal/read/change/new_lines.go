@@ -1,9 +1,11 @@
 package change
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/read/diff"
+	"github.com/wiggum/wiggum/internal/read/lazy"
 	"github.com/wiggum/wiggum/internal/read/source"
 )
 
@@ -13,6 +15,8 @@ type NewLine struct {
 	Path string
 	// Continuation is the next line, if that is all comment.
 	Continuation string
+
+	file *source.File
 }
 
 // NewLines returns the added lines of a kind, in files that people write, less those that only moved.
@@ -27,7 +31,7 @@ func (c Change) NewLines(is func(file, line string) bool) []NewLine {
 				if line.Kept() || !is(file.Path, line.Text) {
 					continue
 				}
-				found := NewLine{Line: line, Path: file.Path}
+				found := NewLine{Line: line, Path: file.Path, file: file}
 				if line.Removed() {
 					removed = append(removed, found)
 					continue
@@ -42,10 +46,16 @@ func (c Change) NewLines(is func(file, line string) bool) []NewLine {
 		}
 	}
 	// The code before a comment may change without the comment being new.
-	return diff.Unmatched(added, removed, func(l NewLine) string {
+	added = diff.Unmatched(added, removed, func(l NewLine) string {
 		if comment := strings.TrimSpace(source.CommentOn(l.Path, l.Text)); comment != "" {
 			return comment
 		}
 		return strings.TrimSpace(l.Text)
 	})
+	var holders []*source.File
+	for _, line := range added {
+		holders = append(holders, line.file)
+	}
+	isMachineMade := lazy.Memo(c.MachineMade(slices.Compact(holders)))
+	return slices.DeleteFunc(added, func(l NewLine) bool { return isMachineMade(l.file) })
 }
