@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wiggum/wiggum/internal/read/diff"
 	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -129,8 +130,8 @@ func diffDigest(files []rules.File) string {
 		fmt.Fprintf(sum, "%q %q %d\n", file.Path, file.OldPath, file.Change)
 		for _, hunk := range file.Hunks {
 			for _, line := range hunk {
-				if words := strings.Fields(line.Text); len(words) > 0 && (line.Old == 0 || line.New == 0) {
-					fmt.Fprintln(sum, line.Old == 0, words)
+				if words := strings.Fields(line.Text); len(words) > 0 && !diff.Line(line).Kept() {
+					fmt.Fprintln(sum, diff.Line(line).Added(), words)
 				}
 			}
 		}

@@ -6,8 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"github.com/wiggum/wiggum/internal/read/glob"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -43,7 +42,7 @@ func (m Match) matches(facts rules.Facts) bool {
 	if facts.Fork {
 		return false
 	}
-	onBranch := func(glob string) bool { return facts.Branch != "" && doublestar.MatchUnvalidated(glob, facts.Branch) }
+	onBranch := func(pattern string) bool { return facts.Branch != "" && glob.Match(pattern, facts.Branch) }
 	labelled := func(label string) bool { return hasLabel(facts.Labels, label) }
 	signed := func(trailer string) bool {
 		return slices.ContainsFunc(facts.Commits.Value, func(c rules.Commit) bool { return hasTrailer(c.Message, trailer) })

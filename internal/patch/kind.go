@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/wiggum/wiggum/internal/read/diff"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -19,7 +20,7 @@ const maxLinkTarget = 4096
 // SetKind gives a file whose diff has been read the kind that its mode at the head stands for.
 func SetKind(file *rules.File, mode string) {
 	kind := map[string]rules.FileKind{LinkMode: rules.SymbolicLink, SubmoduleMode: rules.Submodule}[mode]
-	if kind != rules.RegularFile && slices.ContainsFunc(slices.Concat(file.Hunks...), func(l rules.Line) bool { return l.Old == 0 }) {
+	if kind != rules.RegularFile && slices.ContainsFunc(slices.Concat(file.Hunks...), func(l rules.Line) bool { return diff.Line(l).Added() }) {
 		file.Kind = kind
 	}
 }

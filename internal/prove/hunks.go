@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/gitrepo"
+	"github.com/wiggum/wiggum/internal/read/diff"
 	"github.com/wiggum/wiggum/internal/read/source"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -48,7 +49,7 @@ func (c *change) readSource(ctx context.Context, repo *gitrepo.Repo, file rules.
 	if !source.HeaderSaysGenerated(file.Path, cmp.Or(after.text, before.text)) {
 		c.source = append(c.source, &sourceFile{file, before, after})
 	}
-	if slices.ContainsFunc(slices.Concat(file.Hunks...), func(line rules.Line) bool { return line.Old == 0 && after.tests[line.New] }) {
+	if slices.ContainsFunc(slices.Concat(file.Hunks...), func(line rules.Line) bool { return diff.Line(line).Added() && after.tests[line.New] }) {
 		c.inlineTests = append(c.inlineTests, file.Path)
 	}
 	return nil
@@ -86,7 +87,7 @@ func (c *change) hunks() (hunks []hunk) {
 
 // takesBack leaves a file's own tests as they are on the head, since without them anything would pass.
 func (h hunk) takesBack(line rules.Line) bool {
-	return line.Old == 0 && !h.file.after.tests[line.New] || line.New == 0 && !h.file.before.tests[line.Old]
+	return diff.Line(line).Added() && !h.file.after.tests[line.New] || diff.Line(line).Removed() && !h.file.before.tests[line.Old]
 }
 
 // takenBack returns the head without the hunk.
@@ -116,7 +117,7 @@ func (h hunk) textWithout() string {
 			to = line.New
 		}
 		switch takenBack := h.takesBack(line); {
-		case line.New == 0 && takenBack:
+		case diff.Line(line).Removed() && takenBack:
 			middle = append(middle, before[line.Old-1])
 		case line.New > 0 && !takenBack:
 			middle = append(middle, after[line.New-1])

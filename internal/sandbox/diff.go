@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/patch"
+	"github.com/wiggum/wiggum/internal/read/diff"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -126,10 +127,10 @@ func (c *change) writePatch() {
 			span(hunk, func(l rules.Line) int { return l.Old }), span(hunk, func(l rules.Line) int { return l.New }))
 		for _, line := range hunk {
 			switch {
-			case line.Old == 0:
+			case diff.Line(line).Added():
 				c.additions++
 				writeLine(&text, '+', current[line.New-1])
-			case line.New == 0:
+			case diff.Line(line).Removed():
 				c.deletions++
 				writeLine(&text, '-', old[line.Old-1])
 			default:

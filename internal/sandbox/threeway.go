@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/wiggum/wiggum/internal/patch"
+	"github.com/wiggum/wiggum/internal/read/diff"
 )
 
 // carry lists the edits that bring the changes between two trees onto a third, unless they conflict.
@@ -60,14 +61,14 @@ func mergeLines(base, ours, theirs []byte) (merged []byte, clean bool) {
 func replacements(before, after []byte) (all []replacement) {
 	lines, at := slices.Collect(bytes.Lines(after)), 0
 	for _, line := range slices.Concat(patch.Between(before, after)...) {
-		if line.Old != 0 && line.New != 0 {
+		if diff.Line(line).Kept() {
 			at = line.Old
 			continue
 		}
 		if len(all) == 0 || all[len(all)-1].end != at {
 			all = append(all, replacement{start: at, end: at})
 		}
-		if last := &all[len(all)-1]; line.New == 0 {
+		if last := &all[len(all)-1]; diff.Line(line).Removed() {
 			at, last.end = line.Old, line.Old
 		} else {
 			last.text += string(lines[line.New-1])

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/patch"
+	"github.com/wiggum/wiggum/internal/read/diff"
 	"github.com/wiggum/wiggum/rules"
 )
 
@@ -162,9 +163,9 @@ func (p *planter) diff(ctx context.Context, c change, e edit) (string, error) {
 			fmt.Fprintf(&out, "--- %s\n", path)
 			for _, line := range hunk {
 				sign := " "
-				if line.Old == 0 {
+				if diff.Line(line).Added() {
 					sign = "+"
-				} else if line.New == 0 {
+				} else if diff.Line(line).Removed() {
 					sign = "-"
 				}
 				fmt.Fprintf(&out, "%s%s\n", sign, line.Text)

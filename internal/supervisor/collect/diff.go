@@ -12,6 +12,8 @@ import (
 	"github.com/wiggum/wiggum/internal/github/graphql"
 	"github.com/wiggum/wiggum/internal/gitrepo"
 	"github.com/wiggum/wiggum/internal/patch"
+	"github.com/wiggum/wiggum/internal/read/change"
+	"github.com/wiggum/wiggum/internal/read/diff"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
 	"github.com/wiggum/wiggum/internal/supervisor/local"
 	"github.com/wiggum/wiggum/rules"
@@ -102,7 +104,7 @@ func fileOf(change github.ChangedFile) (file rules.File, complete bool) {
 	hunks, err := patch.Hunks(change.Patch)
 	for _, hunk := range hunks {
 		for _, line := range hunk {
-			if line.Old == 0 || line.New == 0 {
+			if !diff.Line(line).Kept() {
 				lines--
 			}
 		}
@@ -156,6 +158,7 @@ func (co *Collector) readTexts(ctx context.Context, pull *Pull) (err error) {
 	if err != nil {
 		return err
 	}
+	facts.Parsed = change.NewCache()
 	commitOf := map[bool]string{true: pull.mergeBase, false: facts.HeadSHA}
 	var sources []rules.Source
 	facts.Texts, sources, err = local.Unfold(rules.Wants(*facts, co.policy.Rules), func(folder string, base bool) ([]string, error) {
