@@ -129,9 +129,10 @@ func newClone(ctx context.Context, dir string) (*gitrepo.Repo, error) {
 	}
 	const day = "2026-01-05T09:00:00Z"
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
+	env = append(env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_AUTHOR_DATE="+day, "GIT_COMMITTER_DATE="+day)
 	for _, args := range []string{"init --template=", "add --all --force", "-c user.name=demo -c user.email=demo@example.com commit --message=Start"} {
 		cmd := exec.CommandContext(ctx, "git", strings.Fields(args)...)
-		cmd.Dir, cmd.Env = dir, append(env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_AUTHOR_DATE="+day, "GIT_COMMITTER_DATE="+day)
+		cmd.Dir, cmd.Env = dir, env
 		if said, err := cmd.CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("git %s: %w: %s", args, err, said)
 		}

@@ -162,7 +162,7 @@ func TestThePolicyAppliesHoweverItIsWritten(t *testing.T) {
 			"\uFEFFrules:\r\n  reflex:\r\n    patterns:\r\n      - hard\r\n",
 			"rules: {reflex: {packs: [history, work]}}",
 			"rules:\r\n  reflex:\r\n    packs:\r\n      - Work\r\n",
-			"rules: {reflex: {packs: [wrok, work]}}",
+			"rules: {reflex: {packs: [worx, work]}}",
 			"---\n---\nrules: {reflex: {patterns: [hard]}}",
 			"do_not_relearn: &all [hard]\nrules: {<<: {reflex: {patterns: *all}}}",
 			"mode: [broken]\nmode: twice\nrules: {reflex: {patterns: [hard]}}",

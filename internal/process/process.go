@@ -63,7 +63,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, limit time.Duration) (Exit, error) 
 		err = <-waited
 	case <-ctx.Done():
 		endGroup(cmd.Process.Pid)
-		<-waited
+		_ = <-waited // It was ended for the reason that is returned.
 		return exit, ctx.Err()
 	}
 	if _, failed := errors.AsType[*exec.ExitError](err); failed || errors.Is(err, exec.ErrWaitDelay) {

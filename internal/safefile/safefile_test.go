@@ -26,7 +26,7 @@ func TestReplaceClearsWhatKilledWritersLeft(t *testing.T) {
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
-	if want := append(kept, "state.json"); !slices.Equal(names, want) {
+	if want := slices.Concat(kept, []string{"state.json"}); !slices.Equal(names, want) {
 		t.Errorf("the folder holds %v, want %v", names, want)
 	}
 }

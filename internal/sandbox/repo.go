@@ -16,7 +16,7 @@ const (
 	Maintainer = "maintainer"
 	// Deleted is the content that removes a file. Deleting a file and adding its like is a rename.
 	Deleted = "\x00deleted"
-	// LinkTo, followed by a target, is the content that makes a symbolic link.
+	// LinkTo and then a target is the content that makes a symbolic link.
 	LinkTo = "\x00link to "
 )
 

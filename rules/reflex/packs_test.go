@@ -45,7 +45,7 @@ func TestPacksHideNoOtherVeto(t *testing.T) {
 }
 
 func TestAnUnknownPackIsRefused(t *testing.T) {
-	if _, err := (Scanner{}).WithPacks("Work", "wrok"); err == nil || !strings.Contains(err.Error(), `"wrok" is no pack; choose from work, history`) {
+	if _, err := (Scanner{}).WithPacks("Work", "worx"); err == nil || !strings.Contains(err.Error(), `"worx" is no pack; choose from work, history`) {
 		t.Errorf("got %v", err)
 	}
 }

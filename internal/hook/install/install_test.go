@@ -54,7 +54,8 @@ func checkAdded(t *testing.T, agent agents.Agent, old, text string) {
 			t.Errorf("no hook for %s in\n%s", event.Name, text)
 		}
 	}
-	rest, found := text, true
+	rest := text
+	var found bool
 	for _, b := range []byte(strings.Join(strings.Fields(strings.ReplaceAll(old, "null", "")), "")) {
 		if _, rest, found = strings.Cut(rest, string([]byte{b})); !found {
 			t.Fatalf("part of\n%s\nis lost in\n%s", old, text)

@@ -115,8 +115,8 @@ func (c *Change) facts(ctx context.Context, aside map[string]bool, describe func
 func (c *Change) inClone(files []string) map[string]bool {
 	paths := map[string]bool{}
 	for _, file := range files {
-		if real, err := gitrepo.RealPath(file); err == nil {
-			if path, err := filepath.Rel(c.clone.Repo.Root(), real); err == nil {
+		if resolved, err := gitrepo.RealPath(file); err == nil {
+			if path, err := filepath.Rel(c.clone.Repo.Root(), resolved); err == nil {
 				paths[filepath.ToSlash(path)] = true
 			}
 		}
