@@ -18,13 +18,16 @@ import (
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 )
 
-var errNoToken = errors.New("there is no token for GitHub; set GITHUB_TOKEN or GH_TOKEN, or run `gh auth login`")
+var (
+	errNoToken  = errors.New("there is no token for GitHub; set GITHUB_TOKEN or GH_TOKEN, or run `gh auth login`")
+	errNoRemote = errors.New("this folder has no remote on GitHub; name the repository with --repo OWNER/REPO")
+)
 
 // connect opens the repository that a flag names, or else the workflow's, or that of the clone's remote.
 func connect(ctx context.Context, name string) (*github.Repo, error) {
 	if name = cmp.Or(name, os.Getenv("GITHUB_REPOSITORY")); name == "" {
 		if name = remoteRepository(ctx); name == "" {
-			return nil, errors.New("this folder has no remote on GitHub; name the repository with --repo OWNER/REPO")
+			return nil, errNoRemote
 		}
 	}
 	client, err := newClient(ctx)

@@ -82,6 +82,9 @@ func printInitialised(out io.Writer, done setup.Initialised) {
 	for _, note := range done.Notes {
 		fmt.Fprintf(out, "\n%s\n", render.Plain(note))
 	}
+	for _, suggestion := range done.Suggestions {
+		fmt.Fprintf(out, "\n%s\n\n  %s\n", suggestion.Why, strings.Join(suggestion.Lines, "\n  "))
+	}
 	fmt.Fprintln(out, "\nNext:")
 	for i, step := range done.Next {
 		fmt.Fprintf(out, "  %d. %s\n", i+1, render.Plain(step))

@@ -99,7 +99,7 @@ func Examine(ctx context.Context, repo *github.Repo, now time.Time) (Diagnosis, 
 		{"gate", p.examineGate},
 		{"verdicts", p.examineVerdicts},
 		{"events", p.examineEvents},
-		{"merging", p.examineMerging},
+		{"merging", func(_ context.Context, c *chart) error { return p.examineMerging(c) }},
 		{"required", p.examineProtection},
 		{"state", p.examineState},
 		{"reports", p.examineReports},
@@ -117,7 +117,11 @@ func Examine(ctx context.Context, repo *github.Repo, now time.Time) (Diagnosis, 
 		})
 	}
 	group.Wait()
-	diagnosis := Diagnosis{Repo: repo.FullName(), State: Sound}
+	return diagnose(repo.FullName(), charts), ctx.Err()
+}
+
+func diagnose(repo string, charts []chart) Diagnosis {
+	diagnosis := Diagnosis{Repo: repo, State: Sound}
 	for _, chart := range charts {
 		diagnosis.Items = append(diagnosis.Items, chart.items...)
 	}
@@ -126,7 +130,7 @@ func Examine(ctx context.Context, repo *github.Repo, now time.Time) (Diagnosis, 
 			diagnosis.State = state
 		}
 	}
-	return diagnosis, ctx.Err()
+	return diagnosis
 }
 
 func (p *patient) branch() string { return rules.Code(p.access.DefaultBranch) }

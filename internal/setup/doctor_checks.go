@@ -84,10 +84,14 @@ func matchesName(name string, globs ...string) bool {
 	return rules.Options{Checks: rules.ChecksOptions{Ignore: globs}}.Ignores(name)
 }
 
+func noteNothingRequired(c *chart) {
+	c.add(Noted, "Name your test jobs under `required_checks`.", "No check is required, so a job that never starts is not missed.")
+}
+
 func (p *patient) examineRequiredChecks(_ context.Context, c *chart) error {
 	required := p.policy.Rules.RequiredChecks
 	if len(required) == 0 {
-		c.add(Noted, "Name your test jobs under `required_checks`.", "No check is required, so a job that never starts is not missed.")
+		noteNothingRequired(c)
 		return nil
 	}
 	seen, err := p.checks()
@@ -122,8 +126,7 @@ func (p *patient) examineRequiredChecks(_ context.Context, c *chart) error {
 
 func (p *patient) examineGate(ctx context.Context, c *chart) error {
 	if len(p.policy.Gate.Checks) == 0 {
-		c.add(Noted, "Name your test jobs under `gate.checks`.", "The gate names no check, so it holds no test, and pull requests merge onto a broken %s too.", p.branch())
-		return nil
+		return p.examineGateTests(c)
 	}
 	items, err := p.supervisor.Gate(ctx, p.policy.Gate.Checks)
 	if err != nil {
@@ -146,6 +149,10 @@ func (p *patient) examineGate(ctx context.Context, c *chart) error {
 }
 
 func (p *patient) examineGateTests(c *chart) error {
+	if len(p.policy.Gate.Checks) == 0 {
+		c.add(Noted, "Name your test jobs under `gate.checks`.", "The gate names no check, so it holds no test, and pull requests merge onto a broken %s too.", p.branch())
+		return nil
+	}
 	all, err := p.workflows()
 	if err != nil || slices.ContainsFunc(p.policy.Gate.Checks, all.mayTest) {
 		return err

@@ -13,7 +13,7 @@ import (
 )
 
 // examineMerging looks for what a merge by GITHUB_TOKEN would leave undone.
-func (p *patient) examineMerging(_ context.Context, c *chart) error {
+func (p *patient) examineMerging(c *chart) error {
 	all, err := p.workflows()
 	if err != nil {
 		return err

@@ -56,11 +56,15 @@ func (p *patient) examineVerdicts(_ context.Context, c *chart) error {
 		return err
 	}
 	all, err := p.workflows()
-	if unheard := all.unheard(*own); len(unheard) > 0 {
+	noteUnheard(c, all, *own)
+	return err
+}
+
+func noteUnheard(c *chart, all workflows, own workflow.File) {
+	if unheard := all.unheard(own); len(unheard) > 0 {
 		c.add(Noted, fmt.Sprintf("Name it under `workflow_run` in %s.", own.Path),
 			"wiggum does not hear when %s ends, so a verdict may wait for the next sweep.", codes(unheard))
 	}
-	return err
 }
 
 func (p *patient) examineState(ctx context.Context, c *chart) error {

@@ -40,6 +40,8 @@ type Initialised struct {
 	Kept    []string `json:"kept"` // already there, and left as they were
 	Notes   []string `json:"notes"`
 	Next    []string `json:"next"`
+	// Suggestions are for workflows that Init does not touch.
+	Suggestions []Suggestion `json:"suggestions"`
 }
 
 type initialiser struct {
@@ -56,7 +58,7 @@ func Init(options InitOptions) (Initialised, error) {
 	if err != nil {
 		return Initialised{}, err
 	}
-	i := &initialiser{options, Initialised{Written: []string{}, Kept: []string{}, Notes: []string{}}}
+	i := &initialiser{options, Initialised{Written: []string{}, Kept: []string{}, Notes: []string{}, Suggestions: []Suggestion{}}}
 	for _, why := range workflows.unread {
 		i.note("%s.", why)
 	}
@@ -64,7 +66,7 @@ func Init(options InitOptions) (Initialised, error) {
 	if err := i.policy(names, len(workflows.ci()) > 0); err != nil {
 		return i.Initialised, err
 	}
-	err = errors.Join(i.workflow(workflows, names.Gate), i.template(), i.agents())
+	err = errors.Join(i.workflow(workflows, names.Gate), i.template(), i.agents(), i.suggestEvidence(workflows))
 	i.advise()
 	return i.Initialised, err
 }
@@ -198,8 +200,9 @@ func (i *initialiser) advise() {
 	if slices.Contains(i.Written, ownWorkflow) {
 		i.Next = append(i.Next, "Do not wait for wiggum on that pull request: until the files are merged, it hears of no CI and has no policy.")
 	}
-	i.Next = append(i.Next, "When you trust its verdicts, set `mode: enforce` and make `wiggum` a required check.",
-		"Run `wiggum doctor` to see that each check can go red.")
+	i.Next = append(i.Next, "Observe. `wiggum report` says when each next step is earned.",
+		"Enforce: set `mode: enforce`, make `wiggum` a required check, and run `wiggum doctor` to see that each check can go red.",
+		"Merge unread: set `merge: {auto: true}`, and wiggum merges your agents' pull requests on PROCEED.")
 }
 
 // keep reports whether one of the paths exists, and counts it as kept.

@@ -1,7 +1,11 @@
 # wiggum's policy. Every key is optional, and `wiggum validate` checks this file.
 
-# observe: comment, but never block. Change it to enforce when you trust the verdicts.
+# Three steps lead to merging unread, and `wiggum report` says when each is earned.
+# 1. observe: comment, but never block.
+# 2. enforce: hold what fails. Make `wiggum` a required check too.
 mode: observe
+# 3. Let wiggum merge your agents' pull requests on PROCEED:
+# merge: {auto: true}
 
 # Who may waive a finding, or suspend and resume an agent.
 <% if .Maintainers -%>
