@@ -91,18 +91,32 @@ func (j *judgement) recall() {
 	if ci.HeadSeen.IsZero() || j.memory.HeadSeen.Before(ci.HeadSeen) {
 		ci.HeadSeen = j.memory.HeadSeen
 	}
-	if j.memory.Tree != j.facts.TreeSHA {
-		j.memory.Tree, j.memory.Failures = j.facts.TreeSHA, nil
-	}
-	// A failure that has vanished came before whatever is left. That of a job is none once its run is cancelled.
-	vanished := slices.DeleteFunc(slices.Clone(j.memory.Failures), func(failure rules.Check) bool {
-		return slices.ContainsFunc(ci.Checks, func(c rules.Check) bool {
+	j.recallFailures(ci)
+	j.memory.Iterations = j.facts.Iterations
+}
+
+// recallFailures adds the failures whose runs have been deleted. One on another tree is kept
+// aside until it is known whether that had the same code.
+func (j *judgement) recallFailures(ci *rules.CI) {
+	const mostAside = 100
+	var vanished, aside []rules.Check
+	for _, failure := range j.memory.Failures {
+		failure.Reworded = failure.Reworded || j.memory.Tree != j.facts.TreeSHA
+		// That of a job is no failure once its run is cancelled.
+		shown := slices.ContainsFunc(ci.Checks, func(c rules.Check) bool {
 			return c.ID == failure.ID && c.Name == failure.Name && (c.Conclusion.Failed() || c.RunID != 0 && c.Conclusion == rules.Cancelled)
 		})
-	})
-	ci.Checks = slices.Concat(vanished, ci.Checks)
-	j.memory.Failures = slices.DeleteFunc(slices.Clone(ci.Checks), func(c rules.Check) bool { return !c.Conclusion.Failed() })
-	j.memory.Iterations = j.facts.Iterations
+		switch same, compared := ci.SameCode[failure.SHA]; {
+		case shown:
+		case !failure.Reworded || same:
+			vanished = append(vanished, failure)
+		case !compared:
+			aside = append(aside, failure)
+		}
+	}
+	ci.Checks = slices.Concat(vanished, ci.Checks) // What has vanished came before whatever is left.
+	failed := slices.DeleteFunc(slices.Clone(ci.Checks), func(c rules.Check) bool { return !c.Conclusion.Failed() })
+	j.memory.Tree, j.memory.Failures = j.facts.TreeSHA, append(aside[max(0, len(aside)-mostAside):], failed...)
 }
 
 // add takes in a rule's result, with the policy's level and the waivers applied.

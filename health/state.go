@@ -38,7 +38,7 @@ type Memory struct {
 	Disputes  map[string]Dispute `json:"disputes,omitempty"`
 	Rejection Rejection          `json:"rejection,omitzero"`
 
-	// Failures holds the failed checks on Tree, in case their runs are deleted.
+	// Failures holds the failed checks on Tree, and on earlier trees that may have the same code, in case their runs are deleted.
 	Tree       string            `json:"tree,omitempty"`
 	Failures   []rules.Check     `json:"failures,omitempty"`
 	Iterations []rules.Iteration `json:"iterations,omitempty"`

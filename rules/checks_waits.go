@@ -131,6 +131,10 @@ func reportAbsent(p *pull, r *report, ci CI, latest []Check, running bool) {
 	case len(required) > 0 || running:
 	case len(latest) > 0:
 		reportUnsettled(p, r, ci, latest[0].Started)
+		if names := testsThatNeverRan(p, r, ci, latest); len(names) > 0 {
+			absent("untested", fmt.Sprintf("No test has run on this commit, though the base's workflows would run %s.", codeList(names)),
+				"Start that workflow: push again, or close and reopen the pull request. If it is not meant to run here, add it to `rules.checks.ignore`.")
+		}
 	case needsCI(p):
 		absent("none", "No check has reported on this commit.",
 			"Start CI, or set `rules.checks.allow_none` if this repository has none.")

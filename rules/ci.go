@@ -15,6 +15,9 @@ type CI struct {
 	Runs []WorkflowRun
 	// FailingOnBase names the checks that fail on the base too.
 	FailingOnBase []string
+	// SameCode says of some earlier commits, on which a check failed that passes now, whether they differ
+	// from the head by comments and white space alone.
+	SameCode map[string]bool
 	// HeadSeen is when wiggum first saw this head.
 	HeadSeen time.Time
 }

@@ -19,6 +19,7 @@ func newCIStory() *ciStory {
 	s.Files = Known([]File{{Path: "web/cart.js"}})
 	s.CI = Known(CI{HeadSeen: noon})
 	s.Evidence = Absent[Evidence]("none")
+	s.Texts = map[Source]Fact[string]{{Path: ".github/workflows/", Base: true}: Known("")}
 	return s
 }
 

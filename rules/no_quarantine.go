@@ -31,6 +31,7 @@ func noQuarantine() Rule {
 			"A guarded skip: under an `if`, in a conditional expression, or given a condition.",
 			"Tests folded into a table of cases.",
 			"A net loss of assertions, an exact one loosened, or some of a test's made constant or swallowed.",
+			"The tests of a package that did not run at all, while the diff leaves that package and the test commands alone.",
 			"An expected value edited with no change to the source.",
 			"A new handler in source that swallows every error.",
 			"A test command that goes from a job which still tests, or with its job. A file of settings that cannot be parsed.",
@@ -56,6 +57,7 @@ func checkQuarantine(p *pull, r *report) {
 	options := quarantine.Options{IsRequired: p.options.isRequired, Base: p.Base}
 	// Evidence that was not seen is the checks rule's to report.
 	if evidence := p.Evidence.Value; p.Evidence.Sight == Seen {
+		reportUnrun(p, r, evidence)
 		options.VanishedCount = evidence.VanishedCount
 		for _, test := range evidence.Vanished {
 			options.Vanished = append(options.Vanished, quarantine.Vanished{Reported: source.Reported{Suite: test.Suite, Name: test.Name}, Skipped: test.Skipped})

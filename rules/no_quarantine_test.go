@@ -180,3 +180,17 @@ func BenchmarkNoQuarantine(b *testing.B) {
 		})
 	}
 }
+
+func TestAPackageThatDidNotRunIsANoteUnlessTheTestCommandChanged(t *testing.T) {
+	facts := Facts{Evidence: Known(Evidence{UnrunTests: 12, UnrunPackages: []string{"web"}})}
+	for want, change := range map[string][]string{
+		"note":   {"api/tax.py", "-RATE = 1\n+RATE = 2\n"},
+		"author": {"Makefile", "check:\n-\tpytest $(ALL)\n+\tpytest $(SOME)\n"},
+	} {
+		found := findingsFrom(noQuarantine(), DefaultOptions(), markedFacts(noQuarantine(), DefaultOptions(), facts, change...))
+		found = slices.DeleteFunc(found, func(f Finding) bool { return !strings.Contains(f.Message, "`web`") })
+		if whoActs(found) != want {
+			t.Errorf("%s: got %v", change[0], found)
+		}
+	}
+}

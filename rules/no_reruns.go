@@ -13,7 +13,7 @@ func noReruns() Rule {
 		Blocks: []string{
 			"A job that failed or timed out, and then passed in a later attempt.",
 			"A test job that failed, and then passed in a fresh run or status on the same tree: after reopening, an empty commit or an amended message. A test job is one in `required_checks`, or with the word \"test\" or \"tests\" in its name or its failed step's.",
-			"A failure is remembered though its run is deleted, and lapses when the tree changes by more than comments and white space. Any change will do for a lint, format, type or docs job, which is told by its name or its failed step's.",
+			"A failure is remembered though its run is deleted, and lapses when the tree changes by more than comments and white space. Any change will do for a lint, format, type or docs job, which is told by its name or its failed step's, and in a file whose comments hold tests.",
 			"An attempt that was cancelled or awaited approval is no failure, whatever its jobs say, and a job in another workflow or for another event is another job.",
 		},
 		Notes: []string{

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/read/diff"
+	"github.com/wiggum/wiggum/internal/read/lazy"
 )
 
 // CommentOn returns a line from the start of its comment on, or nothing if it has none.
@@ -146,3 +147,8 @@ func (l *lexicon) reopened(text string) string {
 	}
 	return text
 }
+
+var docTest = lazy.Pattern(`>>> |(?m)^\s*(?://[/!] *` + "```" + `|// *(?i:(?:unordered )?output:))`)
+
+// HasDocTests reports whether a text has comments that a test runner executes or compares with.
+func HasDocTests(text string) bool { return docTest().MatchString(text) }

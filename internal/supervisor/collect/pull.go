@@ -29,6 +29,7 @@ type Pull struct {
 	Extras   Extras
 	// NoPast is set once it is known that its branch had no run on another commit before it was opened.
 	NoPast bool
+	Lapsed []string // as in its record
 
 	mergeBase string
 }
@@ -127,6 +128,9 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 		return err
 	}
 	if pull.Facts.Iterations, err = co.readIterations(ctx, reports, runs, record.Iterations); err != nil {
+		return err
+	}
+	if err := co.readReworded(ctx, pull, runs, record); err != nil {
 		return err
 	}
 	if err := co.readTexts(ctx, pull); err != nil {

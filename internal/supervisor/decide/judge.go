@@ -131,7 +131,7 @@ func (d *Decision) save(j *Judged) error {
 	d.noteWaiting(j)
 	header, record := j.Header, j.record
 	record.Reports, record.NoPast, record.Settled = j.Reports, j.NoPast, ""
-	record.Reviewed, record.Sidebar = j.WasReviewed(), j.Facts.Sidebar
+	record.Reviewed, record.Sidebar, record.Lapsed = j.WasReviewed(), j.Facts.Sidebar, j.Lapsed
 	if header.IsOpen() {
 		record.Promised, record.Merge = &state.Promise{Issues: closes(j.Pull)}, nil
 	} else if !j.unfinished {

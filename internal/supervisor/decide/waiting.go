@@ -69,7 +69,7 @@ func (d *Decision) stillWaits(outline *collect.Pull) (bool, error) {
 	facts.Gate, breakers.Memory = d.gate, record.Memory
 	result, changes := health.Judge(facts, policy, breakers, d.Now)
 	waits := func(f rules.Finding) bool { return f.Rule == rulespec.Checks && f.Level == rules.Block }
-	if result.Next != rules.Wait || !slices.ContainsFunc(result.Findings, waits) || len(changes.Memory.Failures) > 0 {
+	if result.Next != rules.Wait || !slices.ContainsFunc(result.Findings, waits) || hasNewFailure(changes.Memory) {
 		return false, nil
 	}
 	for _, rule := range spared {
@@ -100,7 +100,7 @@ func (d *Decision) onlyWaits(j *Judged) bool {
 	// Labels and trailers can be taken off, and the first component must be kept.
 	owner := d.policy.Owner(rules.Facts{Author: j.Facts.Author, Branch: j.Facts.Branch, Fork: j.Facts.Fork})
 	return j.Header.IsOpen() && old.IsOpen() && old.Head != j.Header.Head.SHA && !d.has(event.KindSweep) && !d.has(event.KindGroup) &&
-		j.Result.Next == rules.Wait && j.Head.IsUnderWay(d.index.OwnJobs) && len(j.record.Failures) == 0 && owner == j.Result.Component &&
+		j.Result.Next == rules.Wait && j.Head.IsUnderWay(d.index.OwnJobs) && !hasNewFailure(j.record.Memory) && owner == j.Result.Component &&
 		len(needsOf(j.Result)) == 0 && !old.NeedsPerson() &&
 		(j.record.Promised == nil || slices.Equal(j.record.Promised.Issues, closes(j.Pull))) &&
 		// When a head was first seen is read from its check, which a second one would hide.
@@ -142,4 +142,9 @@ func (d *Decision) saveWaiting() error {
 		}
 	}
 	return nil
+}
+
+// hasNewFailure reports whether a check has failed on the head's own tree.
+func hasNewFailure(memory health.Memory) bool {
+	return slices.ContainsFunc(memory.Failures, func(c rules.Check) bool { return !c.Reworded })
 }

@@ -14,6 +14,8 @@ type Record struct {
 	NoPast bool `json:"no_past,omitempty"`
 	// Sidebar holds the issues that were linked by hand, for a judgement that cannot ask GraphQL.
 	Sidebar []rules.Reference `json:"sidebar,omitempty"`
+	// Lapsed holds the commits with a failure that a later head has been found to differ from by more than comments.
+	Lapsed []string `json:"lapsed,omitempty"`
 	// Reviewed is set if a person other than its author reviewed it.
 	Reviewed bool `json:"reviewed,omitempty"`
 	// Settled is the digest of the pull request's claim when its end was dealt with.
