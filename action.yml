@@ -17,7 +17,7 @@ inputs:
     description: The command's arguments, quoted as in a shell. No shell runs them, and nothing is expanded.
     default: ""
   fail:
-    description: Whether the step fails when the verdict holds the pull request, or the component may not be used.
+    description: Whether the step fails when the verdict holds the pull request, or the agent may not be used.
     default: "false"
   wait:
     description: >-
@@ -40,10 +40,10 @@ outputs:
     description: Who acts next, as merge, author, human or wait.
     value: ${{ steps.wiggum.outputs.next }}
   component:
-    description: The component that owns the pull request, or that the command names.
+    description: The agent that owns the pull request, or that the command names.
     value: ${{ steps.wiggum.outputs.component }}
   status:
-    description: The component's status, as ACTIVE, SUSPENDED, REQUALIFYING or SYSTEM_PAUSED.
+    description: The agent's status, as ACTIVE, SUSPENDED, REQUALIFYING or SYSTEM_PAUSED.
     value: ${{ steps.wiggum.outputs.status }}
   json:
     description: The whole verdict, or the command's result, as JSON.

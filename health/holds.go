@@ -60,7 +60,7 @@ func gateResult(gate rules.Fact[[]rules.GateCheck], policy Policy, exempt bool) 
 func amygdalaResult(state State, component string, threat Threat, tree string) rules.Result {
 	result := rules.Result{Rule: rulespec.Amygdala}
 	if component == "" {
-		result.Skipped = "no component owns this change"
+		result.Skipped = "no agent owns this change"
 		return result
 	}
 	hold := func(content, message, fix string) {
@@ -80,11 +80,11 @@ func amygdalaResult(state State, component string, threat Threat, tree string) r
 		if breaker.Resume.Window > 0 {
 			wayBack = fmt.Sprintf("It needs %s, and a clean pull request counts as one.", breaker.Resume)
 		}
-		hold("quarantine", fmt.Sprintf("The component %s is %s. %s", name, breaker.Status, wayBack),
+		hold("quarantine", fmt.Sprintf("The agent %s is %s. %s", name, breaker.Status, wayBack),
 			fmt.Sprintf("%s, or end the quarantine with %s.", review, rules.Code("/wiggum resume "+component)))
 	}
 	if state.Amygdala.System == SystemPaused {
-		hold("paused", "The system is paused, which holds every component.", review+", or lift the pause with `/wiggum unpause`.")
+		hold("paused", "The system is paused, which holds every agent.", review+", or lift the pause with `/wiggum unpause`.")
 	}
 	if threat >= panicLevel {
 		hold("panic", fmt.Sprintf("The threat level of %s is Panic.", name), review+". Each clean commit lowers the level.")

@@ -13,7 +13,7 @@ func OwnRules() []rules.Rule {
 			Summary: "An agent that is going round in circles stops and changes its approach.",
 			Blocks: []string{
 				"A critical security finding on an added line, which needs a person, or more than 20 lint warnings on added lines.",
-				"On a component's pull request whose head is red: a low pass rate, the same error three times in a row, tests that keep breaking each other, or 15 rounds of CI with no change.",
+				"On an agent's pull request whose head is red: a low pass rate, the same error three times in a row, tests that keep breaking each other, or 15 rounds of CI with no change.",
 			},
 			Notes: []string{"A high security finding, or 5 to 20 lint warnings, on added lines."},
 			Spec: rulespec.Spec{Escalation: func(waive string) rulespec.Escalation {
@@ -31,8 +31,8 @@ func OwnRules() []rules.Rule {
 		},
 		{
 			ID:      rulespec.Amygdala,
-			Summary: "A component that keeps failing is held for a person until it requalifies.",
-			Blocks:  []string{"A component's pull request while the component is not ACTIVE, its threat level is Panic, the system is paused, or the state file cannot be read."},
+			Summary: "An agent that keeps failing is held for a person until it requalifies.",
+			Blocks:  []string{"An agent's pull request while the agent is not ACTIVE, its threat level is Panic, the system is paused, or the state file cannot be read."},
 			Spec: rulespec.Spec{Escalation: func(waive string) rulespec.Escalation {
 				return rulespec.Escalation{
 					Recommended: rulespec.Option{Action: "Leave it: it is judged again when the hold ends.", Cost: "The change waits."},

@@ -25,9 +25,9 @@ func (a Amygdala) Override(policy Policy, history History, order Override, now t
 	case order.Component == "" && order.To != Active && order.To != SystemPaused:
 		return a, nil, fmt.Errorf("the system cannot be %q; it is %s or %s", order.To, Active, SystemPaused)
 	case order.Component != "" && !known:
-		return a, nil, fmt.Errorf("the policy has no component %q", order.Component)
+		return a, nil, fmt.Errorf("the policy has no agent %q", order.Component)
 	case order.Component != "" && order.To != Active && order.To != Suspended && order.To != Requalifying:
-		return a, nil, fmt.Errorf("a component cannot be %q; it is %s, %s or %s", order.To, Active, Suspended, Requalifying)
+		return a, nil, fmt.Errorf("an agent cannot be %q; it is %s, %s or %s", order.To, Active, Suspended, Requalifying)
 	}
 	if known && !a.Seen(component.Name) {
 		a = a.With(component.Name, a.Breaker(component.Name))
@@ -174,7 +174,7 @@ func (m *machine) settleSystem() {
 		want = SystemPaused
 	}
 	if want != m.state.System {
-		m.moveSystem(Transition{To: want, Reason: fmt.Sprintf("%d of %d components suspended", count, len(m.components))})
+		m.moveSystem(Transition{To: want, Reason: fmt.Sprintf("%d of %d agents suspended", count, len(m.components))})
 	}
 }
 

@@ -161,9 +161,9 @@ func TestAComponentThatLeftThePolicyKeepsItsEntryButPausesNothing(t *testing.T) 
 
 func TestOverrideRefusesWhatCannotBe(t *testing.T) {
 	for want, order := range map[string]Override{
-		"no component":       {Component: "nobody", To: Active},
-		"the system cannot":  {To: Suspended},
-		"a component cannot": {Component: "writer", To: SystemPaused},
+		"no agent":          {Component: "nobody", To: Active},
+		"the system cannot": {To: Suspended},
+		"an agent cannot":   {Component: "writer", To: SystemPaused},
 	} {
 		_, _, err := Amygdala{}.Override(newBreakerRig(t).policy, History{}, order, breakerEpoch)
 		if err == nil || !strings.Contains(err.Error(), want) {

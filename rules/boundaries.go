@@ -34,11 +34,11 @@ func boundariesRule() Rule {
 			"An authentication guard (`@login_required`, `@PreAuthorize`, `[Authorize]`, `before_action :authenticate_user!`, a route's `requireAuth` and their kin) " +
 				"taken off something that stays, and not replaced; or an exemption such as `[AllowAnonymous]` put on it.",
 			"A versioned migration of the base edited beyond comments, renamed or deleted.",
-			"A path in `reserved`. With `dependencies`, a new dependency. With `outside_surface`, a file outside the component's `surface`.",
+			"A path in `reserved`. With `dependencies`, a new dependency. With `outside_surface`, a file outside the agent's `surface`.",
 		},
 		Notes: []string{
 			"A new dependency. An install script that changes and gains no command.",
-			"All of the above on a pull request that a maintainer wrote and no component owns, and in a dependency bot's update that nobody has pushed to.",
+			"All of the above on a pull request that a maintainer wrote and no agent owns, and in a dependency bot's update that nobody has pushed to.",
 		},
 		Spec: rulespec.Spec{
 			Needs: rulespec.Diff | rulespec.WholeFiles,
@@ -47,7 +47,7 @@ func boundariesRule() Rule {
 				rulespec.Value("dependencies", func(o *Options) **bool { return &o.Boundaries.Dependencies },
 					"A new dependency needs a maintainer's approval, and is not just noted. Unless it is set, the strict preset turns it on."),
 				rulespec.Value("outside_surface", func(o *Options) *bool { return &o.Boundaries.OutsideSurface },
-					"A file outside the component's `surface` needs a maintainer's approval."),
+					"A file outside the agent's `surface` needs a maintainer's approval."),
 			},
 			Misses: []string{
 				"A secret in a new workflow, one that some workflow had, and any later edit of a job that may write.",
@@ -105,7 +105,7 @@ func (p *pull) fencedFiles() []boundaries.Crossing {
 			case matchesAny(p.options.Boundaries.Reserved, name):
 				why = "The policy reserves this file for a maintainer's approval."
 			case p.options.Boundaries.OutsideSurface && p.isOutsideSurface(name):
-				why = fmt.Sprintf("This file is outside the component's surface, which is %s.", codeList(p.options.Surface))
+				why = fmt.Sprintf("This file is outside the agent's surface, which is %s.", codeList(p.options.Surface))
 			default:
 				continue
 			}

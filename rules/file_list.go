@@ -21,7 +21,7 @@ func fileList() Rule {
 				"lock and generated files aside, or a listed file that did not change.",
 			"With `require`, a description with no such list.",
 		},
-		Notes: []string{"Files outside the component's `surface`."},
+		Notes: []string{"Files outside the agent's `surface`."},
 		Spec: rulespec.Spec{
 			Needs:  rulespec.Diff | rulespec.WholeFiles | rulespec.Description,
 			Demand: "Every description needs a `Files` heading that lists each changed file.",
@@ -69,8 +69,8 @@ func checkSurface(p *pull, r *report) {
 			if p.isOutsideSurface(name) && !p.options.Boundaries.OutsideSurface {
 				r.note("surface", Finding{
 					Path:    name,
-					Message: fmt.Sprintf("This file is outside the component's surface, which is %s.", codeList(p.options.Surface)),
-					Fix:     "Leave it to the lane that owns it, unless this work needs it.",
+					Message: fmt.Sprintf("This file is outside the agent's surface, which is %s.", codeList(p.options.Surface)),
+					Fix:     "Leave it to the agent that owns it, unless this work needs it.",
 				})
 			}
 		}

@@ -21,9 +21,9 @@ var (
 func triageRatio() Rule {
 	return Rule{
 		ID:      "triage-ratio",
-		Summary: "After a sweep, say how many of its hits were real, as in `Triage: 16 real of 66`.",
+		Summary: "After an audit, say how many of its hits were real, as in `Triage: 16 real of 66`.",
 		Blocks: []string{
-			"A sweep (the label `sweep` or `audit`, or the word \"sweep\" in the title) with no ratio.",
+			"An audit (the label `sweep` or `audit`, or the word \"sweep\" in the title) with no ratio.",
 			"A ratio with more real than triaged, or with a percentage that is off by more than a point.",
 			"Five or more hits that are all real.",
 			"With `require`, any other pull request with neither a ratio nor `Triage: none`.",
@@ -31,7 +31,7 @@ func triageRatio() Rule {
 		Notes: []string{"A ratio with none real, which is a result worth recording."},
 		Spec: rulespec.Spec{
 			Needs:  rulespec.Description,
-			Demand: "Every description needs a ratio such as `Triage: 16 real of 66`, or `Triage: none` outside a sweep.",
+			Demand: "Every description needs a ratio such as `Triage: 16 real of 66`, or `Triage: none` outside an audit.",
 		},
 		check: checkTriageRatio,
 	}
@@ -48,9 +48,9 @@ func checkTriageRatio(p *pull, r *report) {
 	case len(ratios) > 0:
 	case sweep:
 		r.block("missing", Finding{
-			Message: "This is a sweep, and it does not say how many of its hits were real.",
-			Fix: "Add a line such as `Triage: 16 real of 66` to the description. If it is no sweep, " +
-				"take that word out of the title, and remove any `sweep` or `audit` label.",
+			Message: "This is an audit, by its title or label, and it does not say how many of its hits were real.",
+			Fix: "Add a line such as `Triage: 16 real of 66` to the description. If it is none, " +
+				"take the word \"sweep\" out of the title, and remove any `sweep` or `audit` label.",
 		})
 	case p.requires(r.Rule) && !triageNone().MatchString(p.prose().Plain):
 		r.block("required", Finding{
@@ -85,8 +85,8 @@ func judgeRatio(r *report, c prose.Ratio) {
 		})
 	case c.Real == 0:
 		r.note(counts, Finding{
-			Message: fmt.Sprintf("The sweep found nothing real in %s. That is a result.", count(c.Triaged, "hit")),
-			Fix:     "Say so under `do_not_relearn` in the policy, so that nobody runs this sweep again.",
+			Message: fmt.Sprintf("The audit found nothing real in %s. That is a result.", count(c.Triaged, "hit")),
+			Fix:     "Say so under `do_not_relearn` in the policy, so that nobody runs this audit again.",
 		})
 	}
 }

@@ -25,7 +25,7 @@ func briefCommand() *cobra.Command {
 		asJSON    bool
 	)
 	cmd := &cobra.Command{
-		Use:   "brief [COMPONENT]",
+		Use:   "brief [AGENT]",
 		Short: "Write the whole contract as a prompt for an agent",
 		Long: "Prints a prompt that stands alone: the gate, the agent's state, surface and open work, the seam, the rules in force,\n" +
 			"what not to relearn, and how to wait for a verdict. It needs a token only for the agent's state and work.",

@@ -12,7 +12,7 @@ import (
 func nextCommand() *cobra.Command {
 	var flags stateFlags
 	cmd := &cobra.Command{
-		Use:   "next [COMPONENT]",
+		Use:   "next [AGENT]",
 		Short: "Tell an agent the one thing to do now",
 		Long: "Names the first of these that applies: stop (the system is paused), repair (the gate is red), fix (the\n" +
 			"agent's oldest pull request that waits on it, with its findings), wait, or start. It writes nothing.\n\n" +

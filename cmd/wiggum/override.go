@@ -25,9 +25,9 @@ type override struct {
 func overrideCommands() []*cobra.Command {
 	var commands []*cobra.Command
 	for _, o := range []override{
-		{"suspend COMPONENT REASON", "Hold a component's work for a person", "suspend claude 'it loops on the tax tests'", true, health.Suspended, ""},
-		{"resume COMPONENT [REASON]", "End a component's quarantine", "resume claude", true, health.Active, "resumed by a maintainer"},
-		{"pause REASON", "Hold every component's work for a person", "pause 'a release is going out'", false, health.SystemPaused, ""},
+		{"suspend AGENT REASON", "Hold an agent's work for a person", "suspend claude 'it loops on the tax tests'", true, health.Suspended, ""},
+		{"resume AGENT [REASON]", "End an agent's quarantine", "resume claude", true, health.Active, "resumed by a maintainer"},
+		{"pause REASON", "Hold every agent's work for a person", "pause 'a release is going out'", false, health.SystemPaused, ""},
 		{"unpause [REASON]", "Lift the pause", "unpause", false, health.Active, "unpaused by a maintainer"},
 	} {
 		commands = append(commands, o.command())
@@ -71,7 +71,7 @@ func (o override) order(words []string) (health.Override, error) {
 	order := health.Override{To: o.to}
 	if o.ofComponent {
 		if len(words) == 0 || strings.TrimSpace(words[0]) == "" {
-			return order, fmt.Errorf("name a component, as in `wiggum %s`", o.example)
+			return order, fmt.Errorf("name an agent, as in `wiggum %s`", o.example)
 		}
 		order.Component, words = words[0], words[1:]
 	}

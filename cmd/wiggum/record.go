@@ -17,14 +17,14 @@ func recordCommand() *cobra.Command {
 		outcome health.Outcome
 	)
 	cmd := &cobra.Command{
-		Use:   "record COMPONENT success|failure|void",
-		Short: "Log how a component's work turned out, and tick",
+		Use:   "record AGENT success|failure|void",
+		Short: "Log how an agent's work turned out, and tick",
 		Long: "Adds an outcome to the calibration log, then ticks. Of outcomes with one id only the last counts,\n" +
 			"and void takes it back.\n\nExit status: 0 whatever it decides, 2 could not run.",
 		Example: "  wiggum record summariser failure --id run-481 --reason 'invented a quote'\n  wiggum record summariser void --id run-481",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if len(args) != 2 {
-				return errors.New("name a component and an outcome, as in `wiggum record claude failure`")
+				return errors.New("name an agent and an outcome, as in `wiggum record claude failure`")
 			}
 			if outcome.Grade, err = ledger.ParseGrade(args[1]); err != nil {
 				return err

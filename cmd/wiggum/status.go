@@ -12,18 +12,18 @@ import (
 func statusCommand() *cobra.Command {
 	var flags surveyFlags
 	cmd := &cobra.Command{
-		Use:   "status [COMPONENT]",
-		Short: "Say what needs you, or whether a component's output may be used",
+		Use:   "status [AGENT]",
+		Short: "Say what needs you, or whether an agent's output may be used",
 		Long: "Prints two lines when nothing needs you, and otherwise what does, each with its one action. Several\n" +
 			"repositories are listed worst first. It writes nothing to GitHub.\n\n" +
-			"Exit status: 0, or 2 if something could not be read. With a component: 0 its output may be used,\n" +
+			"Exit status: 0, or 2 if something could not be read. With an agent: 0 its output may be used,\n" +
 			"3 requalifying, 4 suspended or paused, 2 unknown.",
 		Example: "  wiggum status --repo acme/shop\n  wiggum status --org acme --html morning.html\n  wiggum status summariser --dir state && ./publish",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case len(args) > 0 && (flags.several() || flags.html != ""):
-				return errors.New("a component's status is that of one repository, and has no page; leave out the component, or --org, --html and every --repo but one")
+				return errors.New("an agent's status is that of one repository, and has no page; leave out the agent, or --org, --html and every --repo but one")
 			case flags.several() && flags.dir != "":
 				return errors.New("the state has one home; give --dir or repositories, not both")
 			case flags.several():

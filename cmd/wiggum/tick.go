@@ -12,8 +12,8 @@ func tickCommand() *cobra.Command {
 	var flags stateFlags
 	cmd := &cobra.Command{
 		Use:   "tick",
-		Short: "Suspend, requalify or restore components by their outcomes",
-		Long: "Reads the calibration log and makes at most one change to each component.\n\n" +
+		Short: "Suspend, requalify or restore agents by their outcomes",
+		Long: "Reads the calibration log and makes at most one change to each agent.\n\n" +
 			"Exit status: 0 whatever it decides, 2 could not run.",
 		Example: "  wiggum tick --repo acme/shop\n  wiggum tick --dir state --now 2030-03-01T09:00:00Z",
 		Args:    cobra.NoArgs,

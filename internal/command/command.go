@@ -165,7 +165,7 @@ func (c Call) obey(r request) (string, error) {
 	case command.forMaintainers && !caller.Maintainer && len(r.scope.Policy().Maintainers) > 0:
 		return "", Refusal("It is for those listed under `maintainers` in the policy.")
 	case command.forMaintainers && !caller.Maintainer:
-		return "", Refusal("It is for maintainers: people with write access who are no component's author.")
+		return "", Refusal("It is for maintainers: people with write access who are no agent's author.")
 	case !caller.Maintainer && !caller.Involved:
 		return "", Refusal("It is for the author, and for anyone with write access.")
 	case command.onPull && !caller.OnPull:

@@ -19,7 +19,7 @@ type declaration struct {
 func all() []declaration {
 	return []declaration{
 		{name: "help", summary: "Lists the commands.", run: func(request) (string, error) { return reference(), nil }},
-		{name: "status", summary: "Gives the verdict, and the state of the components.", run: status},
+		{name: "status", summary: "Gives the verdict, and the state of the agents.", run: status},
 		{name: "recheck", summary: "Judges the pull request again.", onPull: true, run: recheck},
 		{
 			name: "explain", arguments: "ID", example: "file-list-3fa2c1", onPull: true, run: explain,
@@ -38,20 +38,20 @@ func all() []declaration {
 			summary: "Clears the published `boundaries` and `policy` findings that ask for a person, until their content changes.",
 		},
 		{
-			name: "suspend", arguments: "COMPONENT reason", example: "claude it keeps guessing", forMaintainers: true, run: suspend,
-			summary: "Quarantines a component.",
+			name: "suspend", arguments: "AGENT reason", example: "claude it keeps guessing", forMaintainers: true, run: suspend,
+			summary: "Quarantines an agent.",
 		},
 		{
-			name: "resume", arguments: "COMPONENT", example: "claude", forMaintainers: true, run: resume,
-			summary: "Makes a component ACTIVE, with a fresh count.",
+			name: "resume", arguments: "AGENT", example: "claude", forMaintainers: true, run: resume,
+			summary: "Makes an agent ACTIVE, with a fresh count.",
 		},
 		{
 			name: "pause", arguments: "reason", example: "release week", forMaintainers: true, run: pause,
-			summary: "Holds every component's pull requests.",
+			summary: "Holds every agent's pull requests.",
 		},
 		{name: "unpause", summary: "Lifts a pause, until the next suspension.", forMaintainers: true, run: unpause},
 		{
-			name: "record", arguments: "COMPONENT success|failure", example: "claude failure", forMaintainers: true, run: record,
+			name: "record", arguments: "AGENT success|failure", example: "claude failure", forMaintainers: true, run: record,
 			summary: "Logs an outcome.",
 		},
 		{

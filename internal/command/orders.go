@@ -118,5 +118,5 @@ func (r request) component() (string, error) {
 	for _, component := range policy.Components {
 		names = append(names, rules.Code(component.Name))
 	}
-	return "", Refusal(fmt.Sprintf("There is no component %s. The policy has %s.", rules.Code(r.words[0]), cmp.Or(strings.Join(names, ", "), "none")))
+	return "", Refusal(fmt.Sprintf("There is no agent %s. The policy has %s.", rules.Code(r.words[0]), cmp.Or(strings.Join(names, ", "), "none")))
 }

@@ -29,9 +29,9 @@ func policyFile() kind[policy] {
 		field("maintainers", list(login()), func(p *policy) *[]string { return &p.Maintainers },
 			"Who may waive, suspend, resume and merge. With none listed, any person with write access may."),
 		field("system_pause_threshold", share(), func(p *policy) *float64 { return &p.PauseThreshold },
-			"While more than this share of the components is suspended, all of them are held."),
+			"While more than this share of the agents is suspended, all of them are held."),
 		field("components", components(), func(p *policy) *policy { return p },
-			"The agents, or any AI components, by name. The first that matches owns a pull request. They replace the built-in ones."),
+			"The agents, or any AI steps, by name. The first that matches owns a pull request. They replace the built-in ones."),
 		field("required_checks", list(requiredCheck()), func(p *policy) *[]rules.RequiredCheck { return &p.Rules.RequiredChecks },
 			"Checks that must succeed on the head of a pull request."),
 		field("gate", gate(), func(p *policy) *health.Gate { return &p.Gate },
@@ -45,7 +45,7 @@ func policyFile() kind[policy] {
 			"The settings of each rule."),
 		section("merge", "How wiggum merges.",
 			field("auto", boolean(), func(p *policy) *bool { return &p.AutoMerge },
-				"Merge a component's own branch as soon as its verdict is PROCEED."),
+				"Merge an agent's own branch as soon as its verdict is PROCEED."),
 			field("method", choice([]string{"squash", "merge", "rebase"}, "squash", "merge", "rebase"), func(p *policy) *string { return &p.MergeMethod },
 				"The merge method, which the repository must allow."),
 			field("fresh", choice([]string{"overlap", "always", "never"}, rules.FreshOverlap, rules.FreshAlways, rules.FreshNever),
@@ -103,7 +103,7 @@ func components() kind[policy] {
 	settings := component()
 	read := func(n node, p *policy) bool {
 		if n.Kind != yaml.MappingNode {
-			n.fail("must be a mapping from each component's name to its settings, not %s.", n.found())
+			n.fail("must be a mapping from each agent's name to its settings, not %s.", n.found())
 			return false
 		}
 		if p.BuiltIn {
@@ -116,11 +116,11 @@ func components() kind[policy] {
 		for _, entry := range n.entries() {
 			name := strings.ToLower(entry.name)
 			if name == "" || strings.ContainsFunc(name, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }) {
-				n.report.add(entry.line, "A component's name must be one word, since commands take it; rename "+rules.Code(entry.name)+".")
+				n.report.add(entry.line, "An agent's name must be one word, since commands take it; rename "+rules.Code(entry.name)+".")
 				continue
 			}
 			if first, repeated := lines[name]; repeated {
-				entry.value.fail("differs only in letter case from the component on line %d; keep one.", first)
+				entry.value.fail("differs only in letter case from the agent on line %d; keep one.", first)
 				continue
 			}
 			lines[name] = entry.line

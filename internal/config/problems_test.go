@@ -64,7 +64,7 @@ func TestProblems(t *testing.T) {
 		"team":                {"maintainers: [acme/core]", 1, "one GitHub login"},
 		"word for a mapping":  {"rules: {reflex: off}", 1, "its keys are `level`, "},
 		"list at the top":     {"- mode", 1, "The policy must be a mapping, not a list"},
-		"list of components":  {"components: [a]", 1, "each component's name"},
+		"list of components":  {"components: [a]", 1, "each agent's name"},
 		"list for a key":      {"[a]: b", 1, "has a list for a key"},
 		"unquoted colon":      {"do_not_relearn:\n  - Clocks: UTC", 2, "in quotes if it holds a colon"},
 		"tag":                 {"seam: !important things", 1, "takes for a tag"},

@@ -190,7 +190,7 @@ func TestANotificationIsOneLineAndOnlyWithNotify(t *testing.T) {
 		}))
 	}
 	want := "2030-03-01T09:00:00Z writer: ACTIVE -> SUSPENDED: it guesses (by dana)\n" +
-		"2030-03-01T09:00:00Z system: ACTIVE -> SYSTEM_PAUSED: 2 of 2 components suspended\n"
+		"2030-03-01T09:00:00Z system: ACTIVE -> SYSTEM_PAUSED: 2 of 2 agents suspended\n"
 	if got := text(t, f, notificationLog); got != want {
 		t.Errorf("got %q", got)
 	}

@@ -120,7 +120,7 @@ func (s *stateFile) decode(data []byte) (err error) {
 			s.amygdala.Components[component.key], err = parseBreaker(component.value)
 		}
 		if err != nil {
-			return fmt.Errorf("component %.40q: %w", component.key, err)
+			return fmt.Errorf("agent %.40q: %w", component.key, err)
 		}
 	}
 	return nil

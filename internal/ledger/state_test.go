@@ -51,7 +51,7 @@ func TestAStateThatCannotBeReadIsNeverWritten(t *testing.T) {
 		edited("1", "2"):                         "upgrade",
 		edited("1", `"one"`):                     `"version"`,
 		edited("ACTIVE", "OFF"):                  `"system" is "OFF"`,
-		edited("SUSPENDED", "SUSPEND"):           `component "writer": "status" is "SUSPEND"`,
+		edited("SUSPENDED", "SUSPEND"):           `agent "writer": "status" is "SUSPEND"`,
 		edited("2030-03-02T", "soon "):           `"resume_after"`,
 		edited("80% of", "most of"):              "no resume condition",
 		edited("0.5", `"NaN"`):                   `"threat_level"`,

@@ -10,7 +10,7 @@ import (
 )
 
 // TrackingIssue is the description of the one issue that carries notifications.
-const TrackingIssue = "wiggum comments here when a component is suspended, requalifies or comes back, and when the system pauses. " +
+const TrackingIssue = "wiggum comments here when an agent is suspended, requalifies or comes back, and when the system pauses. " +
 	"Subscribe to be told, and answer with a command (`/wiggum help` lists them). " +
 	"The branch `wiggum-state` has the status page. If you close this issue, the next notice reopens it."
 

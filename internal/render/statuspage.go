@@ -34,8 +34,8 @@ func StatusPage(state health.Amygdala, history health.History) string {
 		})
 	}
 	if len(rows) > 0 {
-		blocks = append(blocks, table([]string{"Component", "Status", "Successes", "Threat", "The way back"}, rows),
-			"![Each component's latest outcomes and states, oldest first]("+TimelineFile+")")
+		blocks = append(blocks, table([]string{"Agent", "Status", "Successes", "Threat", "The way back"}, rows),
+			"![Each agent's latest outcomes and states, oldest first]("+TimelineFile+")")
 	}
 	rows = nil
 	for _, change := range slices.Backward(history.Transitions[max(0, len(history.Transitions)-changesShown):]) {
@@ -45,7 +45,7 @@ func StatusPage(state health.Amygdala, history health.History) string {
 		})
 	}
 	if len(rows) > 0 {
-		blocks = append(blocks, "## Latest changes", table([]string{"When", "Component", "Change", "Reason", "By"}, rows))
+		blocks = append(blocks, "## Latest changes", table([]string{"When", "Agent", "Change", "Reason", "By"}, rows))
 	}
 	return strings.Join(append(blocks,
 		"The state is in [amygdala_state.json](amygdala_state.json). A status that you edit there is honoured, and logged as an override.",
@@ -61,13 +61,13 @@ func systemSentence(state health.Amygdala) string {
 	}
 	switch {
 	case state.System == health.SystemPaused:
-		return "**SYSTEM_PAUSED.** Every component's work is held for a person. A maintainer lifts the pause with `/wiggum unpause`."
+		return "**SYSTEM_PAUSED.** Every agent's work is held for a person. A maintainer lifts the pause with `/wiggum unpause`."
 	case len(state.Components) == 0:
-		return "No component has been seen yet."
+		return "No agent has been seen yet."
 	case held == 0:
-		return "Every component is active."
+		return "Every agent is active."
 	}
-	return fmt.Sprintf("**In quarantine: %d of %s.** Work from quarantine is still judged, but is held for a person.", held, count(len(state.Components), "component"))
+	return fmt.Sprintf("**In quarantine: %d of %s.** Work from quarantine is still judged, but is held for a person.", held, count(len(state.Components), "agent"))
 }
 
 // WayBack says what a component needs to leave its status. It is empty for one that is active.

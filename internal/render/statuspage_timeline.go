@@ -52,7 +52,7 @@ func Timeline(state health.Amygdala, history health.History) string {
 	var svg canvas
 	height := margin + len(state.Components)*laneHeight + legendHeight
 	svg.add(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img">`, pictureWidth, height)
-	svg.add("%s\n<title>Each component's latest outcomes and states, oldest first</title>\n%s", StatusMarker, timelineStyle)
+	svg.add("%s\n<title>Each agent's latest outcomes and states, oldest first</title>\n%s", StatusMarker, timelineStyle)
 	svg.add(`<rect class="paper" x="0.5" y="0.5" width="%d" height="%d" rx="6"/>`, pictureWidth-1, height-1)
 	top := margin
 	for _, name := range slices.Sorted(maps.Keys(state.Components)) {

@@ -161,7 +161,7 @@ func (p *patient) examinePolicy(c *chart, invalid *config.Invalid) {
 		_, builtIn := health.DefaultPolicy().Component(component.Name)
 		if m := component.Match; builtIn && len(m.Authors)+len(m.Branches)+len(m.Labels)+len(m.Trailers) == 0 {
 			c.add(Noted, "Give it a `match`, unless its outcomes come from `wiggum record`.",
-				"The component %s has no `match`, so it owns no pull request.", rules.Code(component.Name))
+				"The agent %s has no `match`, so it owns no pull request.", rules.Code(component.Name))
 		}
 	}
 }

@@ -36,7 +36,7 @@ func Find(policy health.Policy, name string) (string, error) {
 	for _, component := range policy.Components {
 		names = append(names, component.Name)
 	}
-	return "", fmt.Errorf("there is no component %q (known: %s); name one of those, or add it under `components` in amygdala.yml",
+	return "", fmt.Errorf("there is no agent %q (known: %s); name one of those, or add it under `components` in amygdala.yml",
 		name, cmp.Or(strings.Join(names, ", "), "none"))
 }
 

@@ -38,7 +38,7 @@ func OfState(policy health.Policy, state health.Amygdala, history health.History
 	report := Report{System: cmp.Or(state.System, health.Active), NeedsYou: []string{}, Needs: []Need{}, Components: []Entry{}}
 	if report.System == health.SystemPaused {
 		report.need(Need{
-			Kind: Paused, What: fmt.Sprintf("The system is %s, which holds every component.", report.System),
+			Kind: Paused, What: fmt.Sprintf("The system is %s, which holds every agent.", report.System),
 			Action: "When the cause is mended, run `wiggum unpause`.",
 		})
 	}

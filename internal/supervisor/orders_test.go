@@ -41,7 +41,7 @@ func TestWhoMayGiveWhichCommand(t *testing.T) {
 		{agent, "/wiggum merge", "for maintainers"},
 		{"helper[bot]", "/wiggum pause now", "for maintainers"},
 		{"stranger", "/wiggum help", "for the author"},
-		{"writer", "/wiggum suspend claude", "COMPONENT reason"},
+		{"writer", "/wiggum suspend claude", "AGENT reason"},
 		{"writer", "/wiggum suspend nobody at all", "no component"},
 		{"writer", "/wiggum record claude maybe", "success"},
 		{"writer", "/Wiggum", "/wiggum unpause"},
