@@ -163,3 +163,19 @@ func BenchmarkBoundaries(b *testing.B) {
 		})
 	}
 }
+
+func FuzzBoundaries(f *testing.F) {
+	f.Add("-@login_required\n@app.get('/a', [\ndef a(): pass\n")
+	f.Add("class A {\n-  [Authorize(\"(\")]\n+  verify = False }\n")
+	f.Add("-* @a\n+/b\\ c/** @b # c\n")
+	f.Add("permissions:\n+  contents: write\n+ - cidr: 0.0.0.0/0\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, file := range []string{ciFile, "CODEOWNERS", "package.json", "a.py", "a.cs", "a.rb", "a.ts", "a.rs", "a.tf", "a.yml", "migrations/01_a.sql"} {
+			for _, found := range markedFindings(boundariesRule(), file, text) {
+				if levelOf(found) == "unexplained" {
+					t.Errorf("%s: %v", file, found)
+				}
+			}
+		}
+	})
+}
