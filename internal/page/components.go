@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ type group struct {
 	Name, Gist, Error string
 	Troubled          bool // it is shown unfolded
 	Lanes             []lane
+	Activity          []string // the last sweep, and the flakiest jobs
 }
 
 type lane struct {
@@ -37,9 +39,9 @@ type trial struct {
 }
 
 func groupOf(survey status.Survey, one status.Surveyed, at place) group {
-	g := group{Name: one.Report.Repo, Gist: one.Report.Gist(), Error: one.Report.Error}
-	if g.Error != "" {
-		g.Gist = "unknown"
+	g := group{Name: one.Report.Repo, Gist: gist(one.Report), Error: one.Report.Error}
+	if one.Report.Activity != nil {
+		g.Activity = slices.Collect(strings.Lines(one.Report.Activity.String()))
 	}
 	for _, entry := range one.Report.Components {
 		l := lane{
@@ -52,6 +54,26 @@ func groupOf(survey status.Survey, one status.Surveyed, at place) group {
 		g.Lanes, g.Troubled = append(g.Lanes, l), g.Troubled || entry.Status != health.Active
 	}
 	return g
+}
+
+// gist names the agents that are not at ease and counts the rest, to fit beside a repository's name.
+func gist(report status.Report) string {
+	if report.Error != "" {
+		return "unknown"
+	}
+	var words []string
+	calm := map[health.Lane]int{}
+	for _, entry := range report.Components {
+		if tone(entry) == "good" {
+			calm[entry.Lane]++
+		} else {
+			words = append(words, entry.Name+" "+string(entry.Lane))
+		}
+	}
+	for _, lane := range slices.Sorted(maps.Keys(calm)) {
+		words = append(words, fmt.Sprint(calm[lane], " ", lane))
+	}
+	return cmp.Or(strings.Join(words, ", "), "no agent yet")
 }
 
 func tone(entry status.Entry) string {

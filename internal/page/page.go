@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"html/template"
 	"slices"
+	"strings"
 
 	"github.com/wiggum/wiggum/internal/render"
 	"github.com/wiggum/wiggum/internal/status"
@@ -73,7 +74,8 @@ func needsOf(report status.Report, at place) []need {
 	for _, n := range report.Needs {
 		name := report.Repo
 		if n.Pull != 0 {
-			name += fmt.Sprintf("#%d", n.Pull)
+			number := fmt.Sprintf("#%d", n.Pull)
+			name, n.What = name+number, "It"+strings.TrimPrefix(n.What, number)
 		}
 		needs = append(needs, need{Need: n, Place: name, URL: at.url(n.Pull), Urgent: n.Kind.StopsEverything()})
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/status"
+	"github.com/wiggum/wiggum/internal/supervisor/state"
 	"github.com/wiggum/wiggum/internal/worth"
 	"github.com/wiggum/wiggum/rules"
 )
@@ -28,7 +29,7 @@ var (
 func month(name string, troubled bool, text string) status.Surveyed {
 	random := rand.New(rand.NewPCG(1, uint64(len(name))))
 	agents, blockers := []string{"claude", "codex", "copilot"}, []string{"checks", "checks", "checks", "file-list", "no-quarantine", "claims"}
-	view := status.Overview{Policy: health.DefaultPolicy(), LastSweep: survey.Now}
+	view := status.Overview{Repo: name, Policy: health.DefaultPolicy(), LastSweep: survey.Now}
 	found := status.Surveyed{}
 	for number := range 240 {
 		ended := survey.Now.Add(-time.Duration(random.IntN(30*24)) * time.Hour)
@@ -46,6 +47,7 @@ func month(name string, troubled bool, text string) status.Surveyed {
 		view.State.Amygdala = view.State.Amygdala.With(pull.Component, health.Breaker{})
 	}
 	if troubled {
+		view.Policy.Gate.Checks, view.Flakes = []string{"test"}, []state.Flake{{Job: text}, {Job: text}}
 		view.Gate = []rules.GateCheck{{Name: "test", State: rules.GateRed}}
 		view.State.Amygdala = view.State.Amygdala.With("codex", health.Breaker{
 			Status: health.Suspended, Resume: health.Condition{Window: 3, Rate: 1}, Entered: health.Place{Status: health.Suspended, Lines: 79},
@@ -56,7 +58,6 @@ func month(name string, troubled bool, text string) status.Surveyed {
 		}
 	}
 	found.Report, found.History, found.Step = status.OfRepository(view, survey.Now), view.History, new(worth.NextStep(view.Policy, found.Pulls))
-	found.Report.Repo = name
 	return found
 }
 
@@ -85,8 +86,9 @@ func inOrder(t *testing.T, page string, parts ...string) {
 
 func TestNeedsComeFirstThenComponentsThenFigures(t *testing.T) {
 	inOrder(t, draw(t, survey, month("acme/shop", true, "release")),
-		"<h1>4 things need you", "The gate check", "<code>wiggum resume codex</code>", `href="https://github.com/acme/shop/pull/241"`,
+		"<h1>4 things need you", "The gate check", "<code>wiggum resume codex --repo acme/shop</code>", `href="https://github.com/acme/shop/pull/241"`,
 		"<code>/wiggum approve</code>", "Approve the workflow run", "<h2>Agents", "quarantined", "Trial: 1 of 3 in a row",
+		"Last sweep: 2030-03-31 07:30 UTC", "Flakiest jobs: release (2)",
 		"<h2>The last 30 days", "rules: {claims: {level: note}}", "Merges a day", "What held them", "By agent")
 }
 
@@ -96,7 +98,7 @@ func TestTwentyRepositoriesFoldWhatIsCalm(t *testing.T) {
 		all = append(all, month(fmt.Sprintf("acme/service-%s", strings.Repeat(string(rune('a'+n)), 1+n%7)), false, ""))
 	}
 	page := draw(t, survey, all...)
-	inOrder(t, page, "5 things need you", "20 repositories", "GitHub answered 404", "The gate check", "is not in these figures", "By repository")
+	inOrder(t, page, "5 things need you", "20 repositories", "GitHub answered 404", "The gate check", "codex quarantined", "3 free", "is not in these figures", "By repository")
 	if folded, open := strings.Count(page, "<details>"), strings.Count(page, "<details open>"); folded != 19 || open != 1 {
 		t.Errorf("%d are folded and %d open", folded, open)
 	}

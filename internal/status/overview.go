@@ -18,6 +18,7 @@ import (
 
 // Overview is how a repository stands, for a person.
 type Overview struct {
+	Repo       string
 	Policy     health.Policy
 	PolicyPath string // empty with no policy
 	// State holds the amygdala, or why it cannot be read.
@@ -59,7 +60,7 @@ func ReadOverview(ctx context.Context, repo *github.Repo) (Overview, error) {
 // Read is ReadOverview for a caller that may want more.
 func Read(ctx context.Context, repo *github.Repo) (*Reading, error) {
 	reads := collect.New(repo, collect.Self{ReadOnly: true})
-	r := &Reading{source: reads.Source()}
+	r := &Reading{Overview: Overview{Repo: repo.FullName()}, source: reads.Source()}
 	var group errgroup.Group
 	group.Go(func() error {
 		loaded, err := reads.Policy(ctx)

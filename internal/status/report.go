@@ -35,11 +35,15 @@ type Entry struct {
 
 // OfState reports on the breakers alone, which is all that a folder has.
 func OfState(policy health.Policy, state health.Amygdala, history health.History) Report {
-	report := Report{System: cmp.Or(state.System, health.Active), NeedsYou: []string{}, Needs: []Need{}, Components: []Entry{}}
+	return ofBreakers("", policy, state, history)
+}
+
+func ofBreakers(repo string, policy health.Policy, state health.Amygdala, history health.History) Report {
+	report := Report{Repo: repo, System: cmp.Or(state.System, health.Active), NeedsYou: []string{}, Needs: []Need{}, Components: []Entry{}}
 	if report.System == health.SystemPaused {
 		report.need(Need{
 			Kind: Paused, What: fmt.Sprintf("The system is %s, which holds every agent.", report.System),
-			Action: "When the cause is mended, run `wiggum unpause`.",
+			Action: "When the cause is mended, run " + report.command("unpause") + ".",
 		})
 	}
 	for _, component := range policy.Components {
@@ -48,17 +52,25 @@ func OfState(policy health.Policy, state health.Amygdala, history health.History
 		}
 		entry := Entry{Component: Of(state, component.Name), Trial: trialOf(component.Name, state.Breaker(component.Name), history)}
 		report.Components = append(report.Components, entry)
-		if need, held := entry.need(); held {
+		if need, held := entry.need(report.command("resume " + entry.Name)); held {
 			report.need(need)
 		}
 	}
 	return report
 }
 
-func (e Entry) need() (Need, bool) {
+// command can be run from anywhere, since one page speaks of many repositories.
+func (r Report) command(words string) string {
+	if r.Repo != "" {
+		words += " --repo " + r.Repo
+	}
+	return rules.Code("wiggum " + words)
+}
+
+func (e Entry) need(resume string) (Need, bool) {
 	alone := e.Component
 	alone.System = health.Active // The pause has a line of its own.
-	need, resume := Need{Kind: Quarantined, What: alone.String()}, rules.Code("wiggum resume "+e.Name)
+	need := Need{Kind: Quarantined, What: alone.String()}
 	switch {
 	case e.Trial != nil:
 		need.What += " Its trial: " + e.Trial.String() + "."
@@ -84,7 +96,7 @@ func (r *Report) need(need Need) {
 // String is two lines when nothing needs a person.
 func (r Report) String() string {
 	if len(r.Needs) == 0 {
-		return "Nothing needs you.\nComponents: " + r.Gist() + "."
+		return "Nothing needs you.\nAgents: " + r.Gist() + "."
 	}
 	var out strings.Builder
 	out.WriteString("Needs you:\n")

@@ -42,7 +42,7 @@ func OfRepository(repo Overview, now time.Time) Report {
 			*state = state.With(pull.Component, state.Breaker(pull.Component))
 		}
 	}
-	report := OfState(repo.Policy, *state, repo.History)
+	report := ofBreakers(repo.Repo, repo.Policy, *state, repo.History)
 	report.Activity = activityOf(repo)
 	for i := range report.Components {
 		report.Components[i].placeInLane(repo, now)
@@ -70,7 +70,7 @@ func OfRepository(repo Overview, now time.Time) Report {
 		}
 	}
 	if now.Sub(repo.LastSweep) > lateSweep {
-		report.need(Need{Kind: NoSweep, What: "No sweep has run in the last day, so suspensions do not end.", Action: "Run `wiggum doctor`."})
+		report.need(Need{Kind: NoSweep, What: "No sweep has run in the last day, so suspensions do not end.", Action: "Run " + report.command("doctor") + "."})
 	}
 	if report.DocsOnlyMerges >= staleSeam {
 		report.need(Need{

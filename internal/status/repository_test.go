@@ -30,7 +30,7 @@ func calm() Overview {
 }
 
 func TestACalmRepositoryTakesTwoLines(t *testing.T) {
-	if got, want := OfRepository(calm(), now).String(), "Nothing needs you.\nComponents: claude busy, codex free."; got != want {
+	if got, want := OfRepository(calm(), now).String(), "Nothing needs you.\nAgents: claude busy, codex free."; got != want {
 		t.Errorf("got %q", got)
 	}
 }

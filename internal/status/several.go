@@ -40,7 +40,7 @@ func Unread(repo string, err error) Report {
 	report := Report{Repo: repo, Error: err.Error(), System: unknown, Components: []Entry{}}
 	report.need(Need{
 		Kind: Unreadable, What: "It cannot be read: " + report.Error,
-		Action: "Run `wiggum doctor --repo " + repo + "`.",
+		Action: "Run " + report.command("doctor") + ".",
 	})
 	return report
 }

@@ -61,7 +61,7 @@ func (s Survey) one(ctx context.Context, repo *github.Repo) (*Surveyed, error) {
 	if err != nil || s.OnlyUsers && !reading.UsesWiggum() {
 		return nil, err
 	}
-	var found Surveyed
+	found := Surveyed{Report: Report{Repo: repo.FullName()}}
 	if s.Status {
 		if err := reading.ReadSnags(ctx); err != nil {
 			return nil, err
@@ -73,7 +73,6 @@ func (s Survey) one(ctx context.Context, repo *github.Repo) (*Surveyed, error) {
 		}
 		found.Report, found.History = OfRepository(reading.Overview, s.Now), reading.History
 	}
-	found.Report.Repo = repo.FullName()
 	if s.Days > 0 {
 		found.Pulls, err = reading.ReadAccounts(ctx, worth.Since(s.Now, s.Days))
 		found.Step = new(worth.NextStep(reading.Policy, found.Pulls))
