@@ -116,7 +116,7 @@ func (j *judgement) recallFailures(ci *rules.CI) {
 	}
 	ci.Checks = slices.Concat(vanished, ci.Checks) // What has vanished came before whatever is left.
 	failed := slices.DeleteFunc(slices.Clone(ci.Checks), func(c rules.Check) bool { return !c.Conclusion.Failed() })
-	j.memory.Tree, j.memory.Failures = j.facts.TreeSHA, append(aside[max(0, len(aside)-mostAside):], failed...)
+	j.memory.Tree, j.memory.Failures = j.facts.TreeSHA, slices.Concat(aside[max(0, len(aside)-mostAside):], failed)
 }
 
 // add takes in a rule's result, with the policy's level and the waivers applied.

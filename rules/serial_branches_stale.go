@@ -24,8 +24,11 @@ func whyStale(p *pull) string {
 	if len(shared) > 0 {
 		return fmt.Sprintf("%s has since changed %s, which this changes too.", base, codeList(shared))
 	}
-	if used := usedNames(p, takenAway(p, changes.Value)); len(used) > 0 {
+	if used := usedNames(p, p.Files.Value, takenAway(p, changes.Value)); len(used) > 0 {
 		return fmt.Sprintf("%s has since taken away %s, which this uses.", base, codeList(used))
+	}
+	if used := usedNames(p, changes.Value, takenAway(p, p.Files.Value)); len(used) > 0 {
+		return fmt.Sprintf("%s has since begun to use %s, which this takes away.", base, codeList(used))
 	}
 	unread := slices.ContainsFunc(changes.Value, func(f File) bool { return f.Unread != "" && p.isCode(f.basePath()) })
 	if changes.Sight != Seen || unread {
@@ -95,12 +98,12 @@ func undone(file File) File {
 	return back
 }
 
-// usedNames returns those of some names that the pull request adds a use of, and does not define itself.
-func usedNames(p *pull, names map[string]bool) []string {
+// usedNames returns those of some names that a change adds a use of, and does not define itself.
+func usedNames(p *pull, files []File, names map[string]bool) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	code := slices.DeleteFunc(slices.Clone(p.Files.Value), func(f File) bool { return !p.isCode(f.Path) })
+	code := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !p.isCode(f.Path) })
 	used := map[string]bool{}
 	for _, file := range code {
 		own := slices.Collect(source.Definitions(file.read()))

@@ -20,6 +20,7 @@ func TestAStaleResult(t *testing.T) {
 		"another file, always":     {FreshAlways, []string{"tax.py", "+A = 1\n"}, usesTotal, "always"},
 		"the same file, never":     {FreshNever, []string{"bill.py", "+A = 1\n"}, usesTotal, ""},
 		"a renamed function":       {"", []string{"cart.py", rename}, usesTotal, "`total`"},
+		"a rename after a new use": {"", usesTotal, []string{"cart.py", rename}, "`total`"},
 		"a new signature":          {"", []string{"cart.py", "-def total(a):\n+def total(a, b=0):\n"}, usesTotal, ""},
 		"moved to another module":  {"", []string{"cart.py", "x = 1\n-def total(a):\n", "sums.py", "+def total(a):\n"}, usesTotal, "`total`"},
 		"a removed module":         {"", []string{"cart.py", "-print(1)\n"}, usesTotal, "`cart`"},

@@ -50,7 +50,7 @@ func policyFile() kind[policy] {
 				"The merge method, which the repository must allow."),
 			field("fresh", choice([]string{"overlap", "always", "never"}, rules.FreshOverlap, rules.FreshAlways, rules.FreshNever),
 				func(p *policy) *rules.Freshness { return &p.Rules.Fresh },
-				"When the head's CI is too old to merge on. `overlap`: the base has since changed one of its files, or taken away a name that it uses. `always`: the base has moved at all."),
+				"When the head's CI is too old to merge on. `overlap`: the base has since changed one of its files, or one of the two takes away a name that the other adds a use of. `always`: the base has moved at all."),
 			field("update", boolean(), func(p *policy) *bool { return &p.UpdateBranch },
 				"Have GitHub merge the base into a branch whose CI is too old, in place of asking its author. CI starts only if wiggum's token is not `GITHUB_TOKEN`.")),
 		field("notify", notify(), func(p *policy) *health.Notify { return &p.Notify },

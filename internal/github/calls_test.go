@@ -151,7 +151,7 @@ func TestAWorkflowIsDispatchedByItsFile(t *testing.T) {
 	equal(t, s.repo.DispatchFile(t.Context(), ".github/workflows/ci.yml", "main", inputs), nil)
 	refusal := s.as(s.shop.ActionsTokenThatReads("actions")).repo.DispatchFile(t.Context(), "ci.yml", "main", nil)
 	equal(t, github.HasStatus(refusal, http.StatusForbidden), true)
-	equal(t, s.shop.Dispatches(), []sandbox.Dispatch{{Workflow: ".github/workflows/ci.yml", Ref: "main", Inputs: inputs}})
+	equal(t, s.shop.Dispatches(), []sandbox.Dispatch{{Workflow: ".github/workflows/ci.yml", Ref: "main", Inputs: inputs, SHA: s.shop.Head("main")}})
 }
 
 func TestRulesAndAnOrganisationsRepositories(t *testing.T) {

@@ -27,6 +27,8 @@ type Dispatch struct {
 	Workflow string // its path
 	Ref      string
 	Inputs   map[string]string
+	SHA      string // that the ref stood at
+	Run      *Run   // nil unless RunDispatches was called
 }
 
 // Dispatches lists the accepted dispatches, oldest first.
@@ -107,9 +109,10 @@ func dispatchWorkflow(c *call, body dispatchRequest) reply {
 	if file := at.tree.at(w.path); file.object != nil && !bytes.Contains(file.content, []byte("workflow_dispatch")) {
 		return invalid("Workflow does not have 'workflow_dispatch' trigger")
 	}
-	c.repo.dispatches = append(c.repo.dispatches, Dispatch{w.path, body.Ref, body.Inputs})
+	dispatch := Dispatch{Workflow: w.path, Ref: body.Ref, Inputs: body.Inputs, SHA: at.sha}
 	if c.repo.quirks.runsDispatches {
-		c.repo.startRun(c.repo, strings.TrimPrefix(body.Ref, "refs/heads/"), at, RunSpec{Workflow: w.name, Path: w.path, Event: "workflow_dispatch"})
+		dispatch.Run = c.repo.startRun(c.repo, strings.TrimPrefix(body.Ref, "refs/heads/"), at, RunSpec{Workflow: w.name, Path: w.path, Event: "workflow_dispatch"})
 	}
+	c.repo.dispatches = append(c.repo.dispatches, dispatch)
 	return reply{status: http.StatusNoContent}
 }
