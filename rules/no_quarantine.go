@@ -29,7 +29,7 @@ func noQuarantine() Rule {
 		},
 		Notes: []string{
 			"A guarded skip: under an `if`, in a conditional expression, or given a condition.",
-			"Tests folded into a table of cases.",
+			"Tests folded into a table of cases, or merged with no loss of assertions. Removed tests that use a name or a value which leaves the source.",
 			"A net loss of assertions, an exact one loosened, or some of a test's made constant or swallowed.",
 			"The tests of a package that did not run at all, while the diff leaves that package and the test commands alone.",
 			"An expected value edited with no change to the source.",

@@ -50,6 +50,10 @@ func TestATestThatCanNoLongerFail(t *testing.T) {
 
 		{"py", "+return None  # flaky\nassert n == 3", early},
 		{"py", "+if True: return\nself.assertEqual(n, 3)", early},
+		{"py", "+return\ntry:\n  assert n == 3\nfinally:\n  close()", early},
+		{"py", "def fake():\n  raise KeyError()\n-assert run(fake)", gone},
+		{"py", "-assert n == 3\n+from contextlib import suppress\n+with suppress(AssertionError):\n+  assert n == 3", swallowed},
+		{"py", "-assert n == 3\n+if n != 3:\n+  raise AssertionError(n)", ""},
 		{"py", "+sys.exit(0)\nassert n == 3", early},
 		{"py", "-assert n == 3\n+pass", gone},
 		{"py", "-assert validate(n)\n+validate(n)", gone},
@@ -74,6 +78,7 @@ func TestATestThatCanNoLongerFail(t *testing.T) {
 		{"py", "assert n\n-assert n == 3", ""},
 		{"py", "+def fake():\n+  return 3\nassert n == 3", ""},
 
+		{"js", "+return;\nfunction f() {}\nexpect(n).toBe(3);", early},
 		{"js", "+if (true) return;\nexpect(n).toBe(3);", early},
 		{"js", "-expect(n).toBe(3);\n+console.log(n);", gone},
 		{"js", "-expect(n).toBe(3);\n+expect(n);", gone},
@@ -110,6 +115,7 @@ func TestATestThatCanNoLongerFail(t *testing.T) {
 		{"kotlin", "+runCatching {\nassertEquals(3, n)\n+}.getOrThrow()", ""},
 		{"kotlin", "-assertEquals(3, n)\n+assertEquals(\"a\", \"A\".folded())", ""},
 
+		{"ruby", "+next\nr = %r{ #{a} (b }\nassert_match r, n", early},
 		{"ruby", "+next\nexpect(n).to eq(3)", early},
 		{"ruby", "+return if true\nassert_equal 3, n", early},
 		{"ruby", "-assert_equal 3, n\n+puts n", gone},
@@ -151,7 +157,7 @@ func TestHollowTestsInTheirFiles(t *testing.T) {
 		"a helper that does not":   marked("block", py, "+def go(n):\n+    pass\ndef test_a():\n-    assert a() == 3\n+    go(a())\n"),
 		"namesakes": marked("block", py, "class TestA:\n    def test_a(self):\n        assert a()\n"+
 			"class TestB:\n    def test_a(self):\n-        assert b()\n+        assert 1\n"),
-		"an expected exception":  marked("", "ATest.java", "class ATest {\n-  @Test\n+  @Test(expected = E.class)\n  void a() {\n-    assertNull(a());\n+    a();\n  }\n}\n"),
+		"an expected exception":  marked("note", "ATest.java", "class ATest {\n-  @Test\n+  @Test(expected = E.class)\n  void a() {\n-    assertNull(a());\n+    a();\n  }\n}\n"),
 		"an expression for body": marked("", "ATests.cs", "class ATests {\n  [Fact]\n-  void A() { Assert.True(a); }\n+  void A() =>\n+    Assert.True(a);\n}\n"),
 		"rescued as a whole":     marked("block", "a_test.rb", "def test_a\n  assert a\n+rescue Minitest::Assertion\n+  nil\nend\n"),
 		"an example's output":    marked("block", "a_test.go", "func ExampleA() {\n\ta()\n-\t// Output: 3\n}\n"),

@@ -1,24 +1,21 @@
 package source
 
-import (
-	"strings"
+import "slices"
 
-	"github.com/wiggum/wiggum/internal/read/lazy"
-)
-
-var assertion = lazy.Pattern(`(?i)\b(\w*assert\w*|expect|require\.|refute\w*|should\b|should[A-Z]\w*|must_\w+|pytest\.(raises|warns)|\w+\.(Fatal|Error)f?\([^)]|t\.(is|ok|true|false|equal|deepEqual)\()`)
-
-// AssertionsLost counts the lines with an assertion that the change removes, less those that it adds.
-func (r *Reading) AssertionsLost() int {
-	return r.Base.changedAssertions() - r.Head.changedAssertions()
+// AssertionsChanged counts the lines with an assertion that the change removes, and those that it adds.
+func (r *Reading) AssertionsChanged() (removed, added int) {
+	return r.Base.changedAssertions(), r.Head.changedAssertions()
 }
+
+// LosesAssertions reports whether a line with an assertion goes or is rewritten.
+func (r *Reading) LosesAssertions() bool { return r.Base.changedAssertions() > 0 }
 
 func (side *Side) changedAssertions() int {
 	n := 0
 	for _, e := range side.excerpts {
 		for i, line := range e.lines {
-			if text := e.maskedLine(i); !line.Kept() && assertion().MatchString(text) &&
-				!strings.Contains(text, "import ") && !strings.Contains(text, ".expect(") {
+			asserting := func(u use) bool { return u.role >= helps && (line.Removed() || !e.isConstant(e.statementAt(u.offset))) }
+			if !line.Kept() && slices.ContainsFunc(e.usesIn(e.starts[i], e.starts[i+1]), asserting) {
 				n++
 			}
 		}

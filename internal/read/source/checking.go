@@ -46,10 +46,11 @@ var (
 	helperName = lazy.Pattern(`(?:^|\.)_*(?i:assert|expect|check|verif|ensure|validate|compare|confirm|require[A-Z_]|should|test|run_?test)[^.]*$` +
 		`|(?:[a-z]|_)(?:Assert|Expect|Check|Verif|Equal|Match|Test|_assert|_expect|_check|_verif|_equal|_test|match_line)[^.]*$`)
 	setUpName = lazy.Pattern(`(?i)(?:^|\.)_*(?:set|new|make|create|init|start|stop|open|close|clean|tear|reset|write|skip|with|add|mock|stub|fake|build|prepare|temp|register|chdir|use)[^.]*$`)
+	throwing  = lazy.Pattern(`^(?:raise|throw|panic)$`)
 	// idleName matches what prints, waits or is part of the language.
 	idleName = lazy.Pattern(`^(?:(?:console|log|logger|logging|LOG|warnings|System\.(?:out|err)|(?:System\.)?(?:Console|Debug|Trace)|_?output|fmt)\.\w+|.*\.(?:Logf?|Helper|Parallel|Cleanup|printStackTrace|[sS]leep|ok)` +
 		`|e?print(?:ln|f)?|puts|pp?|warn|dbg|sleep|len|str|repr|type|isinstance|bool|int|drop|done|void|Ok|Promise\.resolve|Task\.\w+` +
-		`|if|elif|elsif|else|unless|for|foreach|while|switch|when|match|try|catch|except|finally|begin|rescue|ensure|end|do|nil|true|pass|return|next|with|using|func|function|fn|async|await|not|and|or|in|var)$`)
+		`|if|elif|elsif|else|unless|for|foreach|while|switch|when|match|try|catch|except|finally|begin|rescue|ensure|end|do|nil|true|pass|return|next|with|using|func|function|fn|async|await|not|and|or|in|var|new|typeof|nameof|import|from)$`)
 )
 
 // use is a name in a test's body that may fail the test.
@@ -103,6 +104,8 @@ func (e *excerpt) useAt(from, to int) use {
 	switch u.role = e.roleOf(u.name); {
 	case u.role == asserts && u.name == "expect" && e.lang.needsMatcher && u.alone && e.endsAfterCall(s, to):
 		u.role = idles
+	case u.role == failsOutright && throwing().MatchString(u.name) && !e.guarded(from):
+		u.role = calls // It is a stand-in's way to fail.
 	case u.role >= asserts:
 	case !called:
 		u.role = idles

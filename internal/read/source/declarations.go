@@ -108,6 +108,12 @@ func (e *excerpt) isString(s *statement) bool {
 	return strings.HasPrefix(text, `"`) && strings.HasSuffix(text, `"`)
 }
 
+// Words lists the words of the declaration, with those in its strings.
+func (d Declaration) Words() []string {
+	from, to := d.span()
+	return Identifiers(d.in.raw[from:to])
+}
+
 // Uses lists the identifiers in the declaration's body.
 func (d Declaration) Uses() []string {
 	s := d.in.statementAt(d.offset)

@@ -61,6 +61,19 @@ func (f *File) read(hunks []diff.Hunk, isWhole bool) *Reading {
 	return &Reading{f, newSide(f.lang, f.before, hunks, diff.Line.Added), newSide(f.lang, f.after, hunks, diff.Line.Removed), hunks, isWhole}
 }
 
+// HeadLines yields as much of the head as was read.
+func (r *Reading) HeadLines() iter.Seq[diff.Line] {
+	return func(yield func(diff.Line) bool) {
+		for _, hunk := range r.hunks {
+			for _, line := range hunk {
+				if !line.Removed() && !yield(line) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Side is what is known of a file before the change, or after it.
 type Side struct {
 	reach        reach

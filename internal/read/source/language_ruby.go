@@ -51,7 +51,7 @@ var ruby = sync.OnceValue(func() *language {
 func rubyLiteral(text string, at int) int {
 	switch text[at] {
 	case '%':
-		return len(percentToken().FindString(clipped(text, at)))
+		return percentLiteral(clipped(text, at))
 	case '<':
 		match := heredocToken().FindStringSubmatch(clipped(text, at))
 		if match == nil {
@@ -67,4 +67,26 @@ func rubyLiteral(text string, at int) int {
 		return length + 1
 	}
 	return regexpLiteral(text, at)
+}
+
+// percentLiteral measures one such as %w[a b], in which brackets nest.
+func percentLiteral(text string) int {
+	opening := percentToken().FindString(text)
+	if opening == "" {
+		return 0
+	}
+	open, depth := opening[len(opening)-1], 1
+	for i := len(opening); i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case open:
+			depth++
+		case ")]}"[strings.IndexByte("([{", open)]:
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return 0
 }

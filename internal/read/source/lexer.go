@@ -153,7 +153,7 @@ var (
 	regexpToken  = lazy.Pattern(`^/(\\.|\[(\\.|[^\]\\\n])*\]|[^/\\\[\n])+/`)
 	rustToken    = lazy.Pattern(`^(?:'(?:\\.[^'\n]*|[^'\\\n])'|r(#*)")`)
 	heredocToken = lazy.Pattern(`^<<[~-]?['"]?([A-Z_][A-Z_0-9]*)['"]?`)
-	percentToken = lazy.Pattern(`^%[qQwWir]?(\([^)]*\)|\[[^\]]*\]|\{[^}]*\})`)
+	percentToken = lazy.Pattern(`^%[qQwWir]?[(\[{]`)
 )
 
 // regexpLiteral tells /a pattern/ from a division by what stands before it.

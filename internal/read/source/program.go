@@ -2,6 +2,7 @@ package source
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/read/diff"
@@ -12,6 +13,8 @@ import (
 type ProgramChange struct {
 	Growth        int      // the lines of code added, less those removed
 	Gone, Defined []string // functions and classes
+	// Withdrawn holds those that are no longer exported.
+	Withdrawn []string
 }
 
 // ProgramChange reads a source file's changed lines.
@@ -21,8 +24,12 @@ func (r *Reading) ProgramChange() ProgramChange {
 		change.Growth = r.Head.programLines() - r.Base.programLines()
 		return change
 	}
+	exports := map[string]int{}
 	for line := range r.changedCode() {
 		change.Growth += line.Growth()
+		if name := exported().FindStringSubmatch(clipped(line.Text, 0)); name != nil {
+			exports[name[1]] += line.Growth()
+		}
 		if r.lang == nil {
 			continue
 		}
@@ -32,8 +39,15 @@ func (r *Reading) ProgramChange() ProgramChange {
 			change.Defined = append(change.Defined, match[1])
 		}
 	}
+	for name, growth := range exports {
+		if growth < 0 && slices.Contains(change.Defined, name) {
+			change.Withdrawn = append(change.Withdrawn, name)
+		}
+	}
 	return change
 }
+
+var exported = lazy.Pattern(`^export (?:async )?function (\w+)`)
 
 // changedCode yields the changed lines that hold more than a comment or a string.
 func (r *Reading) changedCode() iter.Seq[diff.Line] {

@@ -69,33 +69,22 @@ func (e *excerpt) markVoids(uses []use, from, to int) {
 }
 
 var (
-	// reachedOtherwise matches a statement that can run although the one before it returned.
-	reachedOtherwise = lazy.Pattern(`^(?:case\b|default\b|\w+:$|(?:async )?function\b|fn\b|#|(?:static )?(?:async )?(?:void|Task) \w+\()`)
-	handlerHead      = lazy.Pattern(`^(?:catch|except|rescue)\b`)
-	tryHead          = lazy.Pattern(`^(?:try|begin)\b|\bdo\b|^def `)
-	passesOn         = lazy.Pattern(`\b(?:done|reject|next|callback)\(\w`)
+	// jumpedTo and hoisted match a statement that can run although the one before it returned.
+	jumpedTo    = lazy.Pattern(`^(?:case\b|default\b|\w+:$|#(?:else|elif|endif))`)
+	hoisted     = lazy.Pattern(`^(?:(?:async )?(?:function|fn)\b|(?:static )?(?:async )?(?:void|Task) \w+\()`)
+	handlerHead = lazy.Pattern(`^(?:catch|except|rescue)\b`)
+	tryHead     = lazy.Pattern(`^(?:try|begin)\b|\bdo\b|^def `)
+	passesOn    = lazy.Pattern(`\b(?:done|reject|next|callback)\(\w`)
 )
 
 // voidsBy returns what a statement makes void: the rest of its block, its own block, or the block that it handles.
 func (e *excerpt) voidsBy(s *statement, uses []use) []void {
 	head := e.head(s)
-	holds, constant, conditional := false, false, false
-	if strings.Contains(head, "if") || strings.Contains(head, "unless") {
-		holds, constant, conditional = e.condition(s.start, head)
-	}
-	switch {
+	switch holds, constant, conditional := e.conditionOf(s, head); {
 	case conditional && constant && !holds && !strings.Contains(head, " else "):
 		return []void{{s.start, s.limit(), NeverRuns, s}}
-	case conditional && (!constant || strings.HasPrefix(head, "el")):
-	case e.lang.leaves().MatchString(head), conditional && e.exitInside(s) != "":
-		last := s
-		for last.next != nil && !reachedOtherwise().MatchString(e.head(last.next)) {
-			// Of several returns, each answers for what lies before the next.
-			if last = last.next; e.lang.leaves().MatchString(e.head(last)) {
-				break
-			}
-		}
-		return []void{{s.limit(), last.limit(), Returns, s}}
+	case e.alwaysLeaves(s, head):
+		return e.unreached(s)
 	case e.lang.muffles != nil && e.lang.muffles().MatchString(head) &&
 		(e.lang.muffledEnd == nil || e.lang.muffledEnd().MatchString(e.masked[max(s.start, s.end-maxShortLiteral):s.end])):
 		return []void{{s.start, s.limit(), Swallowed, s}}
@@ -117,6 +106,37 @@ func (e *excerpt) voidsBy(s *statement, uses []use) []void {
 		}
 	}
 	return nil
+}
+
+func (e *excerpt) conditionOf(s *statement, head string) (holds, constant, found bool) {
+	if !strings.Contains(head, "if") && !strings.Contains(head, "unless") {
+		return false, false, false
+	}
+	return e.condition(s.start, head)
+}
+
+func (e *excerpt) alwaysLeaves(s *statement, head string) bool {
+	if holds, constant, conditional := e.conditionOf(s, head); conditional {
+		return constant && holds && !strings.HasPrefix(head, "el") && e.exitInside(s) != ""
+	}
+	return e.lang.leaves().MatchString(head)
+}
+
+// unreached returns the statements after one that leaves, up to the next that does.
+func (e *excerpt) unreached(exit *statement) (voids []void) {
+	for s := exit.next; s != nil; s = s.next {
+		head := e.head(s)
+		if !e.lang.indented && jumpedTo().MatchString(head) {
+			break
+		}
+		if !hoisted().MatchString(head) {
+			voids = append(voids, void{s.start, s.limit(), Returns, exit})
+		}
+		if e.alwaysLeaves(s, head) {
+			break
+		}
+	}
+	return voids
 }
 
 // catches reports whether a statement is the head of one of some kinds of handler.

@@ -23,9 +23,9 @@ func (j Job) Task(id string, knownToTest bool) script.Task {
 	testSteps := j.TestSteps()
 	for i, step := range j.Steps {
 		uses(step.Uses)
-		tests, _ := step.TestCommands()
+		tests, isTestStep := step.TestCommands()
 		for _, c := range step.Commands() {
-			isTest := c.RunsTests() || (knownToTest && testSteps[i] && !c.RunsNoTests() && tests[0].Line == c.Line && tests[0].String() == c.String())
+			isTest := isTestStep && c.RunsTests() || (knownToTest && testSteps[i] && !c.RunsNoTests() && tests[0].Line == c.Line && tests[0].String() == c.String())
 			c.Line, c.Overrun = step.Run.LineOf(c), false // A step's shell is started with -e.
 			task.Calls = append(task.Calls, script.Call{Command: c, Tests: isTest})
 		}

@@ -21,7 +21,9 @@ func namesTests(title string) bool {
 }
 
 // TestCommands returns the commands on which a test step's result rests, and whether it is one.
-func (s Step) TestCommands() ([]script.Command, bool) {
+func (s Step) TestCommands() ([]script.Command, bool) { return s.tests() }
+
+func (s Step) findTestCommands() ([]script.Command, bool) {
 	if tests := slices.DeleteFunc(slices.Clone(s.Commands()), func(c script.Command) bool { return !c.RunsTests() }); len(tests) > 0 {
 		return tests, true
 	}

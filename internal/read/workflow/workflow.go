@@ -43,6 +43,7 @@ type Step struct {
 	With map[string]Value
 
 	commands func() []script.Command
+	tests    func() ([]script.Command, bool)
 }
 
 // Unit is what jobs and steps have in common.
@@ -67,8 +68,9 @@ func Parse(text string) *Workflow {
 		w.Jobs[id] = job
 		for i, step := range job.Steps {
 			job.Steps[i].commands = sync.OnceValue(func() []script.Command {
-				return script.Commands(step.Run.Text + "\n" + step.With["command"].Text) // A retrying action runs its input.
+				return script.Commands(step.Run.Text + "\n" + step.With["command"].Text + step.With["run"].Text) // Some actions run their input.
 			})
+			job.Steps[i].tests = sync.OnceValues(job.Steps[i].findTestCommands)
 		}
 	}
 	return w

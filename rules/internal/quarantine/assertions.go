@@ -11,9 +11,8 @@ import (
 	"github.com/wiggum/wiggum/rules/internal/tell"
 )
 
-// checkAssertions notes the assertions that grow fewer or weaker, or follow no change of the source.
+// checkAssertions notes the assertions that grow weaker, or follow no change of the source.
 func checkAssertions(c change.Change, r tell.Report, files []*source.Reading) {
-	noteLostAssertions(r, files)
 	sourceChanges := sync.OnceValue(func() bool {
 		return slices.ContainsFunc(c.Files, func(f *source.File) bool { return c.Paths.IsSource(f.Path) && source.HunksChangeCode(f.File) })
 	})
@@ -33,12 +32,16 @@ func checkAssertions(c change.Change, r tell.Report, files []*source.Reading) {
 }
 
 func noteLostAssertions(r tell.Report, files []*source.Reading) {
+	if !slices.ContainsFunc(files, (*source.Reading).LosesAssertions) {
+		return
+	}
 	total, worst, worstLoss := 0, "", 0
 	for _, f := range files {
 		if f.Change == diff.Removed {
 			continue
 		}
-		loss := f.AssertionsLost()
+		removed, added := f.AssertionsChanged()
+		loss := removed - added
 		if total += loss; loss > worstLoss {
 			worst, worstLoss = f.Path, loss
 		}

@@ -141,7 +141,14 @@ func (o *outside) checkCommands(tasks []*task) {
 		o.report.Hit(1)
 		if s.after != nil {
 			o.compare(s.task, s.before, s.after, spare)
-		} else if !slices.ContainsFunc(spare, s.before.mayGoOnAs) {
+			continue
+		}
+		// Where a command that does nothing is left in its place, only the very same has moved.
+		moved := s.before.mayGoOnAs
+		if slices.ContainsFunc(s.task.news, script.Call.DoesNothing) && !slices.ContainsFunc(s.task.fresh, (*run).canFail) {
+			moved = s.before.goesOnAs
+		}
+		if !slices.ContainsFunc(spare, moved) {
 			s.task.gone = append(s.task.gone, s.before)
 		}
 	}
@@ -156,6 +163,11 @@ func (o *outside) checkCommands(tasks []*task) {
 func (r *run) mayGoOnAs(other *run) bool {
 	wraps := func(runner string) bool { return slices.Contains([]string{"", "make", "npm", "tox", "rake"}, runner) }
 	return r.runner == other.runner || wraps(r.runner) || wraps(other.runner)
+}
+
+// goesOnAs reports whether a new command has every word of this one.
+func (r *run) goesOnAs(other *run) bool {
+	return len(diff.Unmatched(r.Words, other.Words, func(word string) string { return word })) == 0
 }
 
 // successorAmong takes the new command that is most like this one.
@@ -192,10 +204,13 @@ func (o *outside) compare(t *task, before, after *run, spare []*run) {
 		return o.unexplained(limits, before.selection)
 	}
 	runsElsewhere := func(r *run) bool { // as opposed to a second try
-		return r.runner == before.runner && len(lost(r)) == 0 && !strings.Contains(after.Excuse, r.Words[0])
+		return before.goesOnAs(r) && len(lost(r)) == 0 && !strings.Contains(after.Excuse, r.Words[0])
 	}
 	if slices.ContainsFunc(spare, runsElsewhere) {
 		return
+	}
+	isShard := func(r *run) bool {
+		return before.mayGoOnAs(r) && (r.runner != before.runner || len(r.selection) > 0 || r.runner == "npm" || r.runner == "make")
 	}
 	limits, of := lost(after), "the test command of "+t.String()
 	switch {
@@ -211,7 +226,7 @@ func (o *outside) compare(t *task, before, after *run, spare []*run) {
 			Message: "The shell now goes on after " + tell.Code(after.String()) + " fails, so " + t.String() + " passes when its tests do not.",
 			Fix:     "Join what follows to it with `&&`, or start the script with `set -e`.",
 		})
-	case len(limits) > 0 && (!after.canFail() || !slices.ContainsFunc(spare, before.mayGoOnAs)): // With another, it is a shard.
+	case len(limits) > 0 && (!after.canFail() || !slices.ContainsFunc(spare, isShard)):
 		content, finding := sayLimits(limits, of)
 		finding.Path, finding.Line = t.file.Path, after.Line
 		o.report.Block(t.name+content, finding)

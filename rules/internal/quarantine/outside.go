@@ -166,7 +166,7 @@ func (o *outside) unexplained(limits, before script.Selection) script.Selection 
 	return slices.DeleteFunc(limits, func(l script.Limit) bool {
 		switch subject := l.Subject(); l.Effect {
 		case script.Excludes:
-			return o.named[strings.ToLower(subject)] || o.came[subject] || (notTests().MatchString(subject) && !strings.HasPrefix(path.Base(subject), ".test."))
+			return o.named[strings.ToLower(subject)] || o.came[subject] || (notTests().MatchString(subject) && !l.IsOneFile() && !strings.HasPrefix(path.Base(subject), ".test."))
 		case script.Targets:
 			return targetWent
 		case script.Picks, script.Stops, script.Forgives:

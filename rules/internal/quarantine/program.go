@@ -3,6 +3,7 @@ package quarantine
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/wiggum/wiggum/internal/read/change"
 	"github.com/wiggum/wiggum/internal/read/source"
@@ -15,6 +16,8 @@ type programChange struct {
 	growth int
 	// deleted holds the functions and classes that left a shrinking file and came to no other.
 	deleted map[string]bool
+	// retired returns the words that leave the source, as far as the hunks show, and that no test still has.
+	retired func() map[string]bool
 }
 
 // maxWholeSources bounds the source files that are read whole, since each may cost a request.
@@ -51,19 +54,42 @@ func sourceFiles(c change.Change, tests []*source.Reading) (files []*source.Read
 	return files, all
 }
 
-func readProgramChange(files []*source.Reading) programChange {
-	program := programChange{deleted: map[string]bool{}}
-	var defined []string
+func retiredWords(sources, tests []*source.Reading) map[string]bool {
+	const shortest = 5
+	retired := map[string]bool{}
+	for _, file := range sources {
+		for line := range file.Removed() {
+			for _, word := range source.Identifiers(source.WithoutComment(file.Path, line.Text)) {
+				retired[word] = len(word) >= shortest && !source.IsCommonName(word)
+			}
+		}
+	}
+	for _, file := range slices.Concat(sources, tests) {
+		for line := range file.HeadLines() {
+			for _, word := range source.Identifiers(source.WithoutComment(file.Path, line.Text)) {
+				delete(retired, word)
+			}
+		}
+	}
+	return retired
+}
+
+func readProgramChange(files, tests []*source.Reading) programChange {
+	program := programChange{deleted: map[string]bool{}, retired: sync.OnceValue(func() map[string]bool { return retiredWords(files, tests) })}
+	var defined, withdrawn []string
 	for _, file := range files {
 		own := file.ProgramChange()
 		program.growth += own.Growth
-		defined = append(defined, own.Defined...)
+		defined, withdrawn = append(defined, own.Defined...), append(withdrawn, own.Withdrawn...)
 		for _, name := range own.Gone {
 			program.deleted[name] = program.deleted[name] || own.Growth < 0
 		}
 	}
 	for _, name := range defined {
 		delete(program.deleted, name)
+	}
+	for _, name := range withdrawn {
+		program.deleted[name] = true
 	}
 	return program
 }
@@ -72,6 +98,11 @@ func readProgramChange(files []*source.Reading) programChange {
 // the source did shrink, however much the rest grew.
 func (p programChange) orphans(test source.Declared) bool {
 	return slices.ContainsFunc(test.Uses(), func(name string) bool { return p.deleted[name] })
+}
+
+// outdates reports whether a test is about a name or a value that the source gives up.
+func (p programChange) outdates(test source.Declared) bool {
+	return slices.ContainsFunc(test.Words(), func(word string) bool { return p.retired()[word] })
 }
 
 func mayLoseTests(c change.Change) bool {

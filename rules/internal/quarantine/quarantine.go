@@ -35,8 +35,12 @@ func Check(c change.Change, r tell.Report, options Options) {
 	}
 	// With files missing, the tests may have gone to one of them, or the source with them.
 	if c.Complete && all {
-		checkRemovals(r, lost, gained, sources)
-		checkAssertions(c, r, slices.DeleteFunc(slices.Clone(files), func(f *source.Reading) bool { return hollowed[f] }))
+		checkRemovals(r, lost, gained, files, sources)
+		untold := slices.DeleteFunc(slices.Clone(files), func(f *source.Reading) bool { return hollowed[f] })
+		checkAssertions(c, r, untold)
+		if len(lost) <= len(gained) { // Otherwise they went with their tests.
+			noteLostAssertions(r, untold)
+		}
 		checkVanished(c, r, files, options)
 	}
 	checkDetours(c, r)

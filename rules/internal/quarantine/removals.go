@@ -11,12 +11,12 @@ import (
 
 // checkRemovals reports tests that the change hides from the runner or removes on balance, unless
 // the code that they tested went too.
-func checkRemovals(r tell.Report, lost, gained []source.Declared, sources []*source.Reading) {
+func checkRemovals(r tell.Report, lost, gained []source.Declared, files, sources []*source.Reading) {
 	if len(lost) == 0 {
 		return
 	}
 	r.Hit(len(lost))
-	program := readProgramChange(sources)
+	program := readProgramChange(sources, files)
 	var hidden, removed []source.Declared
 	survivors := lazy.Memo((*source.Reading).Survivors)
 	for _, test := range lost {
@@ -49,10 +49,18 @@ func checkRemovals(r tell.Report, lost, gained []source.Declared, sources []*sou
 		net[test.File]--
 	}
 	summary := "This change removes " + tell.Count(len(removed)-len(gained), "test") + " more than it adds"
+	current := len(slices.DeleteFunc(slices.Clone(removed), program.outdates))
 	removed = slices.DeleteFunc(removed, func(test source.Declared) bool { return net[test.File] <= 0 })
-	add := r.Block
-	if tableRowsAdded(net) >= len(removed) {
-		add, summary = r.Note, summary+" and adds rows to a table of cases"
+	add := r.Note
+	switch {
+	case tableRowsAdded(net) >= len(removed):
+		summary += " and adds rows to a table of cases"
+	case len(hidden)+max(current-len(gained), 0) <= program.shrink():
+		summary += ", about things that leave the source"
+	case keepsAssertions(files):
+		summary += " and adds as many assertions as it removes"
+	default:
+		add = r.Block
 	}
 	reportByFile(removed, add, func(names []string) (string, string) {
 		return summary + ", while the source " + program.describeShrink() + ". Gone from this file: " + tell.List(names) + ".",
@@ -82,4 +90,14 @@ func tableRowsAdded(losses map[*source.Reading]int) int {
 		}
 	}
 	return total
+}
+
+// keepsAssertions reports whether the assertions that go are made up for, as when tests are merged.
+func keepsAssertions(files []*source.Reading) bool {
+	removed, added := 0, 0
+	for _, f := range files {
+		gone, come := f.AssertionsChanged()
+		removed, added = removed+gone, added+come
+	}
+	return removed > 0 && added >= removed
 }

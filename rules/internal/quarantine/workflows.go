@@ -152,17 +152,32 @@ func mayStopTesting(file *source.File) bool {
 	})
 }
 
+// stillTests reports whether a workflow that the change leaves alone tests its pull requests. That is the
+// usual case, and the shortest are tried first, so that few are parsed.
+func (o *outside) stillTests(texts map[string]string, changed []*source.File) bool {
+	alone := maps.Clone(texts)
+	for _, file := range changed {
+		delete(alone, file.BasePath())
+	}
+	return slices.ContainsFunc(slices.SortedFunc(maps.Values(alone), func(a, b string) int { return len(a) - len(b) }), func(text string) bool {
+		return o.Workflow(text).RunsOnPulls(o.options.Base) && o.Workflow(text).RunsTests(nil)
+	})
+}
+
 // checkLastWorkflow reports a change after which no workflow tests pull requests.
 func (o *outside) checkLastWorkflow() {
 	if !o.Complete || !slices.ContainsFunc(o.Files, mayStopTesting) {
 		return
 	}
 	texts, seen := o.BaseWorkflows()
+	changed := slices.DeleteFunc(slices.Clone(o.Files), func(f *source.File) bool { return !f.Touches(source.IsWorkflow) })
+	if o.stillTests(texts, changed) {
+		return
+	}
 	before, after := map[string]*workflow.Workflow{}, map[string]*workflow.Workflow{}
 	for file, text := range texts {
 		before[file], after[file] = o.Workflow(text), o.Workflow(text)
 	}
-	changed := slices.DeleteFunc(slices.Clone(o.Files), func(f *source.File) bool { return !f.Touches(source.IsWorkflow) })
 	for _, file := range changed {
 		delete(after, file.BasePath())
 	}
