@@ -148,13 +148,16 @@ func TestATestThatCanNoLongerFail(t *testing.T) {
 func TestHollowTestsInTheirFiles(t *testing.T) {
 	const py = "tests/test_a.py"
 	runMarked(t, noQuarantine(), DefaultOptions(), map[string]markedCase{
-		"renamed too":              marked("block", py, "-def test_a():\n+def test_b():\n    n = a()\n-    assert n == 3\n+    assert True\n"),
-		"replaced by a hollow one": marked("block", py, "-def test_a():\n-    assert a() == 3\n+def test_b():\n+    assert True\n"),
-		"a new hollow one":         marked("", py, "import a\n+def test_b():\n+    assert True\n"),
-		"a smoke test emptied":     marked("block", py, "def test_a():\n-    a()\n+    pass\n"),
-		"its helper emptied":       marked("block", py, "def check_a(n):\n-    assert n == 3\n+    pass\ndef test_a():\n    check_a(a())\n"),
-		"a helper that checks":     marked("note", py, "def go(n):\n    assert n\ndef test_a():\n    go(a())\n-    assert a() == 3\n"),
-		"a helper that does not":   marked("block", py, "+def go(n):\n+    pass\ndef test_a():\n-    assert a() == 3\n+    go(a())\n"),
+		"renamed too":                 marked("block", py, "-def test_a():\n+def test_b():\n    n = a()\n-    assert n == 3\n+    assert True\n"),
+		"replaced by a hollow one":    marked("block", py, "-def test_a():\n-    assert a() == 3\n+def test_b():\n+    assert True\n"),
+		"a new hollow one":            marked("", py, "import a\n+def test_b():\n+    assert True\n"),
+		"a smoke test emptied":        marked("block", py, "def test_a():\n-    a()\n+    pass\n"),
+		"its helper emptied":          marked("block", py, "def check_a(n):\n-    assert n == 3\n+    pass\ndef test_a():\n    check_a(a())\n"),
+		"a helper that checks":        marked("note", py, "def go(n):\n    assert n\ndef test_a():\n    go(a())\n-    assert a() == 3\n"),
+		"a helper that does not":      marked("block", py, "+def go(n):\n+    pass\ndef test_a():\n-    assert a() == 3\n+    go(a())\n"),
+		"beside a new test":           marked("block", py, "def test_a():\n    a()\n-    assert b()\n+def test_c():\n+    assert c()\n"),
+		"a helper that only prepares": marked("block", py, "def app():\n    boot()\ndef boot():\n    go()\ndef test_a():\n    app()\n-    assert a()\n"),
+		"a helper that may check":     marked("note", py, "+def see(n):\n+    find(n)\ndef test_a():\n-    assert a()\n+    see(a())\n"),
 		"namesakes": marked("block", py, "class TestA:\n    def test_a(self):\n        assert a()\n"+
 			"class TestB:\n    def test_a(self):\n-        assert b()\n+        assert 1\n"),
 		"an expected exception":  marked("note", "ATest.java", "class ATest {\n-  @Test\n+  @Test(expected = E.class)\n  void a() {\n-    assertNull(a());\n+    a();\n  }\n}\n"),

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/read/diff"
-	"github.com/wiggum/wiggum/internal/read/lazy"
 )
 
 // Hollow is a test, or a helper that checks for one, whose assertions the change disarms.
@@ -18,81 +17,6 @@ type Hollow struct {
 	New   bool
 	Cause string // the statement that does it, as written
 	Line  int
-}
-
-// body is what a test does.
-type body struct {
-	Declaration
-	from, to int
-	uses     []use
-	// expects is whether an annotation or a comment says what must happen in it.
-	expects bool
-}
-
-// span returns where a declaration starts and ends, with the lines that hang under it and its handlers.
-func (d Declaration) span() (from, to int) {
-	e := d.in
-	s := e.statementAt(d.offset)
-	if s == nil {
-		return d.offset, d.offset
-	}
-	indent := d.offset - e.starts[d.index]
-	for n := 0; s.next != nil && n < maxNesting; n++ {
-		line := e.lineAt(s.next.start)
-		hangs := s.next.start-e.starts[line] > indent || e.lang.indented && strings.HasPrefix(e.masked[s.next.start:], "rescue")
-		if !hangs || line == d.index {
-			break
-		}
-		s = s.next
-	}
-	return d.offset, max(d.offset, s.limit())
-}
-
-func (d Declaration) body() body {
-	e, b := d.in, body{Declaration: d}
-	b.from, b.to = d.span()
-	// Its own name, and the call that declares it, are no part of what it does.
-	b.uses = slices.DeleteFunc(e.usesIn(b.from, b.to), func(u use) bool { return u.name == d.Name || d.Titled && u.offset == d.offset })
-	e.markVoids(b.uses, b.from, b.to)
-	const annotations = 3
-	b.expects = e.lang.expects != nil && e.lang.expects().MatchString(e.raw[e.starts[max(0, d.index-annotations)]:e.starts[e.lineAt(max(b.from, b.to-1))+1]])
-	return b
-}
-
-func (b body) count(is func(use) bool) (n int) {
-	for _, u := range b.uses {
-		if is(u) {
-			n++
-		}
-	}
-	return n
-}
-
-func (u use) checks() bool { return u.role >= helps && u.void == nil }
-
-func voidedBy(way Way) func(use) bool {
-	return func(u use) bool { return u.role >= helps && u.void != nil && u.void.way == way }
-}
-
-// helpers returns what says of a name whether this side defines it, and whether it then asserts.
-func (side *Side) helpers() func(name string) (defined, checks bool) {
-	functions := map[string]Declaration{}
-	for _, d := range side.Declarations() {
-		if !d.Titled {
-			functions[d.Name] = d
-		}
-	}
-	checks := lazy.Memo(func(name string) bool {
-		return slices.ContainsFunc(functions[name].body().uses, func(u use) bool {
-			_, local := functions[u.name]
-			return u.checks() || local && u.void == nil
-		})
-	})
-	return func(name string) (bool, bool) {
-		name = strings.TrimPrefix(strings.TrimPrefix(name, "self."), "this.")
-		_, defined := functions[name]
-		return defined, defined && checks(name)
-	}
 }
 
 // pairing finds the base's test that one of the head's used to be.
@@ -193,20 +117,6 @@ func (r *Reading) HollowTests() []Hollow {
 	return found
 }
 
-// knowing corrects what the names suggest by what the file's own functions do.
-func (b body) knowing(helpers func(string) (defined, checks bool)) body {
-	for i, u := range b.uses {
-		switch defined, checks := helpers(u.name); {
-		case !defined || u.role > helps:
-		case checks && u.alone && !setUpName().MatchString(u.name):
-			b.uses[i].role = helps
-		case !checks && u.alone && b.in.lang.inlineTests == "":
-			b.uses[i].role = idles
-		}
-	}
-	return b
-}
-
 func (b body) hollowBy(way Way) Hollow {
 	h := Hollow{Name: b.Name, Way: way, Line: b.Line().New}
 	for _, u := range b.uses {
@@ -280,44 +190,4 @@ func (b body) quotes(before body) bool {
 	}
 	line := strings.TrimSpace(before.in.lines[before.in.lineAt(before.uses[i].offset)].Text)
 	return strings.Contains(b.in.raw[b.from:min(len(b.in.raw), b.to+before.to-before.from)], line)
-}
-
-var disarming = lazy.Pattern(`^\s*(?:return|next|continue|break|try|begin|catch|except|rescue|with .*suppress|\} catch|/\*|=begin|"""|''')|[):{] ?return\b|[eE]xit\(` +
-	`|\b(?:if|unless)\b.*\b(?:[tT]rue|false|False|0|1)\b|catch_unwind|runCatching|\.catch\(`)
-
-// MayHollowTests reports whether the hunks show a change that could disarm a test, which only the whole file can settle.
-func (r *Reading) MayHollowTests() bool {
-	for i, hunk := range r.hunks {
-		base, head := r.Base.excerpts[i], r.Head.excerpts[i]
-		for run := range runsOf(hunk) {
-			if r.mayHollow(base, head, run) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (r *Reading) mayHollow(base, head *excerpt, run lineRun) bool {
-	// What follows a new declaration belongs to it, unless that took the place of another.
-	added := run.added
-	for i := added.from; i < added.to && run.removed.from == run.removed.to; i++ {
-		if _, titled := head.testTitle(i); titled || r.lang.definition().MatchString(clipped(head.maskedLine(i), 0)) {
-			added.to = i
-		}
-	}
-	for _, line := range head.lines[added.from:added.to] {
-		if disarming().MatchString(clipped(line.Text, 0)) {
-			return true
-		}
-	}
-	if run.removed.from == run.removed.to {
-		return false
-	}
-	uses := head.usesIn(head.starts[added.from], head.starts[added.to])
-	if len(uses) == 0 || base.unclosed || head.unclosed {
-		return true
-	}
-	return slices.ContainsFunc(base.usesIn(base.starts[run.removed.from], base.starts[run.removed.to]), use.checks) &&
-		!slices.ContainsFunc(uses, func(u use) bool { return u.role == asserts && !head.isConstant(head.statementAt(u.offset)) })
 }
