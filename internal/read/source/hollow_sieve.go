@@ -27,7 +27,7 @@ func (r *Reading) mayHollow(base, head *excerpt, run lineRun) bool {
 	// What follows a new declaration belongs to that, unless it took the place of another.
 	own, replaces := run.added, run.removed.from < run.removed.to
 	for i := own.from; i < own.to; i++ {
-		if _, titled := head.testTitle(i); titled || r.lang.definition().MatchString(clipped(head.maskedLine(i), 0)) {
+		if head.declares(i) {
 			own.to = i
 		}
 	}
@@ -41,7 +41,23 @@ func (r *Reading) mayHollow(base, head *excerpt, run lineRun) bool {
 	if !replaces {
 		return false
 	}
-	gone, come := base.usesIn(base.starts[run.removed.from], base.starts[run.removed.to]), head.usesIn(head.starts[own.from], head.starts[own.to])
+	var gone []use
+	for i := run.removed.from; i < run.removed.to; i++ {
+		if r.lang.expects != nil && r.lang.expects().MatchString(clipped(base.lines[i].Text, 0)) {
+			return true
+		}
+		uses := base.usesIn(base.starts[i], base.starts[i+1])
+		if len(uses) > 0 && base.declares(i) {
+			uses = slices.DeleteFunc(uses, func(u use) bool { return u.role < asserts })
+		}
+		gone = append(gone, uses...)
+	}
+	come := head.usesIn(head.starts[own.from], head.starts[own.to])
 	stillAsserts := func(u use) bool { return u.role >= asserts && !head.isConstant(head.statementAt(u.offset)) }
 	return base.unclosed || head.unclosed || len(gone) > 0 && len(come) == 0 || slices.ContainsFunc(gone, use.checks) && !slices.ContainsFunc(come, stillAsserts)
+}
+
+func (e *excerpt) declares(line int) bool {
+	_, titled := e.testTitle(line)
+	return titled || e.lang.definition().MatchString(clipped(e.maskedLine(line), 0))
 }
