@@ -3,9 +3,11 @@ package gitrepo
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -97,7 +99,21 @@ func (r *Repo) ReadFile(ctx context.Context, commit, path string) ([]byte, error
 }
 
 // Folder returns the paths of what a folder holds as of a commit, and none if it is absent. The top is "".
-func (r *Repo) Folder(ctx context.Context, commit, folder string) ([]string, error) {
-	listed, err := r.git(ctx, "ls-tree", "--full-tree", "--name-only", "-z", commit, "--", cmp.Or(folder, ".")+"/")
-	return strings.FieldsFunc(listed, func(r rune) bool { return r == 0 }), err
+func (r *Repo) Folder(commit, folder string) (paths []string, err error) {
+	tree, err := r.objects.read(commit + ":" + folder)
+	switch {
+	case errors.Is(err, fs.ErrNotExist), err == nil && tree.kind != "tree":
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case tree.tooLarge:
+		return nil, fmt.Errorf("the list of the folder %q is %w", folder, ErrTooLarge)
+	}
+	// Each entry is a mode, a space, the name, a zero, and the id in binary.
+	for rest := string(tree.data); rest != ""; {
+		entry, after, _ := strings.Cut(rest, "\x00")
+		_, name, _ := strings.Cut(entry, " ")
+		paths, rest = append(paths, path.Join(folder, name)), after[min(len(after), len(tree.id)/2):]
+	}
+	return paths, nil
 }

@@ -23,25 +23,26 @@ type Threshold struct {
 }
 
 type thresholdSetting struct {
-	file, key func() *regexp.Regexp
-	scale     float64 // makes a percentage of it
+	files fileNames
+	key   func() *regexp.Regexp
+	scale float64 // makes a percentage of it
 }
 
 const measures = `(lines|branches|functions|statements)`
 
 var thresholdSettings = sync.OnceValue(func() []thresholdSetting {
 	in := func(file, key string, scale float64) thresholdSetting {
-		return thresholdSetting{fileNamed(file), lazy.Pattern(`(` + key + `)$`), scale}
+		return thresholdSetting{fileNames(file), lazy.Pattern(`(` + key + `)$`), scale}
 	}
 	return []thresholdSetting{
-		in(pytestFiles+`|\.coveragerc(\.toml)?|\.?tarpaulin\.toml`, `\.fail[-_]under`, 1),
-		in(jestFiles+`|`+vitestFiles+`|package\.json|karma\.conf\.\w+`, `(^|\.)(coveragethreshold|coverage|nyc|c8|check)\.(.*\.)?`+measures, 1),
-		in(`\.(nyc|c8)rc(\.\w+)?|nyc\.config\.\w+`, `^(module\.exports\.|export\.default\.)?`+measures, 1),
-		in(`bunfig\.toml`, `coveragethreshold`, 100),
-		in(`\.?codecov\.ya?ml`, `status\..*target`, 1),
-		in(`\.testcoverage\.ya?ml`, `^threshold\.\w+`, 1),
-		in(`\w*helper\.rb|\.simplecov`, `minimum_coverage\w*(\.\w+)?|^branch`, 1),
-		in(`pom\.xml`, `\.limit\.minimum`, 100),
+		in(pytestFiles+" .coveragerc{,.toml} {,.}tarpaulin.toml", `\.fail[-_]under`, 1),
+		in(jestFiles+" "+vitestFiles+" package.json karma.conf.*", `(^|\.)(coveragethreshold|coverage|nyc|c8|check)\.(.*\.)?`+measures, 1),
+		in(".{nyc,c8}rc{,.*} nyc.config.*", `^(module\.exports\.|export\.default\.)?`+measures, 1),
+		in("bunfig.toml", `coveragethreshold`, 100),
+		in("{,.}codecov.y{,a}ml", `status\..*target`, 1),
+		in(".testcoverage.y{,a}ml", `^threshold\.\w+`, 1),
+		in("*helper.rb .simplecov", `minimum_coverage\w*(\.\w+)?|^branch`, 1),
+		in("pom.xml", `\.limit\.minimum`, 100),
 		in(gradleFiles, `\.limit\.minimum(\.bigdecimal)?`, 100),
 		in(gradleFiles, `\.(minbound|bound\.minvalue)`, 1),
 		in(dotnetFiles, `\.threshold`, 1),
@@ -57,7 +58,7 @@ var (
 
 // HoldsThresholds reports whether a file of this name can set the least coverage.
 func HoldsThresholds(file string) bool {
-	return script.ReaderFor(file) != nil || slices.ContainsFunc(thresholdSettings(), func(s thresholdSetting) bool { return s.file().MatchString(file) })
+	return script.ReaderFor(file) != nil || slices.ContainsFunc(thresholdSettings(), func(s thresholdSetting) bool { return s.files.match(file) })
 }
 
 // Thresholds lists the coverage that a file demands, in its settings and on its command lines.
@@ -84,7 +85,7 @@ func Thresholds(file, text string) ([]Threshold, error) {
 	read := sync.OnceValues(func() ([]entry, error) { return entriesOf(file, text) })
 	var failure error
 	for _, s := range thresholdSettings() {
-		if !s.file().MatchString(file) {
+		if !s.files.match(file) {
 			continue
 		}
 		entries, err := read()

@@ -1,10 +1,13 @@
 package settings
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/wiggum/wiggum/internal/read/lazy"
 	"github.com/wiggum/wiggum/internal/read/script"
@@ -13,31 +16,45 @@ import (
 
 // runnerSetting is a setting by which a runner can be made to try fewer tests.
 type runnerSetting struct {
-	file, key func() *regexp.Regexp
+	files fileNames
+	key   func() *regexp.Regexp
 	// group is shared by the settings that replace one another, as when they move to another file.
 	group string
 	read  func([]entry) script.Selection
 }
 
 const (
-	pytestFiles  = `\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml`
+	pytestFiles  = "{,.}pytest.{ini,toml} tox.ini setup.cfg pyproject.toml"
 	pytestKey    = `(^|[.:])pytest\.(ini_options\.)?`
-	jestFiles    = `jest[\w.-]*\.(config[\w.-]*|json)`
-	vitestFiles  = `vite(st)?[\w.-]*\.(config|workspace)[\w.-]*`
-	browserFiles = `(playwright|cypress|wdio|karma|ava)[\w.-]*\.conf(ig)?\.\w+|cypress\.json|jasmine\.json`
-	gradleFiles  = `[^/]*\.gradle(\.kts)?`
+	jestFiles    = "jest*.{config*,json}"
+	vitestFiles  = "vite*.{config,workspace}*"
+	browserFiles = "{playwright,cypress,wdio,karma,ava}*.conf{,ig}.* cypress.json jasmine.json"
+	gradleFiles  = "*.gradle{,.kts}"
 	gradleTest   = `(^|\.)\w*test\.(\w+\.)?`
-	dotnetFiles  = `[^/]*\.(csproj|props|runsettings)`
+	dotnetFiles  = "*.{csproj,props,runsettings}"
 	surefireKey  = `(surefire|failsafe)-plugin\.(executions\.execution\.)?configuration\.`
 )
 
-func fileNamed(expr string) func() *regexp.Regexp { return lazy.Pattern(`(^|/)(` + expr + `)$`) }
+// fileNames holds globs for the end of a path, parted by spaces. Each changed file is tried, and a glob need not be compiled.
+type fileNames string
+
+func (n fileNames) match(file string) bool {
+	for pattern := range strings.FieldsSeq(string(n)) {
+		name := path.Base(file)
+		if strings.Contains(pattern, "/") {
+			pattern, name = "**/"+pattern, file
+		}
+		if doublestar.MatchUnvalidated(pattern, name) {
+			return true
+		}
+	}
+	return false
+}
 
 var runnerSettings = sync.OnceValue(func() []runnerSetting {
 	var all []runnerSetting
-	files := lazy.Memo(fileNamed)
 	in := func(group, file, key string, read func([]entry) script.Selection) {
-		all = append(all, runnerSetting{files(file), lazy.Pattern(`(` + key + `)$`), group, read})
+		all = append(all, runnerSetting{fileNames(file), lazy.Pattern(`(` + key + `)$`), group, read})
 	}
 	excludes, targets, picks := each(script.Excludes), each(script.Targets), each(script.Picks)
 	stops, stopsIfFalse, forgives := when("true", script.Stops), when("false", script.Stops), when("true", script.Forgives)
@@ -46,50 +63,50 @@ var runnerSettings = sync.OnceValue(func() []runnerSetting {
 	in("pytest", pytestFiles, pytestKey+`norecursedirs`, eachWord(script.Excludes))
 	in("testpaths", pytestFiles, pytestKey+`testpaths`, eachWord(script.Targets))
 	in("python_files", pytestFiles, pytestKey+`python_files`, eachWord(script.Targets))
-	in("pytest", `conftest\.py`, `^collect_ignore(_glob)?(\.(append|extend|list|str))*`, excludes)
-	in("tox", `tox\.(ini|toml)|setup\.cfg|pyproject\.toml`, `(^testenv|env_run_base)\.ignore_outcome`, forgives)
+	in("pytest", "conftest.py", `^collect_ignore(_glob)?(\.(append|extend|list|str))*`, excludes)
+	in("tox", "tox.{ini,toml} setup.cfg pyproject.toml", `(^testenv|env_run_base)\.ignore_outcome`, forgives)
 
-	in("node", jestFiles+`|package\.json`, `(^|\.)(test|module)pathignorepatterns`, excludes)
-	in("node files", jestFiles+`|package\.json`, `(^|\.)test(match|regex)`, targets)
-	in("node roots", jestFiles+`|package\.json`, `(^|\.)roots`, targets)
-	in("node", jestFiles+`|`+vitestFiles+`|package\.json`, `(^|\.)testnamepattern`, picks)
+	in("node", jestFiles+" package.json", `(^|\.)(test|module)pathignorepatterns`, excludes)
+	in("node files", jestFiles+" package.json", `(^|\.)test(match|regex)`, targets)
+	in("node roots", jestFiles+" package.json", `(^|\.)roots`, targets)
+	in("node", jestFiles+" "+vitestFiles+" package.json", `(^|\.)testnamepattern`, picks)
 	in("node", vitestFiles, `(^|\.)test\.exclude`, excludes)
 	in("node files", vitestFiles, `(^|\.)test\.include`, targets)
-	in("node", `\.mocharc(\.\w+)?`, `(^|\.)(ignore|exclude)`, excludes)
-	in("node files", `\.mocharc(\.\w+)?`, `(^|\.)spec`, targets)
-	in("node", `\.mocharc(\.\w+)?`, `(^|\.)f?grep`, picks)
-	in("node", `package\.json`, `^mocha\.(ignore|exclude)`, excludes)
-	in("node files", `package\.json`, `^(mocha\.spec|ava\.files)`, targets)
-	in("node", `mocha\.opts`, `^`, arguments("jest"))
+	in("node", ".mocharc{,.*}", `(^|\.)(ignore|exclude)`, excludes)
+	in("node files", ".mocharc{,.*}", `(^|\.)spec`, targets)
+	in("node", ".mocharc{,.*}", `(^|\.)f?grep`, picks)
+	in("node", "package.json", `^mocha\.(ignore|exclude)`, excludes)
+	in("node files", "package.json", `^(mocha\.spec|ava\.files)`, targets)
+	in("node", "mocha.opts", `^`, arguments("jest"))
 	in("node", browserFiles, `(^|\.)(testignore|grepinvert|excludespecpattern)`, excludes)
 	in("node files", browserFiles, `(^|\.)(testmatch|specpattern|spec_files)`, targets)
-	in("node", `deno\.jsonc?`, `^test\.exclude`, excludes)
+	in("node", "deno.json{,c}", `^test\.exclude`, excludes)
 
-	in("cargo", `Cargo\.toml`, `^(package\.autotests|lib\.test|test\.test)`, stopsIfFalse)
-	in("cargo", `nextest\.toml`, `^profile\.\w+\.default-filter`, picks)
+	in("cargo", "Cargo.toml", `^(package\.autotests|lib\.test|test\.test)`, stopsIfFalse)
+	in("cargo", "nextest.toml", `^profile\.\w+\.default-filter`, picks)
 
-	in("maven", `pom\.xml`, `^project\.properties\.(skiptests|skipits|maven\.test\.skip(\.exec)?)|`+surefireKey+`skip(tests|its|exec)?`, stops)
-	in("maven", `pom\.xml`, `^project\.properties\.maven\.test\.failure\.ignore|`+surefireKey+`testfailureignore`, forgives)
-	in("maven", `pom\.xml`, surefireKey+`(excludes\.exclude|excludedgroups)`, excludes)
-	in("maven", `pom\.xml`, surefireKey+`(test|groups)`, picks)
-	in("maven files", `pom\.xml`, surefireKey+`includes\.include`, targets)
-	in("maven", `\.mvn/maven\.config`, `^`, arguments("maven"))
+	in("maven", "pom.xml", `^project\.properties\.(skiptests|skipits|maven\.test\.skip(\.exec)?)|`+surefireKey+`skip(tests|its|exec)?`, stops)
+	in("maven", "pom.xml", `^project\.properties\.maven\.test\.failure\.ignore|`+surefireKey+`testfailureignore`, forgives)
+	in("maven", "pom.xml", surefireKey+`(excludes\.exclude|excludedgroups)`, excludes)
+	in("maven", "pom.xml", surefireKey+`(test|groups)`, picks)
+	in("maven files", "pom.xml", surefireKey+`includes\.include`, targets)
+	in("maven", ".mvn/maven.config", `^`, arguments("maven"))
 	in("gradle", gradleFiles, gradleTest+`((is)?enabled|onlyif)`, stopsIfFalse)
 	in("gradle", gradleFiles, gradleTest+`ignorefailures`, forgives)
 	in("gradle", gradleFiles, gradleTest+`exclude(testsmatching|tags|categories|groups)?`, excludes)
 	in("gradle", gradleFiles, gradleTest+`include(testsmatching|tags|categories|groups)`, picks)
 
-	in("rspec", `\.rspec`, `^`, arguments("rspec"))
-	in("rspec", `(spec|rails)_helper\.rb`, `\.(filter_run_excluding(\.\w+)?|exclude_pattern)`, excludes)
-	in("rake", `Rakefile|[^/]*\.rake`, `\.(test_files\.[\w./*]*exclude|exclude_pattern)`, excludes)
-	in("rake files", `Rakefile|[^/]*\.rake`, `\.(pattern|test_files(\.filelist|\.dir)?)`, targets)
+	in("rspec", ".rspec", `^`, arguments("rspec"))
+	in("rspec", "{spec,rails}_helper.rb", `\.(filter_run_excluding(\.\w+)?|exclude_pattern)`, excludes)
+	in("rake", "Rakefile *.rake", `\.(test_files\.[\w./*]*exclude|exclude_pattern)`, excludes)
+	in("rake files", "Rakefile *.rake", `\.(pattern|test_files(\.filelist|\.dir)?)`, targets)
 
 	in("dotnet", dotnetFiles, `\.istestproject`, stopsIfFalse)
 	in("dotnet", dotnetFiles, `\.(vstest)?testcasefilter`, picks)
-	in("dotnet", `[^/]*Tests?\.csproj`, `\.compile\.remove`, excludes)
+	in("dotnet", "*Test{,s}.csproj", `\.compile\.remove`, excludes)
 
-	in("variables", `\.github/workflows/[^/]+\.ya?ml`, `env\.pytest_addopts`, arguments("pytest"))
-	in("variables", `\.github/workflows/[^/]+\.ya?ml`, `env\.goflags`, arguments("go"))
+	in("variables", ".github/workflows/*.y{,a}ml", `env\.pytest_addopts`, arguments("pytest"))
+	in("variables", ".github/workflows/*.y{,a}ml", `env\.goflags`, arguments("go"))
 	return all
 })
 
@@ -166,7 +183,7 @@ func arguments(runner string) func([]entry) script.Selection {
 
 // HoldsRunnerSettings reports whether a file of this name can limit a run of tests.
 func HoldsRunnerSettings(file string) bool {
-	return slices.ContainsFunc(runnerSettings(), func(s runnerSetting) bool { return s.file().MatchString(file) })
+	return slices.ContainsFunc(runnerSettings(), func(s runnerSetting) bool { return s.files.match(file) })
 }
 
 var variantName = lazy.Pattern(`(^|/)((jest|vite|vitest|playwright|cypress)[.-][\w-]+\.config|\w+\.config\.[\w-]+)\.\w+$|\.ya?ml$|\.runsettings$|\.csproj$|\.rake$`)
@@ -188,7 +205,7 @@ func Selections(file, text string) (map[string]script.Selection, error) {
 	entries = slices.DeleteFunc(entries, func(e entry) bool { return conditional().MatchString(e.key) })
 	groups := map[string]script.Selection{}
 	for _, s := range runnerSettings() {
-		if s.file().MatchString(file) {
+		if s.files.match(file) {
 			own := slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return !s.key().MatchString(e.key) })
 			groups[s.group] = append(groups[s.group], s.read(own)...)
 		}

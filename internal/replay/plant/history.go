@@ -96,7 +96,7 @@ func (h *history) factsWith(ctx context.Context, c change, e edit, options rules
 	facts.Files = rules.Known(files)
 	commitOf := map[bool]string{true: c.parent, false: c.HeadSHA}
 	listings, sources, err := local.Unfold(rules.Wants(facts, options), func(folder string, base bool) ([]string, error) {
-		return h.repo.Folder(ctx, commitOf[base], folder)
+		return h.repo.Folder(commitOf[base], folder)
 	})
 	if err != nil {
 		return facts, err

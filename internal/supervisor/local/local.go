@@ -57,7 +57,7 @@ func (b Base) Broken() error { return b.broken }
 // Policy reads the policy as of a commit, unless Config stands in for it.
 func (c Clone) Policy(ctx context.Context, commit string) (config.Loaded, error) {
 	if c.Config == "" {
-		list := func(folder string) ([]string, error) { return c.Repo.Folder(ctx, commit, folder) }
+		list := func(folder string) ([]string, error) { return c.Repo.Folder(commit, folder) }
 		return config.Load(c.reader(ctx, commit), list, c.Remote)
 	}
 	return config.LoadFile(c.Config, c.Remote)
@@ -99,7 +99,7 @@ func (c Clone) collect(ctx context.Context, base string, facts rules.Facts, opti
 	commitOf := map[bool]string{true: base, false: tip}
 	var sources []rules.Source
 	facts.Texts, sources, err = Unfold(rules.Wants(facts, options), func(folder string, base bool) ([]string, error) {
-		return c.Repo.Folder(ctx, commitOf[base], folder)
+		return c.Repo.Folder(commitOf[base], folder)
 	})
 	if err != nil {
 		return facts, err
