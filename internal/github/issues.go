@@ -61,6 +61,7 @@ func issueEventFrom(e *gh.IssueEvent) IssueEvent {
 // Comment is a comment on an issue or a pull request.
 type Comment struct {
 	ID        int64
+	NodeID    string
 	Body      string
 	User      User
 	IssueURL  string
@@ -72,7 +73,7 @@ type Comment struct {
 
 func commentFrom(c *gh.IssueComment) Comment {
 	comment := Comment{
-		ID: c.GetID(), Body: c.GetBody(), User: userFrom(c.GetUser()), IssueURL: c.GetIssueURL(), HTMLURL: c.GetHTMLURL(),
+		ID: c.GetID(), NodeID: c.GetNodeID(), Body: c.GetBody(), User: userFrom(c.GetUser()), IssueURL: c.GetIssueURL(), HTMLURL: c.GetHTMLURL(),
 		CreatedAt: c.GetCreatedAt().Time, UpdatedAt: c.GetUpdatedAt().Time,
 	}
 	comment.Reactions.ThumbsUp = c.GetReactions().GetPlusOne()

@@ -27,12 +27,12 @@ func newPacer() *pacer {
 }
 
 // delay books a write, and returns how long it must wait.
-func (p *pacer) delay(path string, now time.Time) time.Duration {
+func (p *pacer) delay(path string, isContent bool, now time.Time) time.Duration {
 	book := func(limiter *rate.Limiter) time.Duration { return limiter.ReserveN(now, 1).DelayFrom(now) }
 	switch {
 	case strings.Contains(path, "/check-runs"):
 		return book(p.checkRuns)
-	case strings.HasSuffix(path, "/comments"), strings.HasSuffix(path, "/issues"):
+	case isContent:
 		return max(book(p.writes), book(p.content))
 	}
 	return book(p.writes)

@@ -36,6 +36,7 @@ type Side struct {
 // Pull is a pull request. Like the other types with JSON tags, it can also be read from a webhook.
 type Pull struct {
 	Number    int       `json:"number"`
+	NodeID    string    `json:"node_id"` // GraphQL's name for it
 	Title     string    `json:"title"`
 	Body      string    `json:"body"`
 	State     string    `json:"state"`
@@ -62,7 +63,7 @@ type Pull struct {
 func pullFrom(p *gh.PullRequest) Pull {
 	side := func(s *gh.PullRequestBranch) Side { return Side{s.GetRef(), s.GetSHA(), repositoryFrom(s.GetRepo())} }
 	return Pull{
-		Number: p.GetNumber(), Title: p.GetTitle(), Body: p.GetBody(), State: p.GetState(), Draft: p.GetDraft(), User: userFrom(p.GetUser()),
+		Number: p.GetNumber(), NodeID: p.GetNodeID(), Title: p.GetTitle(), Body: p.GetBody(), State: p.GetState(), Draft: p.GetDraft(), User: userFrom(p.GetUser()),
 		Labels: each(p.GetLabels(), func(l *gh.Label) Label { return Label{l.GetName()} }), Head: side(p.GetHead()), Base: side(p.GetBase()),
 		CreatedAt: p.GetCreatedAt().Time, UpdatedAt: p.GetUpdatedAt().Time, ClosedAt: p.GetClosedAt().Time, MergedAt: p.GetMergedAt().Time,
 		MergeCommitSHA: p.GetMergeCommitSHA(), MergedBy: userFrom(p.GetMergedBy()), MergeableState: p.GetMergeableState(),

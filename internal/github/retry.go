@@ -38,7 +38,7 @@ func create[T any](ctx context.Context, c *Client, post func(context.Context) (T
 				return never, err
 			}
 		}
-		if value, err = post(withOptions(ctx, options{once: true})); err == nil || !mayHaveHappened(err) {
+		if value, err = post(Once(ctx)); err == nil || !mayHaveHappened(err) {
 			return never, err
 		}
 		wait = 2 * c.transport.config.Backoff << retries

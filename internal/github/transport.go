@@ -44,6 +44,9 @@ func withOptions(ctx context.Context, o options) context.Context {
 	return context.WithValue(ctx, optionsKey{}, o)
 }
 
+// Once marks a request that makes new content. It is paced as such, and not sent again after a fault, which could double it.
+func Once(ctx context.Context) context.Context { return withOptions(ctx, options{once: true}) }
+
 func optionsOf(ctx context.Context) options {
 	o, _ := ctx.Value(optionsKey{}).(options) // None given is the zero value.
 	return o
@@ -84,7 +87,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if !t.config.Unpaced && isWrite(request) {
-		if err := sleep(ctx, t.pacer.delay(request.URL.Path, time.Now())); err != nil {
+		if err := sleep(ctx, t.pacer.delay(request.URL.Path, optionsOf(ctx).once, time.Now())); err != nil {
 			return nil, err
 		}
 	}

@@ -122,13 +122,13 @@ func TestTheTokenStaysWithTheAPI(t *testing.T) {
 func TestWritesArePacedAfterABurst(t *testing.T) {
 	p, now := newPacer(), time.Now()
 	for n := 1; n <= 63; n++ {
-		if got, want := p.delay("/statuses/abc", now), time.Duration(max(n-60, 0))*time.Second; got != want {
+		if got, want := p.delay("/statuses/abc", false, now), time.Duration(max(n-60, 0))*time.Second; got != want {
 			t.Fatalf("write %d waits %v, want %v", n, got, want)
 		}
 	}
 	p = newPacer()
 	inAMinute := 0
-	for p.delay("/issues/1/comments", now) < time.Minute {
+	for p.delay("/issues/1/comments", true, now) < time.Minute {
 		inAMinute++
 	}
 	if inAMinute > 80 {

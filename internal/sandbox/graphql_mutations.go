@@ -12,6 +12,10 @@ func (c *call) mutationRoot() gql.Object {
 		switch f.Name {
 		case "createCommitOnBranch":
 			return c.commitOnBranch(gql.Argument[commitInput](f, "input"))
+		case "addComment":
+			return c.addComment(gql.Argument[commentInput](f, "input"))
+		case "updateIssueComment":
+			return c.editComment(gql.Argument[commentInput](f, "input"))
 		case "enqueuePullRequest":
 			return c.enqueuePull(gql.Argument[enqueueInput](f, "input"))
 		}
@@ -77,17 +81,59 @@ func (c *call) commitOnBranch(input commitInput) gql.Value {
 	return gql.Fields("CreateCommitOnBranchPayload", map[string]gql.Value{"commit": r.commitNode(made)})
 }
 
+func (c *call) pullByNode(id string) *Pull {
+	for _, r := range c.hub.repos {
+		if found := find(r.pulls, func(p *Pull) bool { return p.nodeID() == id }); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func noSuchNode(id string) gql.Value {
+	return gql.Errorf("NOT_FOUND", "Could not resolve to a node with the global id of '%s'.", id)
+}
+
+type commentInput struct{ ID, SubjectID, Body string }
+
+func (c *call) refusedComment(on *Issue, body string) *gql.Error {
+	if !(commentRequest{body}).valid() {
+		return gql.Errorf("UNPROCESSABLE", "Body is blank or too long (maximum is 65536 characters)")
+	}
+	return c.refusedWrite(on.repo, "pull-requests")
+}
+
+func (c *call) addComment(input commentInput) gql.Value {
+	p := c.pullByNode(input.SubjectID)
+	if p == nil {
+		return noSuchNode(input.SubjectID)
+	}
+	if refusal := c.refusedComment(p.Issue, input.Body); refusal != nil {
+		return refusal
+	}
+	p.comment(c.account, c.app, input.Body)
+	return gql.Fields("AddCommentPayload", map[string]gql.Value{"clientMutationId": nil})
+}
+
+func (c *call) editComment(input commentInput) gql.Value {
+	for _, r := range c.hub.repos {
+		if found := find(r.comments, func(m *Comment) bool { return m.nodeID() == input.ID }); found != nil {
+			if refusal := c.refusedComment(found.issue, input.Body); refusal != nil {
+				return refusal
+			}
+			found.edit(c.account, input.Body)
+			return gql.Fields("UpdateIssueCommentPayload", map[string]gql.Value{"clientMutationId": nil})
+		}
+	}
+	return noSuchNode(input.ID)
+}
+
 type enqueueInput struct{ PullRequestID, ExpectedHeadOid string }
 
 func (c *call) enqueuePull(input enqueueInput) gql.Value {
-	var p *Pull
-	for _, r := range c.hub.repos {
-		if found := find(r.pulls, func(p *Pull) bool { return p.nodeID() == input.PullRequestID }); found != nil {
-			p = found
-		}
-	}
+	p := c.pullByNode(input.PullRequestID)
 	if p == nil {
-		return gql.Errorf("NOT_FOUND", "Could not resolve to a node with the global id of '%s'.", input.PullRequestID)
+		return noSuchNode(input.PullRequestID)
 	}
 	if refusal := c.refusedWrite(p.repo, "contents"); refusal != nil {
 		return refusal

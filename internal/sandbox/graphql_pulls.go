@@ -92,11 +92,13 @@ func (e issueEvent) node() gql.Value {
 
 func (c *Comment) node() gql.Value {
 	return gql.Fields("IssueComment", map[string]gql.Value{
-		"fullDatabaseId": gql.Scalar(fmt.Sprint(c.ID)), "body": gql.Scalar(c.body), "author": c.issue.repo.hub.account(c.Author).node(),
+		"id": gql.Scalar(c.nodeID()), "fullDatabaseId": gql.Scalar(fmt.Sprint(c.ID)), "body": gql.Scalar(c.body), "author": c.issue.repo.hub.account(c.Author).node(),
 		"url":       gql.Scalar(fmt.Sprint(c.issue.htmlURL(), "#issuecomment-", c.ID)),
 		"createdAt": gql.Scalar(c.created), "updatedAt": gql.Scalar(c.updated),
 	})
 }
+
+func (c *Comment) nodeID() string { return identify(c.ID, "", "").NodeID }
 
 func (p *Pull) nodeID() string { return identify(p.pullID, "", "").NodeID }
 

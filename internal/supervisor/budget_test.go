@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -73,6 +72,117 @@ func TestAnEventThatCannotChangeTheVerdictLeavesAfterOneQuery(t *testing.T) {
 		w.expect(pull, state.Red)
 		tests.Finish(sandbox.Pass("test"))
 	})
+}
+
+func TestTheAppHearsOfAJobOnlyIfItFails(t *testing.T) {
+	w := newWorld(t, lanes)
+	w.asApp()
+	pull := w.open(sandbox.PullSpec{})
+	run := pull.Run(sandbox.Running("lint"), sandbox.Running("test"), sandbox.Running("docs"))
+	job := func(name, action string) { w.send(w.repo.CheckRuns(pull.Head(), name)[0].Event(action)) }
+	w.send(run.Event("requested"))
+	w.costs(0, 0, func() {
+		w.send(run.Event("in_progress"))
+		job("lint", "created")
+		run.Finish(sandbox.Pass("lint"))
+		job("lint", "completed")
+	})
+	run.Finish(sandbox.Fail("test"))
+	job("test", "completed")
+	w.expect(pull, state.Red)
+}
+
+func TestALifeThroughRedToTheMergeCostsAtMostTwentyFive(t *testing.T) {
+	w := newWorld(t, gated+"merge: {auto: true}\n")
+	w.repo.RunDispatches()
+	w.options.Glance = true
+	w.smoke(sandbox.Pass("smoke")).Upload("test-results", junit(3))
+	w.sweep()
+	issue := w.repo.OpenIssue(sandbox.IssueSpec{Title: "Rates"})
+	pull := w.open(sandbox.PullSpec{Body: fmt.Sprint("Fixes #", issue.Number)})
+	round := func(job sandbox.Job, report sandbox.Files) {
+		run := pull.Run(sandbox.Running("test"))
+		w.judge(pull)
+		run.Upload("test-results", report)
+		run.Finish(job)
+		w.send(run.Event("completed"))
+	}
+	w.costs(25, 25, func() {
+		round(sandbox.Fail("test"), junit(2, "test_c"))
+		pull.Push("Mend it", sandbox.Files{"cart.py": "total = 1\n"})
+		round(sandbox.Pass("test"), junit(3))
+	})
+	if w.isMerged(pull, true); issue.IsOpen() {
+		t.Error("the issue is still open")
+	}
+}
+
+func TestTheGateTurnsWithoutJudgingThoseInQuarantine(t *testing.T) {
+	w := newWorld(t, gated)
+	w.greens(12)
+	w.say(w.pulls[0].Issue, "/wiggum suspend claude it loops")
+	w.sweep()
+	w.costs(8, 3, func() { w.send(w.smoke(sandbox.Fail("smoke")).Event("completed")) })
+	w.say(w.pulls[0].Issue, "/wiggum resume claude")
+	w.expect(w.pulls[11], state.Pending)
+	w.send(w.smoke(sandbox.Pass("smoke")).Event("completed"))
+	w.expect(w.pulls[11], state.Green)
+}
+
+func TestThePushOfASettledMergeCostsOneQuery(t *testing.T) {
+	w := newWorld(t, lanes)
+	pull := w.clean("")
+	w.sweep()
+	pull.Merge(sandbox.Maintainer)
+	w.send(pull.Event("closed"))
+	w.costs(0, 1, func() { w.send(w.repo.PushEvent(sandbox.DefaultBranch)) })
+}
+
+func TestWhatGraphQLRefusesOrCutsShortIsReadByREST(t *testing.T) {
+	for name, stage := range map[string]func(*sandbox.GitHub){
+		"an older server": func(hub *sandbox.GitHub) { hub.SetGraphQL(sandbox.GraphQLOlder) },
+		"a time-out":      func(hub *sandbox.GitHub) { hub.FailQuery(sandbox.QueryFault{Operation: "Look"}) },
+		"no reviews":      func(hub *sandbox.GitHub) { hub.FailQuery(sandbox.QueryFault{Field: "PullRequest.reviews"}) },
+		"a hidden run": func(hub *sandbox.GitHub) {
+			hub.FailQuery(sandbox.QueryFault{Field: "CheckSuite.workflowRun", Type: "FORBIDDEN"})
+		},
+		"a lost answer": func(hub *sandbox.GitHub) {
+			hub.FailQuery(sandbox.QueryFault{Field: "AddCommentPayload.clientMutationId"})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, lanes)
+			pull := w.open(sandbox.PullSpec{})
+			pull.Run(sandbox.Fail("test")).Rerun(sandbox.Pass("test"))
+			pull.Review(sandbox.Maintainer, sandbox.ChangesRequested, "No.")
+			stage(w.hub)
+			if w.blockedBy(w.judge(pull), "no-reruns", "reviews"); len(ownComments(pull.Issue)) != 1 {
+				t.Error(w.summary())
+			}
+		})
+	}
+}
+
+func TestAGlanceCostsOnePointOrIsRare(t *testing.T) {
+	w := newWorld(t, lanes)
+	w.options.Glance = true
+	run := w.open(sandbox.PullSpec{}).Run(sandbox.Running("test"))
+	w.judge(w.pulls[0])
+	another := func() {
+		pull := w.open(sandbox.PullSpec{})
+		pull.Run(sandbox.Running("test"))
+		w.judge(pull)
+	}
+	w.costs(2, 2, another)
+	for range 30 {
+		w.clean("")
+	}
+	w.judge(w.clean(""))
+	w.costs(2, 1, another)
+	run.Finish(sandbox.Pass("test"))
+	w.hub.Advance(10 * time.Minute)
+	another()
+	w.expect(w.pulls[0], state.Green)
 }
 
 func TestWaitingSavesNoStateUnlessALabelNamesTheAgent(t *testing.T) {
@@ -167,26 +277,4 @@ func TestAnIssueInTheSidebarIsAClosingReference(t *testing.T) {
 	if w.send(pull.Event("closed")); issue.IsOpen() {
 		t.Error("the issue is still open")
 	}
-}
-
-func TestALogThatGraphQLCutsShortIsNotWrittenBack(t *testing.T) {
-	const old = 7000
-	w := newWorld(t, lanes)
-	pull := w.clean("")
-	w.judge(pull)
-	w.repo.Commit(ledger.BranchName, "As the first release left it", sandbox.Files{"calibration_log.jsonl": outcomeLines(0, old)})
-	pull.Merge(sandbox.Maintainer)
-	w.sweep()
-	if logged := w.outcomes(); len(logged) != old+1 || logged[old-1] != fmt.Sprintf("old-%d success", old-1) {
-		t.Errorf("%d outcomes and one more became %d", old, len(logged))
-	}
-}
-
-// outcomeLines are 128 bytes each, so that a text cut at 512,000 looks whole.
-func outcomeLines(from, to int) string {
-	var log strings.Builder
-	for n := from; n < to; n++ {
-		fmt.Fprintf(&log, "%-125s\"}\n", fmt.Sprintf(`{"time": "2026-01-05T09:00:00Z", "component": "claude", "outcome": "success", "id": "old-%d", "reason": "`, n))
-	}
-	return log.String()
 }

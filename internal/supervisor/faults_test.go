@@ -98,6 +98,7 @@ var scenarios = map[string]func(*world) sandbox.Event{
 		return w.repo.OpenIssue(sandbox.IssueSpec{Title: "Loops"}).Comment(sandbox.Maintainer, "/wiggum suspend codex it loops").Event("created")
 	},
 	"a wake": func(w *world) sandbox.Event {
+		w.repo.RunDispatches()
 		w.setPolicy(waking)
 		w.addFixWorkflow()
 		w.listen()

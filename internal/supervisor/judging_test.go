@@ -326,8 +326,8 @@ func BenchmarkJudgement(b *testing.B) {
 				b.StartTimer()
 				w.blockedBy(w.judge(pull))
 			}
-			b.ReportMetric(float64(w.paid()), "requests")
-			b.ReportMetric(float64(len(w.hub.Requests())-w.paid()), "free-requests")
+			b.ReportMetric(float64(w.requests()), "requests")
+			b.ReportMetric(float64(w.points()), "points")
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(50*time.Millisecond), "round-trips")
 		})
 	}
@@ -349,7 +349,7 @@ func BenchmarkFiles(b *testing.B) {
 			for b.Loop() {
 				w.blockedBy(w.judge(pull))
 			}
-			b.ReportMetric(float64(w.paid())/float64(b.N), "requests")
+			b.ReportMetric(float64(w.requests())/float64(b.N), "requests")
 		})
 	}
 }

@@ -76,7 +76,7 @@ func TestABaseThatMovesJustBeforeTheMergeIsLookedAtAgain(t *testing.T) {
 		w.repo.Commit(sandbox.DefaultBranch, "Add rates", rates("1", "2"))
 		pull := w.open(sandbox.PullSpec{Files: rates("0", "2")})
 		pull.Run(sandbox.Pass("test"))
-		w.onFirst("/comments", func() { w.repo.Commit(sandbox.DefaultBranch, "Raise", rates("1", "3")) })
+		w.onFirst("comment", func() { w.repo.Commit(sandbox.DefaultBranch, "Raise", rates("1", "3")) })
 		w.asks(pull, rules.Author, "too old")
 		w.isMerged(pull, false)
 	})

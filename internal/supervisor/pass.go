@@ -64,7 +64,7 @@ func (s *Supervisor) newPass(targets []event.Target, readOnly, ticks bool) *pass
 	self := s.self(readOnly)
 	reads, store := s.graph.Collector(self, ahead(targets, ticks))
 	return &pass{
-		repo: s.repo, store: store, reads: reads, writes: publish.New(s.graph.ForWriting(), reads, store, self, s.options.DetailsURL),
+		repo: s.repo, store: store, reads: reads, writes: publish.New(s.graph, reads, store, self, s.options.DetailsURL),
 		self: self, now: s.options.Now().UTC().Truncate(time.Second), targets: targets, secrets: s.options.Secrets,
 	}
 }

@@ -42,7 +42,7 @@ func (w *world) asks(pull *sandbox.Pull, next rules.Next, words string) {
 func (w *world) onFirst(part string, do func()) {
 	var once sync.Once
 	w.hub.Before(func(r sandbox.Request) {
-		if r.Write && strings.Contains(r.Path, part) {
+		if r.Write && strings.Contains(strings.ToLower(r.Path+r.Operation), part) {
 			once.Do(do)
 		}
 	})
@@ -90,7 +90,7 @@ func TestOnlyAPersonLiftsAnothersHoldLabel(t *testing.T) {
 func TestAReviewThatArrivesWithTheGreenStopsTheMerge(t *testing.T) {
 	everyWay(t, lanes+auto, func(w *world) {
 		pull := w.clean("")
-		w.onFirst("/comments", func() { pull.Review("erin", sandbox.ChangesRequested, "No") })
+		w.onFirst("comment", func() { pull.Review("erin", sandbox.ChangesRequested, "No") })
 		w.judge(pull)
 		w.isMerged(pull, false)
 		w.expect(pull, state.Red)

@@ -17,20 +17,33 @@ func jobs() []sandbox.Job { return []sandbox.Job{sandbox.Running("lint"), sandbo
 func (d *day) test(c *change, result outcome, then func(*sandbox.Run)) {
 	run := c.Run(jobs()...)
 	d.start(run, c.Head())
-	d.finish(run, c.Head(), c.minutes(4, 9), result, func() { then(run) })
+	d.finish(run, c.Head(), c.minutes(4, 9), result, func() { d.wiggum.hear(run.Event("completed"), nil); then(run) })
 }
 
 func (d *day) testMainline(trigger string, result outcome, then func()) {
 	d.mainline = d.repo.Head(sandbox.DefaultBranch)
 	run := d.repo.RunWorkflow(sandbox.DefaultBranch, sandbox.RunSpec{Event: trigger, Jobs: jobs()})
 	d.start(run, d.mainline)
-	d.finish(run, d.mainline, 6*time.Minute, result, then)
+	d.gateRuns++
+	d.finish(run, d.mainline, d.gateTime(), result, func() {
+		if d.gateRuns--; trigger == "push" {
+			d.wiggum.hear(run.Event("completed"), nil)
+		} else {
+			d.wiggum.echo(run.Event("completed"))
+		}
+		then()
+	})
+}
+
+// gateTime is how long CI takes on the default branch. wiggum merges once for each such run, so a busy day needs a quick one.
+func (d *day) gateTime() time.Duration {
+	return min(6*time.Minute, lastOpening/time.Duration(d.pulls)/2)
 }
 
 func (d *day) start(run *sandbox.Run, sha string) {
 	lint := d.repo.CheckRuns(sha, "lint")[0]
 	d.wiggum.progress(run.Event("requested"), lint.Event("created"))
-	d.after(time.Minute, func() {
+	d.after(10*time.Second, func() {
 		run.Finish(sandbox.Pass("lint"))
 		d.wiggum.progress(lint.Event("completed"))
 	})
@@ -51,7 +64,6 @@ func (d *day) finish(run *sandbox.Run, sha string, takes time.Duration, result o
 		run.Upload("test-results", sandbox.Files{"junit.xml": report + "</testsuite>"})
 		run.Finish(job)
 		d.wiggum.progress(check.Event("completed"), check.SuiteEvent("completed"))
-		d.wiggum.hear(run.Event("completed"), nil)
 		then()
 	})
 }

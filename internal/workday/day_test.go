@@ -17,6 +17,8 @@ type setting struct {
 	pulls      int
 	host       func(*day) host
 	sweepEvery time.Duration
+	// auto has wiggum merge all that it can. Otherwise a maintainer merges, and lets many wait.
+	auto bool
 	// limited leaves GitHub's hourly limit in force. Otherwise it is lifted, to measure the demand.
 	limited bool
 	// hasty drops the webhooks of CI under way, which are most of them.
@@ -35,10 +37,12 @@ type day struct {
 	changes    []*change
 	mainline   string // the last commit of the default branch that CI was started on
 	dispatches int
+	gateRuns   int  // under way
 	broken     bool // from the commit that turns the gate red until it is green again
 	suspended  bool
 
 	events, mostOpen int
+	minutes          int // of runners, each job rounded up
 	refused          int // runs that met the hourly limit
 	late             int // verdicts that were not yet right when they were needed
 	staleGreens      int // those of them that stayed green behind the red gate
@@ -59,7 +63,7 @@ func play(t testing.TB, s setting) *day {
 	if !s.limited {
 		hub.LiftQuotas()
 	}
-	d := &day{TB: t, setting: s, hub: hub, repo: hub.NewRepo("acme/shop", startingFiles())}
+	d := &day{TB: t, setting: s, hub: hub, repo: hub.NewRepo("acme/shop", s.startingFiles())}
 	d.wiggum = s.host(d)
 	d.plan()
 	for len(d.agenda) > 0 {
@@ -92,6 +96,7 @@ func (d *day) must(err error) {
 
 func TestASmallDayEndsWithTheRightVerdicts(t *testing.T) {
 	t.Run("action", func(t *testing.T) { play(t, setting{pulls: 10, host: newAction, sweepEvery: time.Hour}) })
+	t.Run("auto", func(t *testing.T) { play(t, setting{pulls: 10, host: newAction, sweepEvery: time.Hour, auto: true}) })
 	t.Run("app", func(t *testing.T) { play(t, setting{pulls: 10, host: newApp, sweepEvery: 4 * time.Hour, hasty: true}) })
 }
 
@@ -106,11 +111,11 @@ func BenchmarkDay(b *testing.B) {
 			d.report(b)
 		})
 	}
-	for _, pulls := range []int{25, 110, 250} {
-		run("action", setting{pulls: pulls, host: newAction, sweepEvery: time.Hour})
+	for name, auto := range map[string]bool{"maintainer": false, "auto": true} {
+		for _, pulls := range []int{25, 250} {
+			run("action-"+name, setting{pulls: pulls, host: newAction, sweepEvery: time.Hour, auto: auto})
+		}
+		run("app-"+name, setting{pulls: 250, host: newApp, sweepEvery: 5 * time.Minute, auto: auto})
 	}
 	run("limited", setting{pulls: 500, host: newAction, sweepEvery: time.Hour, limited: true})
-	for _, pulls := range []int{110, 1000} {
-		run("app", setting{pulls: pulls, host: newApp, sweepEvery: 5 * time.Minute})
-	}
 }

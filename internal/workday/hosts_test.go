@@ -7,10 +7,13 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/app"
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/internal/sandbox"
 	"github.com/wiggum/wiggum/internal/supervisor"
 	"github.com/wiggum/wiggum/internal/supervisor/event"
@@ -21,12 +24,18 @@ import (
 type host interface {
 	// hear takes an event that both get. pull is set for a pull_request event.
 	hear(event sandbox.Event, pull *sandbox.Pull)
-	// progress takes those of CI under way, and echo those of wiggum's own merge. No workflow runs on either.
+	// progress takes those of CI under way, and echo those of what wiggum itself has merged or dispatched. No workflow runs on either.
 	progress(events ...sandbox.Event)
 	echo(events ...sandbox.Event)
 	sweep()
 	isGreen(sha string) bool
 }
+
+const (
+	ownWorkflow, jobName = ".github/workflows/wiggum.yml", "judge"
+	// jobTime is allowed for starting a runner, fetching the program and judging.
+	jobTime = 20 * time.Second
+)
 
 // action runs as the workflow of `wiggum init` does: afresh for each event, in a job that GitHub lists with the rest.
 type action struct{ *day }
@@ -34,9 +43,8 @@ type action struct{ *day }
 func newAction(d *day) host { return action{d} }
 
 func (a action) hear(heard sandbox.Event, pull *sandbox.Pull) {
-	const workflow, job = ".github/workflows/wiggum.yml", "judge"
 	a.events++
-	spec := sandbox.RunSpec{Workflow: "wiggum", Path: workflow, Event: heard.Name, Jobs: []sandbox.Job{sandbox.Running(job)}}
+	spec := sandbox.RunSpec{Workflow: "wiggum", Path: ownWorkflow, Event: heard.Name, Jobs: []sandbox.Job{sandbox.Running(jobName)}}
 	var run *sandbox.Run
 	if pull != nil {
 		run = pull.RunWorkflow(spec)
@@ -49,15 +57,42 @@ func (a action) hear(heard sandbox.Event, pull *sandbox.Pull) {
 	a.must(err)
 	repo, err := client.Repo(a.repo.Name)
 	a.must(err)
-	options := supervisor.Options{Now: a.hub.Now, Job: state.Job{RunID: run.ID, Workflow: workflow, Name: job}}
-	_, err = supervisor.New(repo, options).Handle(a.Context(), read.Targets...)
-	if a.limited && errors.As(err, new(*github.RateLimited)) {
+	options := supervisor.Options{Now: a.hub.Now, Glance: true, Job: state.Job{RunID: run.ID, Workflow: ownWorkflow, Name: jobName}}
+	a.work(&job{run: run, chief: supervisor.New(repo, options), began: a.hub.Now(), pause: 2 * time.Second}, read.Targets...)
+}
+
+// job is one run of wiggum's workflow.
+type job struct {
+	run    *sandbox.Run
+	chief  *supervisor.Supervisor
+	began  time.Time
+	pause  time.Duration
+	report supervisor.Report
+}
+
+// work handles some targets, and stays for a dispatched gate as the step does, by the day's clock.
+func (a action) work(j *job, targets ...event.Target) {
+	const wait = 5 * time.Minute
+	report, err := j.chief.Handle(a.Context(), targets...)
+	j.report = j.report.Then(report)
+	stayed, end := a.hub.Now().Sub(j.began), sandbox.Pass(jobName)
+	switch {
+	case a.limited && errors.As(err, new(*github.RateLimited)):
 		a.refused++
-		run.Finish(sandbox.Fail(job))
+		end = sandbox.Fail(jobName)
+	case err == nil && j.report.TurnUnheard && stayed < wait && slices.ContainsFunc(j.report.Judged, hasPartInTurn):
+		a.after(min(j.pause, wait-stayed), func() { a.work(j, event.Turn()) })
+		j.pause = min(2*j.pause, time.Minute)
 		return
+	default:
+		a.must(err)
 	}
-	a.must(err)
-	run.Finish(sandbox.Pass(job))
+	a.minutes += int((stayed+jobTime)/time.Minute) + 1
+	j.run.Finish(end)
+}
+
+func hasPartInTurn(j supervisor.Judgement) bool {
+	return j.Merged || j.Result.Rules[rulespec.SerialBranches] == health.Waiting
 }
 
 func (action) progress(...sandbox.Event) {}

@@ -26,23 +26,28 @@ const (
 	doomed = 3
 )
 
-func startingFiles() sandbox.Files {
-	policy := "required_checks: [test]\ngate: {checks: [test]}\ncomponents:\n"
+const workflow = `name: CI
+on: [pull_request, push, workflow_dispatch]
+jobs:
+  lint: {runs-on: ubuntu-latest, steps: [{run: ruff check}]}
+  test: {runs-on: ubuntu-latest, steps: [{run: pytest --junitxml junit.xml}]}
+`
+
+func (s setting) startingFiles() sandbox.Files {
+	policy := fmt.Sprintf("required_checks: [test]\ngate: {checks: [test]}\nmerge: {auto: %v}\ncomponents:\n", s.auto)
 	for lane := range lanes {
 		policy += fmt.Sprintf("  lane%d: {match: {branches: ['lane%d/**']}, notify: true}\n", lane, lane)
 	}
-	return sandbox.Files{
-		"amygdala.yml":             policy,
-		".github/workflows/ci.yml": "name: CI\non: [pull_request, push, workflow_dispatch]\n",
-	}
+	return sandbox.Files{"amygdala.yml": policy, ".github/workflows/ci.yml": workflow}
 }
 
 // change is one pull request, with what the story knows that its verdict must be.
 type change struct {
 	*sandbox.Pull
-	id, lane int
-	random   *rand.Rand // its own, so that the order of other events does not alter it
-	pushes   int
+	id, lane     int
+	random       *rand.Rand // its own, so that the order of other events does not alter it
+	pushes       int
+	mergedBefore int // how many others, when it was opened
 	// resting is set once its author has nothing more to do, and fault names the rule that it is left breaking.
 	resting bool
 	fault   string
@@ -53,6 +58,7 @@ type change struct {
 // career is how a pull request goes, from its first CI run.
 type career struct {
 	rider bool
+	draft bool // where it would otherwise be merged before its second push
 	start func(*day, *change)
 }
 
@@ -61,7 +67,7 @@ func careers() []career {
 	return slices.Concat(
 		slices.Repeat([]career{{start: (*day).pass}}, 8),
 		slices.Repeat([]career{{start: (*day).failThenMend}}, 5),
-		slices.Repeat([]career{{start: (*day).passThenPolish}}, 2),
+		slices.Repeat([]career{{draft: true, start: (*day).passThenPolish}}, 2),
 		[]career{
 			{rider: true, start: (*day).dropRider}, {rider: true, start: (*day).keepRider},
 			{start: (*day).rerunThenMend}, {start: (*day).rerunThenWaive}, {start: (*day).goInCircles},
@@ -85,8 +91,8 @@ func (d *day) plan() {
 	d.after(suspension, d.abandon)
 	d.after(gateBreaks, d.breakGate)
 	d.after(gateMended, d.mendGate)
-	for wait := lastOpening; wait < evening; wait += 2 * slot {
-		d.after(wait, func() { d.mergeOldest() })
+	for wait := lastOpening; wait < evening && !d.auto; wait += 2 * slot {
+		d.after(wait, d.mergeOldest)
 	}
 	for wait := firstSweep; wait < night; wait += d.sweepEvery {
 		d.after(wait, d.wiggum.sweep)
@@ -94,20 +100,17 @@ func (d *day) plan() {
 }
 
 func (d *day) waiting() []*change {
-	return slices.DeleteFunc(slices.Clone(d.changes), func(c *change) bool { return c.leaving })
+	return slices.DeleteFunc(slices.Clone(d.changes), func(c *change) bool { return c.leaving || !c.IsOpen() })
 }
 
-// open keeps to 60 open for 110 a day: beyond that, the maintainer must first merge one.
+// open has the maintainer merge one for each that is opened, once more than half of the day's are waiting.
 func (d *day) open(c *change, course career) {
-	if len(d.waiting()) >= d.capacity() && !d.mergeOldest() {
-		if d.hub.Now().Sub(morning) < evening {
-			d.after(c.minutes(1, 15), func() { d.open(c, course) })
-		}
-		return
+	if !d.auto && len(d.waiting()) >= d.capacity() {
+		d.after(c.minutes(0, 1), d.mergeOldest)
 	}
 	spec := sandbox.PullSpec{
 		Title: fmt.Sprint("Add offer ", c.id), Branch: fmt.Sprintf("lane%d/offer-%d", c.lane, c.id),
-		Author: fmt.Sprintf("lane%d[bot]", c.lane), Files: c.work(),
+		Author: fmt.Sprintf("lane%d[bot]", c.lane), Files: c.work(), Draft: course.draft && d.auto,
 	}
 	if c.id%3 == 0 {
 		spec.Body = fmt.Sprint("Fixes #", d.repo.OpenIssue(sandbox.IssueSpec{Title: fmt.Sprint("Offer ", c.id)}).Number)
@@ -115,11 +118,11 @@ func (d *day) open(c *change, course career) {
 	if course.rider {
 		spec.Files[c.rider()] = strings.Repeat("One more thought.\n", 60)
 	}
-	c.Pull = d.repo.OpenPull(spec)
+	c.Pull, c.mergedBefore = d.repo.OpenPull(spec), d.merged()
 	d.changes = append(d.changes, c)
 	d.mostOpen = max(d.mostOpen, len(d.waiting()))
+	course.start(d, c) // GitHub has queued CI by the time that a runner is found for wiggum.
 	d.wiggum.hear(c.Event("opened"), c.Pull)
-	course.start(d, c)
 }
 
 func (d *day) capacity() int { return (d.pulls*60 + 109) / 110 }
@@ -131,6 +134,7 @@ func (c *change) work() sandbox.Files {
 	for _, part := range []string{"model", "view", "rates"} {
 		files[fmt.Sprintf("lane%d/offer%d/%s.py", c.lane, c.id, part)] = strings.Repeat(fmt.Sprintf("offer_%d = price(%d)\n", c.id, c.pushes), 12)
 	}
+	files[fmt.Sprintf("tests/test_offer%d.py", c.id)] = fmt.Sprintf("def test_offer():\n    assert offer_%d == %d\n", c.id, c.pushes)
 	return files
 }
 
@@ -151,8 +155,8 @@ func (d *day) push(c *change, then func(*day, *change), deleted ...string) {
 			files[path] = sandbox.Deleted
 		}
 		c.Push("Go on", files)
-		d.wiggum.hear(c.Event("synchronize"), c.Pull)
 		then(d, c)
+		d.wiggum.hear(c.Event("synchronize"), c.Pull)
 	})
 }
 
@@ -161,7 +165,14 @@ func (d *day) pass(c *change) { d.test(c, green, func(*sandbox.Run) { c.rest(hea
 func (d *day) failThenMend(c *change) { d.test(c, red, func(*sandbox.Run) { d.push(c, (*day).pass) }) }
 
 func (d *day) passThenPolish(c *change) {
-	d.test(c, green, func(*sandbox.Run) { d.push(c, (*day).pass) })
+	d.test(c, green, func(*sandbox.Run) {
+		d.push(c, func(d *day, c *change) {
+			if d.pass(c); d.auto {
+				c.SetDraft(false)
+				d.wiggum.hear(c.Event("ready_for_review"), c.Pull)
+			}
+		})
+	})
 }
 
 func (d *day) failForGood(c *change) {
@@ -194,6 +205,7 @@ func (d *day) rerun(c *change, then func()) {
 		d.after(c.minutes(1, 5), func() {
 			run.Rerun(sandbox.Running("test"))
 			d.finish(run, c.Head(), c.minutes(4, 9), green, func() {
+				d.wiggum.hear(run.Event("completed"), nil)
 				d.expect(c, health.Pause, "no-reruns")
 				then()
 			})
@@ -232,25 +244,28 @@ func (d *day) say(c *change, login, text string) {
 	d.wiggum.hear(c.Comment(login, text).Event("created"), nil)
 }
 
-// mergeOldest has the maintainer merge one that is ready: by turns with a command and with GitHub's button.
-func (d *day) mergeOldest() bool {
+// mergeOldest has the maintainer merge one that is ready: by turns with a command and with GitHub's
+// button, which is also all that is left while the gate's CI runs.
+func (d *day) mergeOldest() {
 	i := slices.IndexFunc(d.changes, func(c *change) bool { return !c.leaving && c.resting && c.fault == "" && !d.holds(c) })
 	if i < 0 || d.broken {
-		return false
+		return
 	}
 	c := d.changes[i]
 	c.leaving = true
 	d.expect(c, health.Proceed, "")
-	if c.id%2 == 0 {
+	// Past GitHub's 300 files, wiggum cannot see that the base has kept clear of it.
+	if behind := (d.merged() - c.mergedBefore) * len(c.work()); c.id%2 == 1 && d.gateRuns == 0 && behind < 290 {
+		if d.say(c, sandbox.Maintainer, "/wiggum merge"); c.IsOpen() {
+			d.tardy(fmt.Errorf("#%d was not merged on command", c.Number))
+		}
+	}
+	if c.IsOpen() {
 		c.Merge(sandbox.Maintainer)
 		d.wiggum.hear(c.Event("closed"), c.Pull)
 		d.wiggum.hear(d.repo.PushEvent(sandbox.DefaultBranch), nil)
 		d.testMainline("push", green, func() {})
-	} else if d.say(c, sandbox.Maintainer, "/wiggum merge"); c.IsOpen() {
-		d.tardy(fmt.Errorf("#%d was not merged on command", c.Number))
 	}
-	d.followMerges()
-	return true
 }
 
 // followMerges does what GitHub would after a merge by wiggum.

@@ -27,7 +27,7 @@ func counting(counts func(sandbox.Request) bool) meter {
 }
 
 var (
-	requests = counting(func(r sandbox.Request) bool { return r.Path != sandbox.GraphQLPath })
+	requests = counting(func(r sandbox.Request) bool { return r.Path != sandbox.GraphQLPath && r.Path != "/rate_limit" })
 	// writes takes every write for content, which GitHub limits and does not define.
 	writes  = counting(func(r sandbox.Request) bool { return r.Write })
 	commits = counting(func(r sandbox.Request) bool {
@@ -56,7 +56,7 @@ func (d *day) each(used meter) float64 { return float64(d.peak(used, 24*time.Hou
 func (d *day) report(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	for unit, figure := range map[string]int{
-		"events": d.events, "open": d.mostOpen, "requests/hour": d.peak(requests, time.Hour), "points/hour": d.peak(points, time.Hour),
+		"events": d.events, "runner-minutes": d.minutes, "merged": d.merged(), "open": d.mostOpen, "requests/hour": d.peak(requests, time.Hour), "points/hour": d.peak(points, time.Hour),
 		"writes/hour": d.peak(writes, time.Hour), "writes/min": d.peak(writes, time.Minute), "commits/min": d.peak(commits, time.Minute),
 	} {
 		b.ReportMetric(float64(figure), unit)
@@ -85,4 +85,13 @@ func (d *day) bill() string {
 		items = append(items, fmt.Sprint(times[kind], " ", kind))
 	}
 	return strings.Join(items, ", ")
+}
+
+func (d *day) merged() (count int) {
+	for _, c := range d.changes {
+		if c.MergeCommit() != "" {
+			count++
+		}
+	}
+	return count
 }

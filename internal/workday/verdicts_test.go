@@ -45,7 +45,7 @@ func (d *day) tardy(err error) {
 
 // checkEvening holds each open pull request to its verdict, and each closed one to its outcome.
 func (d *day) checkEvening() {
-	if len(d.changes) != d.pulls || d.mostOpen != d.capacity() {
+	if len(d.changes) != d.pulls || (!d.auto && d.mostOpen < d.capacity()) {
 		d.Errorf("%d pull requests were opened, at most %d at once", len(d.changes), d.mostOpen)
 	}
 	logged := map[string][]health.Grade{}
@@ -67,6 +67,8 @@ func (d *day) checkEvening() {
 			}
 		case c.fault == "" && d.holds(c):
 			err = d.mismatch(c, health.Pause, "amygdala")
+		case c.fault == "" && d.auto:
+			err = fmt.Errorf("#%d was not merged: %w", c.Number, d.mismatch(c, health.Proceed, ""))
 		default:
 			err = d.mismatch(c, c.verdict, c.fault)
 		}

@@ -31,6 +31,9 @@ const maxSuites = 100
 // FitsOneQuery reports whether Repo.Checks would read all the suites that these leave out.
 func (c Checks) FitsOneQuery() bool { return c.read < c.suites && c.suites <= maxSuites }
 
+// IsCrowded reports whether the commit has more suites than any query reads. Runs then has the oldest.
+func (c Checks) IsCrowded() bool { return c.suites > maxSuites }
+
 // Checks reads CI on any commit, for one point. Those of a commit that GitHub does not know yet are not Whole.
 func (r *Repo) Checks(ctx context.Context, sha string) (Checks, error) {
 	answer, err := typed.Checks(ctx, r.optional(), r.owner, r.name, sha)

@@ -23,6 +23,18 @@ func (r *Repo) Comments(ctx context.Context, number int) (List[github.Comment], 
 	return List[github.Comment]{}, nil
 }
 
+// AddComment is sent once. After any error but ErrUnavailable, the comment may be there all the same.
+func (r *Repo) AddComment(ctx context.Context, on github.Pull, body string) error {
+	_, err := typed.AddComment(github.Once(ctx), r.optional(), on.NodeID, body)
+	return err
+}
+
+// EditComment replaces a comment's text.
+func (r *Repo) EditComment(ctx context.Context, comment github.Comment, body string) error {
+	_, err := typed.EditComment(ctx, r.optional(), comment.NodeID, body)
+	return err
+}
+
 func commentsFrom(list typed.CommentList, on int) List[github.Comment] {
 	comments := List[github.Comment]{Whole: int64(len(list.Nodes)) == list.TotalCount}
 	for _, node := range list.Nodes {
@@ -33,7 +45,7 @@ func commentsFrom(list typed.CommentList, on int) List[github.Comment] {
 
 func commentFrom(node typed.Comment, on int) github.Comment {
 	return github.Comment{
-		ID: idFrom(node.FullDatabaseId), Body: node.Body, User: authorFrom(node.Author), IssueURL: fmt.Sprint("issues/", on), HTMLURL: node.Url,
-		CreatedAt: node.CreatedAt, UpdatedAt: node.UpdatedAt,
+		ID: idFrom(node.FullDatabaseId), NodeID: node.Id, Body: node.Body, User: authorFrom(node.Author),
+		IssueURL: fmt.Sprint("issues/", on), HTMLURL: node.Url, CreatedAt: node.CreatedAt, UpdatedAt: node.UpdatedAt,
 	}
 }

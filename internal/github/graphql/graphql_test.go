@@ -114,7 +114,7 @@ func TestOneLookCostsOnePointAndTellsWhatRESTDoes(t *testing.T) {
 	equal(t, view.Files[graphql.Place{Commit: state, Path: "pulls/3.json"}], graphql.File{Whole: true, Data: []byte("3")})
 	equal(t, view.Files[graphql.Place{Commit: state, Path: "calibration_log.jsonl"}], graphql.File{Whole: true, Absent: true})
 
-	swept := must(s.Sweep(ctx))(t)
+	swept := must(s.Sweep(ctx, 1))(t)
 	equal(t, swept.Items[0].Glance, got.Glance)
 }
 
@@ -164,7 +164,7 @@ func TestEveryWayOfFailingIsAnErrorAndGraphQLIsThenLeftAlone(t *testing.T) {
 			}
 			s.hub.SetGraphQL(sandbox.GraphQLServed)
 			s.hub.ResetRequests()
-			if _, err := s.Sweep(t.Context()); !errors.Is(err, graphql.ErrUnavailable) || len(s.hub.Requests()) > 0 {
+			if _, err := s.Sweep(t.Context(), 100); !errors.Is(err, graphql.ErrUnavailable) || len(s.hub.Requests()) > 0 {
 				t.Errorf("the next query gave %v, after %d requests", err, len(s.hub.Requests()))
 			}
 		})
@@ -184,7 +184,7 @@ func TestASweepReadsEveryPage(t *testing.T) {
 	for range 50 {
 		s.repo.OpenPull(sandbox.PullSpec{})
 	}
-	open := must(s.Sweep(t.Context()))(t)
+	open := must(s.Sweep(t.Context(), 100))(t)
 	equal(t, []int{len(open.Items), open.Items[0].Header.Number, s.points()}, []int{50, 50, 4})
 }
 

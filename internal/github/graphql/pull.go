@@ -109,7 +109,7 @@ func hasAllLabels(node typed.Header) bool {
 // headerFrom gives a pull request as REST's lists do, and tells of a conflict too.
 func headerFrom(node typed.Header, repo github.Repository) github.Pull {
 	pull := github.Pull{
-		Number: int(node.Number), Title: node.Title, Body: node.Body, State: "closed", Draft: node.IsDraft, User: authorFrom(node.Author),
+		Number: int(node.Number), NodeID: node.Id, Title: node.Title, Body: node.Body, State: "closed", Draft: node.IsDraft, User: authorFrom(node.Author),
 		Head:      github.Side{Ref: node.HeadRefName, SHA: node.HeadRefOid, Repo: github.Repository{FullName: node.HeadRepository.NameWithOwner}},
 		Base:      github.Side{Ref: node.BaseRefName, SHA: node.BaseRefOid, Repo: repo},
 		CreatedAt: node.CreatedAt, UpdatedAt: node.UpdatedAt, ClosedAt: node.ClosedAt, MergedAt: node.MergedAt,

@@ -28,11 +28,18 @@ type OpenPull struct {
 	Glance Glance
 }
 
-// Sweep reads every open pull request, newest first, at two points for each 41. It is not Whole if one has over 100 labels.
-func (r *Repo) Sweep(ctx context.Context) (List[OpenPull], error) {
+// A page is paid for by its size and not by what it holds. These are the most that one and two points buy.
+const smallPage, largePage = 24, 41
+
+// Sweep reads every open pull request, newest first, of which there are about so many. It is not Whole if one has over 100 labels.
+func (r *Repo) Sweep(ctx context.Context, about int) (List[OpenPull], error) {
 	open := List[OpenPull]{Whole: true}
 	for after := ""; ; {
-		answer, err := typed.Sweep(ctx, r.optional(), r.owner, r.name, after)
+		size := int64(largePage)
+		if about-len(open.Items) <= smallPage {
+			size = smallPage
+		}
+		answer, err := typed.Sweep(ctx, r.optional(), r.owner, r.name, size, after)
 		if err != nil {
 			return List[OpenPull]{}, err
 		}

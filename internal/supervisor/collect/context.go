@@ -92,17 +92,17 @@ func (co *Collector) readOlder(ctx context.Context, pull github.Pull, index *sta
 	return rules.Known(pulls), err
 }
 
-func (co *Collector) readClosing(ctx context.Context, pull github.Pull) (*rules.Closing, error) {
+func (co *Collector) closingOf(pull github.Pull) *rules.Closing {
 	if pull.IsOpen() {
-		return nil, nil
+		return nil
 	}
 	closing := &rules.Closing{At: pull.ClosedAt, Merged: pull.IsMerged()}
 	if !closing.Merged || pull.MergedBy.Login == "" || co.self.ReadOnly {
-		return closing, nil
+		return closing
 	}
-	var err error
-	closing.ByMaintainer, err = IsMaintainer(co.policy, pull.MergedBy, func() (bool, error) { return co.canWrite(ctx, pull.MergedBy.Login) })
-	return closing, err
+	const canWrite = true // or they could not have merged it
+	closing.ByMaintainer = co.policy.IsMaintainer(pull.MergedBy.Login, pull.MergedBy.IsBot(), canWrite)
+	return closing
 }
 
 func (co *Collector) someRuleNeeds(need rulespec.Needs) bool {

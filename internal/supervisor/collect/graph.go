@@ -27,11 +27,11 @@ func NewGraphQL(repo *github.Repo) *GraphQL {
 }
 
 // ForWriting returns the repository for the writes, which look for their own comments by GraphQL.
-func (g *GraphQL) ForWriting() *github.Repo {
+func (g *GraphQL) ForWriting() (*github.Repo, *graphql.Repo) {
 	return g.repo.WithCommentReader(func(ctx context.Context, number int) ([]github.Comment, bool) {
 		comments, err := g.api.Comments(ctx, number)
 		return comments.Items, err == nil && comments.Whole
-	})
+	}), g.api
 }
 
 // Ahead says what a pass will surely need, so that its first query can read that too.

@@ -49,8 +49,11 @@ func (g *graph) Checks(ctx context.Context, sha string, wanted Wanted) (found Ch
 }
 
 func (g *graph) Runs(ctx context.Context, sha, event string) ([]github.Run, error) {
-	if checks, enough := g.checksOn(ctx, sha, Wanted{Runs: true}); enough {
-		return lists.Keep(checks.Runs, func(run github.Run) bool { return run.Event == event }), nil
+	checks, enough := g.checksOn(ctx, sha, Wanted{Runs: true})
+	runs := lists.Keep(checks.Runs, func(run github.Run) bool { return run.Event == event })
+	// wiggum's own runs crowd a tip that stands for long, but they come after those that the commit started.
+	if enough || (len(runs) > 0 && checks.IsCrowded()) {
+		return runs, nil
 	}
 	return g.rest.Runs(ctx, sha, event)
 }

@@ -47,7 +47,11 @@ func (g Glanced) Matches(e state.Entry, policy health.Policy, own []state.Job) b
 // sweep returns nil if GraphQL has failed.
 func (g *graph) sweep(ctx context.Context) map[int]graphql.OpenPull {
 	open, _ := g.swept.Get(struct{}{}, func() (map[int]graphql.OpenPull, error) {
-		list, err := g.api.Sweep(ctx)
+		view := g.view(ctx)
+		if view == nil {
+			return nil, nil
+		}
+		list, err := g.api.Sweep(ctx, view.OpenCount)
 		if !list.Whole {
 			return nil, err
 		}

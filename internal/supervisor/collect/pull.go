@@ -94,7 +94,7 @@ func (co *Collector) headerFacts(header github.Pull) rules.Facts {
 func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record, index *state.Index) error {
 	header := pull.Header
 	pull.Facts = co.headerFacts(header)
-	pull.Facts.Conflict = conflicts(header, index.Pulls[header.Number])
+	pull.Facts.Conflict, pull.Facts.Closed = conflicts(header, index.Pulls[header.Number]), co.closingOf(header)
 	pull.Extras = co.source.Extras(header.Number)
 	var parts PullParts
 	err := parallel.Together(
@@ -104,7 +104,6 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 			return err
 		},
 		func() (err error) { pull.Facts.Older, err = co.readOlder(ctx, header, index); return err },
-		func() (err error) { pull.Facts.Closed, err = co.readClosing(ctx, header); return err },
 	)
 	if err != nil {
 		return err

@@ -35,6 +35,7 @@ type reportReader struct {
 	co        *Collector
 	pull      *Pull
 	latest    *github.RecentArtifacts
+	brokeOff  bool // a run on the head did not pass
 	listed    parallel.Memo[int64, []github.Artifact]
 	downloads parallel.Memo[int64, github.Download]
 	mu        sync.Mutex
@@ -82,6 +83,7 @@ func (r *reportReader) headEvidence(ctx context.Context, runs []github.Run) (rul
 	if err != nil {
 		return rules.Fact[rules.Evidence]{}, err
 	}
+	r.brokeOff = !allPassed(runs)
 	found, err := r.tally(ctx, artifacts, r.pull.mergeBase)
 	if unreadable, ok := errors.AsType[*unreadableReport](err); ok {
 		return rules.Fact[rules.Evidence]{Sight: rules.Unknowable, Why: unreadable.why}, nil
@@ -90,7 +92,7 @@ func (r *reportReader) headEvidence(ctx context.Context, runs []github.Run) (rul
 		return rules.Absent[rules.Evidence]("no artifact of CI holds a report"), err
 	}
 	// A run that broke off leaves tests out for that reason.
-	if slices.ContainsFunc(latestRuns(runs), func(run github.Run) bool { return run.Conclusion != string(rules.Success) }) {
+	if r.brokeOff {
 		found.Vanished, found.VanishedCount, found.UnrunPackages, found.UnrunTests = nil, 0, nil, 0
 	}
 	// CI ran on a merge with the base as it was then, where a test may have been removed.
@@ -105,6 +107,10 @@ func (r *reportReader) headEvidence(ctx context.Context, runs []github.Run) (rul
 		}
 	}
 	return rules.Known(found), nil
+}
+
+func allPassed(runs []github.Run) bool {
+	return !slices.ContainsFunc(latestRuns(runs), func(run github.Run) bool { return run.Conclusion != string(rules.Success) })
 }
 
 // latestRuns returns the last run of each workflow and event that was not skipped as a whole.
@@ -137,6 +143,9 @@ func (r *reportReader) tally(ctx context.Context, artifacts []github.Artifact, b
 		return alone, err
 	}
 	runs = lists.Keep(withoutReplaced(oldestFirst(runs)), func(run github.Run) bool { return run.Status == "completed" && !namedForWiggum(run.Path) })
+	if r.brokeOff && allPassed(runs) { // Then no test counts as gone, and the base has no failure to share.
+		return alone, nil
+	}
 	theirs, err := r.newest(ctx, runs, time.Time{})
 	if err != nil {
 		return alone, err

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 	"github.com/wiggum/wiggum/internal/supervisor/event"
@@ -10,9 +11,12 @@ import (
 	"github.com/wiggum/wiggum/rules"
 )
 
+// glancePause is the least time between two glances where so many are open that each costs several points.
+const glancePause = 10 * time.Minute
+
 // glance queues a few of the other pull requests whose wait has ended with no event to say so.
 func (d *Decision) glance() error {
-	if !d.Glance || d.Self.ReadOnly || d.has(event.KindSweep) {
+	if idle := len(d.turns.idle) > 0 && len(d.turns.order) == 0; idle || !d.Glance || d.Self.ReadOnly || d.has(event.KindSweep) {
 		return nil
 	}
 	ended, err := d.endedWaits()
@@ -44,6 +48,12 @@ func (d *Decision) endedWaits() (ended []int, err error) {
 		default:
 			waiting = append(waiting, head)
 		}
+	}
+	if len(open) > manyPulls && len(waiting) > 0 {
+		if d.Now.Sub(d.index.LastGlance) < glancePause {
+			return ended, nil
+		}
+		d.ifCommitting(func() { d.index.LastGlance = d.Now })
 	}
 	checks, err := d.lookAt(waiting)
 	if err != nil {

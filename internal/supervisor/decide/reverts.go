@@ -13,7 +13,8 @@ import (
 // findReverts searches the default branch's new commits, which may have been pushed with no pull request.
 func (d *Decision) findReverts(commits []github.Commit, since time.Time) (err error) {
 	tip := commits[0].SHA
-	if known := slices.IndexFunc(commits, func(c github.Commit) bool { return c.SHA == d.index.Tip }); known >= 0 {
+	known := slices.IndexFunc(commits, func(c github.Commit) bool { return c.SHA == d.index.Tip })
+	if known >= 0 {
 		commits = commits[:known]
 	} else if commits, err = collect.CommitsSince(since).In(d.seen); err != nil {
 		return err
@@ -21,7 +22,8 @@ func (d *Decision) findReverts(commits []github.Commit, since time.Time) (err er
 	for _, commit := range slices.Backward(commits) {
 		d.then(func() error { return d.chargeReverts(collect.RevertedByCommit(commit), commit.SHA) })
 	}
-	if d.has(event.KindSweep) {
+	// Once the mark is out of sight, moving it costs less than a request at each push.
+	if d.has(event.KindSweep) || (known < 0 && d.index.Tip != "") {
 		d.index.Tip = tip
 	} else {
 		d.ifCommitting(func() { d.index.Tip = tip })

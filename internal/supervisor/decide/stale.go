@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/read/rulespec"
 	"github.com/wiggum/wiggum/internal/supervisor/event"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
 	"github.com/wiggum/wiggum/internal/supervisor/publish"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 	"github.com/wiggum/wiggum/rules"
@@ -41,6 +43,10 @@ func (d *Decision) queueStale() error {
 		holds := d.holds(breakers, e)
 		// A new hold changes nothing for one that its author must cure first.
 		moot := e.Next == rules.Author && e.Hold == "" && !d.turns.had(number)
+		// Nor does the gate's for one that the amygdala holds, and among many that is not worth a judgement.
+		if affected > maxGateRejudged && e.Hold != "" && !d.turns.had(number) {
+			moot = e.Hold == state.HoldDigest(lists.Keep(holds, func(f rules.Finding) bool { return f.Rule != rulespec.Gate }))
+		}
 		owed := e.Publication == state.WithdrawalOwed && !d.owed[number]
 		if !e.IsOpen() || (!owed && (e.Hold == state.HoldDigest(holds) || moot)) {
 			continue

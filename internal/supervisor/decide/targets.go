@@ -59,8 +59,12 @@ func (d *Decision) follow(target event.Target) error {
 func (d *Decision) followDefaultBranch() error {
 	since := d.index.ClosedSince(d.Now)
 	open, openErr := collect.OpenHeads().In(d.seen)
-	closed, closedErr := collect.ClosedPulls(since).In(d.seen)
 	commits, commitsErr := collect.RecentCommits().In(d.seen)
+	var closed []github.Pull
+	var closedErr error
+	if d.has(event.KindSweep) || (commitsErr == nil && !d.isSettledMerge(commits)) {
+		closed, closedErr = collect.ClosedPulls(since).In(d.seen)
+	}
 	if err := cmp.Or(collect.Unread(openErr, closedErr, commitsErr), openErr, closedErr, commitsErr); err != nil {
 		return err
 	}
@@ -84,4 +88,9 @@ func (d *Decision) followDefaultBranch() error {
 		d.then(func() error { return d.findReverts(commits, since) })
 	}
 	return nil
+}
+
+// isSettledMerge reports whether the tip is a merge that has been dealt with, so that its push tells of no other.
+func (d *Decision) isSettledMerge(commits []github.Commit) bool {
+	return len(commits) > 0 && slices.ContainsFunc(d.index.Merges, func(merge state.Merge) bool { return merge.SHA == commits[0].SHA })
 }

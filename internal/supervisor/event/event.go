@@ -62,9 +62,17 @@ type payload struct {
 }
 
 type ciPayload struct {
-	HeadSHA string     `json:"head_sha"`
-	App     identified `json:"app"`
-	Pulls   []struct {
+	HeadSHA string `json:"head_sha"`
+	App     struct {
+		identified
+		Slug string `json:"slug"`
+	} `json:"app"`
+	Attempt    int    `json:"run_attempt"`
+	Conclusion string `json:"conclusion"`
+	Suite      struct {
+		Status string `json:"status"`
+	} `json:"check_suite"`
+	Pulls []struct {
 		Number int `json:"number"`
 		Base   struct {
 			Repo identified `json:"repo"`
@@ -80,6 +88,9 @@ func Read(name string, data []byte, appID int64) (Event, error) {
 		return Event{}, fmt.Errorf("the payload of the %s event is not GitHub's JSON: %w", name, err)
 	}
 	event := Event{Repo: p.Repository.FullName, RepoID: p.Repository.ID, Installation: p.Installation.ID}
+	if appID != 0 && p.isCoveredByItsRun(name) {
+		return event, nil
+	}
 	var err error
 	switch name {
 	case "pull_request", "pull_request_target", "pull_request_review", "pull_request_review_comment":
@@ -110,6 +121,19 @@ func Read(name string, data []byte, appID int64) (Event, error) {
 		event.Targets = []Target{Sweep()}
 	}
 	return event, err
+}
+
+// isCoveredByItsRun is true of a step in a workflow's progress that adds nothing to the webhooks of its start and its end.
+// Each would cost a point, and a run of twenty jobs sends forty.
+func (p payload) isCoveredByItsRun(name string) bool {
+	switch {
+	case name == "workflow_run":
+		return p.Action == "in_progress" && p.Run.Attempt == 1 // A rerun is not `requested`.
+	case name != "check_run" || p.Check.App.Slug != "github-actions":
+		return false
+	}
+	passed := p.Action == "completed" && (p.Check.Conclusion == "success" || p.Check.Conclusion == "skipped")
+	return p.Action == "created" || (passed && p.Check.Suite.Status == "in_progress")
 }
 
 func (p payload) commentTargets() []Target {

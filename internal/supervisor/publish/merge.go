@@ -64,7 +64,7 @@ func (p *Publisher) Merge(ctx context.Context, v Verdict) error {
 }
 
 func (p *Publisher) enqueue(ctx context.Context, number int, head string) error {
-	err := graphql.For(p.Repo).Enqueue(ctx, number, head)
+	err := p.GraphQL.Enqueue(ctx, number, head)
 	refusal, _ := errors.AsType[*graphql.Error](err)
 	switch {
 	case err == nil:
@@ -99,7 +99,7 @@ func (v Verdict) merge(ctx context.Context, p *Publisher, login string) error {
 		return err
 	}
 	if ours := p.Self.VerdictComments(v.Pull.Comments, login); len(ours) > 0 {
-		return p.Repo.EditComment(ctx, ours[0].ID, render.Comment(v.Check))
+		return p.editComment(ctx, ours[0], render.Comment(v.Check))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/github/graphql"
 	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/parallel"
@@ -51,6 +52,7 @@ type Basis struct {
 // Publisher makes the writes of one pass, in turn.
 type Publisher struct {
 	Repo       *github.Repo
+	GraphQL    *graphql.Repo
 	Reads      *collect.Collector
 	Store      ledger.Store
 	Self       collect.Self
@@ -76,9 +78,10 @@ type Publisher struct {
 }
 
 // New returns a publisher. It makes no request.
-func New(repo *github.Repo, reads *collect.Collector, store ledger.Store, self collect.Self, detailsURL string) *Publisher {
+func New(apis *collect.GraphQL, reads *collect.Collector, store ledger.Store, self collect.Self, detailsURL string) *Publisher {
+	repo, graph := apis.ForWriting()
 	return &Publisher{
-		Repo: repo, Reads: reads, Store: store, Self: self, DetailsURL: detailsURL,
+		Repo: repo, GraphQL: graph, Reads: reads, Store: store, Self: self, DetailsURL: detailsURL,
 		Made: map[string]error{}, Attempts: map[int]state.Attempt{}, notMerged: map[int]string{}, linked: map[rules.Reference]github.Issue{},
 	}
 }

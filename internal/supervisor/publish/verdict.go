@@ -120,7 +120,7 @@ func (v Verdict) comment(ctx context.Context, p *Publisher, comments []github.Co
 			}
 		}
 		if ours = p.Self.VerdictComments(comments, login); len(ours) == 0 {
-			_, err := p.Repo.CreateComment(ctx, v.Pull.Header.Number, body)
+			err := p.addComment(ctx, v.Pull.Header, body)
 			return err == nil, err
 		}
 	}
@@ -132,5 +132,5 @@ func (v Verdict) comment(ctx context.Context, p *Publisher, comments []github.Co
 	if state.CommentDigest(ours[0].Body) == state.CommentDigest(body) {
 		return false, nil
 	}
-	return false, p.Repo.EditComment(ctx, ours[0].ID, body)
+	return false, p.editComment(ctx, ours[0], body)
 }

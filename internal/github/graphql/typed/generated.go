@@ -23,6 +23,26 @@ func (v *Account) GetTypename() string { return v.Typename }
 // GetLogin returns Account.Login, and is useful for accessing the field via an interface.
 func (v *Account) GetLogin() string { return v.Login }
 
+// AddCommentAddCommentAddCommentPayload includes the requested fields of the GraphQL type AddCommentPayload.
+type AddCommentAddCommentAddCommentPayload struct {
+	ClientMutationId string `json:"clientMutationId"`
+}
+
+// GetClientMutationId returns AddCommentAddCommentAddCommentPayload.ClientMutationId, and is useful for accessing the field via an interface.
+func (v *AddCommentAddCommentAddCommentPayload) GetClientMutationId() string {
+	return v.ClientMutationId
+}
+
+// AddCommentResponse is returned by AddComment on success.
+type AddCommentResponse struct {
+	AddComment AddCommentAddCommentAddCommentPayload `json:"addComment"`
+}
+
+// GetAddComment returns AddCommentResponse.AddComment, and is useful for accessing the field via an interface.
+func (v *AddCommentResponse) GetAddComment() AddCommentAddCommentAddCommentPayload {
+	return v.AddComment
+}
+
 // AllRuns includes the GraphQL fields of Commit requested by the fragment AllRuns.
 type AllRuns struct {
 	Statuses    `json:"-"`
@@ -624,6 +644,7 @@ func (v *ChecksResponse) GetRepository() ChecksRepository { return v.Repository 
 
 // Comment includes the GraphQL fields of IssueComment requested by the fragment Comment.
 type Comment struct {
+	Id             string      `json:"id"`
 	FullDatabaseId json.Number `json:"fullDatabaseId"`
 	Body           string      `json:"body"`
 	Url            string      `json:"url"`
@@ -631,6 +652,9 @@ type Comment struct {
 	UpdatedAt      time.Time   `json:"updatedAt"`
 	Author         Account     `json:"author"`
 }
+
+// GetId returns Comment.Id, and is useful for accessing the field via an interface.
+func (v *Comment) GetId() string { return v.Id }
 
 // GetFullDatabaseId returns Comment.FullDatabaseId, and is useful for accessing the field via an interface.
 func (v *Comment) GetFullDatabaseId() json.Number { return v.FullDatabaseId }
@@ -666,6 +690,9 @@ func (v *CommentList) GetNodes() []CommentListNodesIssueComment { return v.Nodes
 type CommentListNodesIssueComment struct {
 	Comment `json:"-"`
 }
+
+// GetId returns CommentListNodesIssueComment.Id, and is useful for accessing the field via an interface.
+func (v *CommentListNodesIssueComment) GetId() string { return v.Comment.Id }
 
 // GetFullDatabaseId returns CommentListNodesIssueComment.FullDatabaseId, and is useful for accessing the field via an interface.
 func (v *CommentListNodesIssueComment) GetFullDatabaseId() json.Number {
@@ -713,6 +740,8 @@ func (v *CommentListNodesIssueComment) UnmarshalJSON(b []byte) error {
 }
 
 type __premarshalCommentListNodesIssueComment struct {
+	Id string `json:"id"`
+
 	FullDatabaseId json.Number `json:"fullDatabaseId"`
 
 	Body string `json:"body"`
@@ -737,6 +766,7 @@ func (v *CommentListNodesIssueComment) MarshalJSON() ([]byte, error) {
 func (v *CommentListNodesIssueComment) __premarshalJSON() (*__premarshalCommentListNodesIssueComment, error) {
 	var retval __premarshalCommentListNodesIssueComment
 
+	retval.Id = v.Comment.Id
 	retval.FullDatabaseId = v.Comment.FullDatabaseId
 	retval.Body = v.Comment.Body
 	retval.Url = v.Comment.Url
@@ -1116,6 +1146,26 @@ type ContentsTree struct {
 
 // GetTypename returns ContentsTree.Typename, and is useful for accessing the field via an interface.
 func (v *ContentsTree) GetTypename() string { return v.Typename }
+
+// EditCommentResponse is returned by EditComment on success.
+type EditCommentResponse struct {
+	UpdateIssueComment EditCommentUpdateIssueCommentUpdateIssueCommentPayload `json:"updateIssueComment"`
+}
+
+// GetUpdateIssueComment returns EditCommentResponse.UpdateIssueComment, and is useful for accessing the field via an interface.
+func (v *EditCommentResponse) GetUpdateIssueComment() EditCommentUpdateIssueCommentUpdateIssueCommentPayload {
+	return v.UpdateIssueComment
+}
+
+// EditCommentUpdateIssueCommentUpdateIssueCommentPayload includes the requested fields of the GraphQL type UpdateIssueCommentPayload.
+type EditCommentUpdateIssueCommentUpdateIssueCommentPayload struct {
+	ClientMutationId string `json:"clientMutationId"`
+}
+
+// GetClientMutationId returns EditCommentUpdateIssueCommentUpdateIssueCommentPayload.ClientMutationId, and is useful for accessing the field via an interface.
+func (v *EditCommentUpdateIssueCommentUpdateIssueCommentPayload) GetClientMutationId() string {
+	return v.ClientMutationId
+}
 
 // EnqueueEnqueuePullRequestEnqueuePullRequestPayload includes the requested fields of the GraphQL type EnqueuePullRequestPayload.
 type EnqueueEnqueuePullRequestEnqueuePullRequestPayload struct {
@@ -2223,6 +2273,7 @@ func (v *GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection) __pr
 
 // Header includes the GraphQL fields of PullRequest requested by the fragment Header.
 type Header struct {
+	Id             string                      `json:"id"`
 	Number         int64                       `json:"number"`
 	Title          string                      `json:"title"`
 	Body           string                      `json:"body"`
@@ -2241,6 +2292,9 @@ type Header struct {
 	Author         Account                     `json:"author"`
 	Labels         HeaderLabelsLabelConnection `json:"labels"`
 }
+
+// GetId returns Header.Id, and is useful for accessing the field via an interface.
+func (v *Header) GetId() string { return v.Id }
 
 // GetNumber returns Header.Number, and is useful for accessing the field via an interface.
 func (v *Header) GetNumber() int64 { return v.Number }
@@ -2823,6 +2877,9 @@ func (v *LookRepositoryPullRequest) GetTimelineItems() WholePullTimelineItemsPul
 	return v.WholePull.TimelineItems
 }
 
+// GetId returns LookRepositoryPullRequest.Id, and is useful for accessing the field via an interface.
+func (v *LookRepositoryPullRequest) GetId() string { return v.WholePull.Header.Id }
+
 // GetNumber returns LookRepositoryPullRequest.Number, and is useful for accessing the field via an interface.
 func (v *LookRepositoryPullRequest) GetNumber() int64 { return v.WholePull.Header.Number }
 
@@ -2954,6 +3011,8 @@ type __premarshalLookRepositoryPullRequest struct {
 
 	TimelineItems WholePullTimelineItemsPullRequestTimelineItemsConnection `json:"timelineItems"`
 
+	Id string `json:"id"`
+
 	Number int64 `json:"number"`
 
 	Title string `json:"title"`
@@ -3022,6 +3081,7 @@ func (v *LookRepositoryPullRequest) __premarshalJSON() (*__premarshalLookReposit
 	retval.ReviewThreads = v.WholePull.ReviewThreads
 	retval.ClosingIssuesReferences = v.WholePull.ClosingIssuesReferences
 	retval.TimelineItems = v.WholePull.TimelineItems
+	retval.Id = v.WholePull.Header.Id
 	retval.Number = v.WholePull.Header.Number
 	retval.Title = v.WholePull.Header.Title
 	retval.Body = v.WholePull.Header.Body
@@ -4828,6 +4888,11 @@ type SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest struct {
 	Glance `json:"-"`
 }
 
+// GetId returns SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest.Id, and is useful for accessing the field via an interface.
+func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetId() string {
+	return v.Header.Id
+}
+
 // GetNumber returns SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest.Number, and is useful for accessing the field via an interface.
 func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetNumber() int64 {
 	return v.Header.Number
@@ -4964,6 +5029,8 @@ func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) Unmar
 }
 
 type __premarshalSweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest struct {
+	Id string `json:"id"`
+
 	Number int64 `json:"number"`
 
 	Title string `json:"title"`
@@ -5018,6 +5085,7 @@ func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) Marsh
 func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) __premarshalJSON() (*__premarshalSweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest, error) {
 	var retval __premarshalSweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest
 
+	retval.Id = v.Header.Id
 	retval.Number = v.Header.Number
 	retval.Title = v.Header.Title
 	retval.Body = v.Header.Body
@@ -5742,6 +5810,9 @@ func (v *WholePull) GetTimelineItems() WholePullTimelineItemsPullRequestTimeline
 	return v.TimelineItems
 }
 
+// GetId returns WholePull.Id, and is useful for accessing the field via an interface.
+func (v *WholePull) GetId() string { return v.Header.Id }
+
 // GetNumber returns WholePull.Number, and is useful for accessing the field via an interface.
 func (v *WholePull) GetNumber() int64 { return v.Header.Number }
 
@@ -5864,6 +5935,8 @@ type __premarshalWholePull struct {
 
 	TimelineItems WholePullTimelineItemsPullRequestTimelineItemsConnection `json:"timelineItems"`
 
+	Id string `json:"id"`
+
 	Number int64 `json:"number"`
 
 	Title string `json:"title"`
@@ -5932,6 +6005,7 @@ func (v *WholePull) __premarshalJSON() (*__premarshalWholePull, error) {
 	retval.ReviewThreads = v.ReviewThreads
 	retval.ClosingIssuesReferences = v.ClosingIssuesReferences
 	retval.TimelineItems = v.TimelineItems
+	retval.Id = v.Header.Id
 	retval.Number = v.Header.Number
 	retval.Title = v.Header.Title
 	retval.Body = v.Header.Body
@@ -6893,6 +6967,18 @@ func (v *WholePullTimelineItemsPullRequestTimelineItemsConnectionPageInfo) GetHa
 	return v.HasNextPage
 }
 
+// __AddCommentInput is used internally by genqlient
+type __AddCommentInput struct {
+	Subject string `json:"subject"`
+	Body    string `json:"body"`
+}
+
+// GetSubject returns __AddCommentInput.Subject, and is useful for accessing the field via an interface.
+func (v *__AddCommentInput) GetSubject() string { return v.Subject }
+
+// GetBody returns __AddCommentInput.Body, and is useful for accessing the field via an interface.
+func (v *__AddCommentInput) GetBody() string { return v.Body }
+
 // __ChecksInput is used internally by genqlient
 type __ChecksInput struct {
 	Owner  string `json:"owner"`
@@ -6924,6 +7010,18 @@ func (v *__CommentsInput) GetName() string { return v.Name }
 
 // GetNumber returns __CommentsInput.Number, and is useful for accessing the field via an interface.
 func (v *__CommentsInput) GetNumber() int64 { return v.Number }
+
+// __EditCommentInput is used internally by genqlient
+type __EditCommentInput struct {
+	Comment string `json:"comment"`
+	Body    string `json:"body"`
+}
+
+// GetComment returns __EditCommentInput.Comment, and is useful for accessing the field via an interface.
+func (v *__EditCommentInput) GetComment() string { return v.Comment }
+
+// GetBody returns __EditCommentInput.Body, and is useful for accessing the field via an interface.
+func (v *__EditCommentInput) GetBody() string { return v.Body }
 
 // __EnqueueInput is used internally by genqlient
 type __EnqueueInput struct {
@@ -7025,6 +7123,7 @@ func (v *__SaveInput) GetDeletions() []FileDeletion { return v.Deletions }
 type __SweepInput struct {
 	Owner string `json:"owner"`
 	Name  string `json:"name"`
+	First int64  `json:"first"`
 	After string `json:"after,omitempty"`
 }
 
@@ -7033,6 +7132,9 @@ func (v *__SweepInput) GetOwner() string { return v.Owner }
 
 // GetName returns __SweepInput.Name, and is useful for accessing the field via an interface.
 func (v *__SweepInput) GetName() string { return v.Name }
+
+// GetFirst returns __SweepInput.First, and is useful for accessing the field via an interface.
+func (v *__SweepInput) GetFirst() int64 { return v.First }
 
 // GetAfter returns __SweepInput.After, and is useful for accessing the field via an interface.
 func (v *__SweepInput) GetAfter() string { return v.After }
@@ -7056,6 +7158,42 @@ func (v *__TextsInput) GetCommit() string { return v.Commit }
 
 // GetPath returns __TextsInput.Path, and is useful for accessing the field via an interface.
 func (v *__TextsInput) GetPath() string { return v.Path }
+
+// The mutation executed by AddComment.
+const AddComment_Operation = `
+mutation AddComment ($subject: ID!, $body: String!) {
+	addComment(input: {subjectId:$subject,body:$body}) {
+		clientMutationId
+	}
+}
+`
+
+func AddComment(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	subject string,
+	body string,
+) (data_ *AddCommentResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "AddComment",
+		Query:  AddComment_Operation,
+		Variables: &__AddCommentInput{
+			Subject: subject,
+			Body:    body,
+		},
+	}
+
+	data_ = &AddCommentResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
 
 // The query executed by Checks.
 const Checks_Operation = `
@@ -7201,6 +7339,7 @@ fragment CommentList on IssueCommentConnection {
 	}
 }
 fragment Comment on IssueComment {
+	id
 	fullDatabaseId
 	body
 	url
@@ -7232,6 +7371,42 @@ func Comments(
 	}
 
 	data_ = &CommentsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by EditComment.
+const EditComment_Operation = `
+mutation EditComment ($comment: ID!, $body: String!) {
+	updateIssueComment(input: {id:$comment,body:$body}) {
+		clientMutationId
+	}
+}
+`
+
+func EditComment(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	comment string,
+	body string,
+) (data_ *EditCommentResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "EditComment",
+		Query:  EditComment_Operation,
+		Variables: &__EditCommentInput{
+			Comment: comment,
+			Body:    body,
+		},
+	}
+
+	data_ = &EditCommentResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -7579,6 +7754,7 @@ fragment CheckRun on CheckRun {
 	completedAt
 }
 fragment Header on PullRequest {
+	id
 	number
 	title
 	body
@@ -7702,6 +7878,7 @@ fragment LatestStatus on StatusContext {
 	}
 }
 fragment Comment on IssueComment {
+	id
 	fullDatabaseId
 	body
 	url
@@ -7862,13 +8039,13 @@ func Save(
 
 // The query executed by Sweep.
 const Sweep_Operation = `
-query Sweep ($owner: String!, $name: String!, $after: String) {
+query Sweep ($owner: String!, $name: String!, $first: Int!, $after: String) {
 	repository(owner: $owner, name: $name) {
 		nameWithOwner
 		defaultBranchRef {
 			name
 		}
-		pullRequests(states: [OPEN], first: 41, after: $after) {
+		pullRequests(states: [OPEN], first: $first, after: $after) {
 			pageInfo {
 				hasNextPage
 				endCursor
@@ -7881,6 +8058,7 @@ query Sweep ($owner: String!, $name: String!, $after: String) {
 	}
 }
 fragment Header on PullRequest {
+	id
 	number
 	title
 	body
@@ -7991,12 +8169,13 @@ fragment SuiteRun on CheckSuite {
 }
 `
 
-// Sweep reads enough of some open pull requests to tell whether anything has moved. It costs two points.
+// Sweep reads enough of some open pull requests to tell whether anything has moved. It opens six connections for each.
 func Sweep(
 	ctx_ context.Context,
 	client_ graphql.Client,
 	owner string,
 	name string,
+	first int64,
 	after string,
 ) (data_ *SweepResponse, err_ error) {
 	req_ := &graphql.Request{
@@ -8005,6 +8184,7 @@ func Sweep(
 		Variables: &__SweepInput{
 			Owner: owner,
 			Name:  name,
+			First: first,
 			After: after,
 		},
 	}
