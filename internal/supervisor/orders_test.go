@@ -42,7 +42,7 @@ func TestWhoMayGiveWhichCommand(t *testing.T) {
 		{"helper[bot]", "/wiggum pause now", "for maintainers"},
 		{"stranger", "/wiggum help", "for the author"},
 		{"writer", "/wiggum suspend claude", "AGENT reason"},
-		{"writer", "/wiggum suspend nobody at all", "no component"},
+		{"writer", "/wiggum suspend nobody at all", "no agent"},
 		{"writer", "/wiggum record claude maybe", "success"},
 		{"writer", "/Wiggum", "/wiggum unpause"},
 	} {

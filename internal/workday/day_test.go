@@ -117,5 +117,5 @@ func BenchmarkDay(b *testing.B) {
 		}
 		run("app-"+name, setting{pulls: 250, host: newApp, sweepEvery: 5 * time.Minute, auto: auto})
 	}
-	run("limited", setting{pulls: 500, host: newAction, sweepEvery: time.Hour, limited: true})
+	run("limited", setting{pulls: 350, host: newAction, sweepEvery: time.Hour, limited: true})
 }
