@@ -13,7 +13,7 @@ func checks() Rule {
 		Blocks: []string{
 			"A check or status whose latest result is not success, neutral or skipped. One in `required_checks` needs success, though under a name that ends in ` / *` a called workflow may skip some of its jobs. A job is known by its workflow, event and name, and all of one name must pass. The finding names the workflow and the failed tests, and links the log.",
 			"A workflow that could not start. A cancelled job blocks too, but counts for nothing beside another run of it on that commit, and is never an agent's failure.",
-			"It waits, naming what for, while a run is unfinished or awaits approval, a required check is absent, or the head has no check at all. Without a required check it also waits until `settle_seconds` after the first check began, and while no test job has run although a workflow of the base is sure to run one. With `allow_none`, or if only docs changed, it waits for no absent check but a required one.",
+			"It waits, naming what for, while a run is unfinished or awaits approval, a required check is absent, or the head has no check at all. It also waits while no test job has run although a workflow of the base is sure to run one, and without a required check until `settle_seconds` after the first check began. With `allow_none`, or if only docs changed, it waits for no absent check but a required one.",
 			"A check that is absent or unapproved 30 minutes after wiggum first saw the head, or unfinished after six hours, needs a person.",
 			"A failed test in the head's reports, even behind a green job. Reports in which no test ran, or that cannot be read, need a person.",
 		},

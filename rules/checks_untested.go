@@ -13,7 +13,7 @@ import (
 func testsThatNeverRan(p *pull, r *report, ci CI, latest []Check) []string {
 	ran := func(c Check) bool { return c.Conclusion != NotRun }
 	if !needsCI(p) || p.Files.Sight != Seen || p.Conflict || p.Closed != nil || p.Evidence.Value.Passed > 0 ||
-		slices.ContainsFunc(latest, func(c Check) bool { return !c.Conclusion.passes() || ran(c) && p.options.isTestJob(c) }) {
+		slices.ContainsFunc(latest, func(c Check) bool { return !c.Conclusion.passes() || ran(c) && p.options.isTestJob(c) && !c.isLint() }) {
 		return nil
 	}
 	change := p.change(r)

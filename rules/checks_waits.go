@@ -120,24 +120,30 @@ func reportAbsent(p *pull, r *report, ci CI, latest []Check, running bool) {
 		}
 		r.block(content+p.HeadSHA, wait)
 	}
-	required := requiredHere(p)
+	required, missing := requiredHere(p), false
 	for _, name := range required {
 		if !slices.ContainsFunc(latest, func(c Check) bool { return glob.MatchName(name, c.Name) }) {
+			missing = true
 			absent("absent "+name, fmt.Sprintf("The required check %s has not reported.", Code(name)),
 				"Start its workflow, resolve any merge conflict that keeps it from starting, or correct its name under `required_checks`.")
 		}
 	}
 	switch {
-	case len(required) > 0 || running:
+	case running:
+		return
+	case len(required) > 0:
 	case len(latest) > 0:
 		reportUnsettled(p, r, ci, latest[0].Started)
-		if names := testsThatNeverRan(p, r, ci, latest); len(names) > 0 {
-			absent("untested", fmt.Sprintf("No test has run on this commit, though the base's workflows would run %s.", codeList(names)),
-				"Start that workflow: push again, or close and reopen the pull request. If it is not meant to run here, add it to `rules.checks.ignore`.")
-		}
 	case needsCI(p):
 		absent("none", "No check has reported on this commit.",
 			"Start CI, or set `rules.checks.allow_none` if this repository has none.")
+	}
+	if len(latest) == 0 || missing {
+		return
+	}
+	if names := testsThatNeverRan(p, r, ci, latest); len(names) > 0 {
+		absent("untested", fmt.Sprintf("No test has run on this commit, though the base's workflows would run %s.", codeList(names)),
+			"Start that workflow: push again, or close and reopen the pull request. If it is not meant to run here, add it to `rules.checks.ignore`.")
 	}
 }
 

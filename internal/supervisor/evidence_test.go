@@ -53,12 +53,22 @@ func TestAFailureLapsesOnlyWhenTheCodeChanges(t *testing.T) {
 	}
 }
 
+func TestAStatusThatFailedUnseenOutlastsANewComment(t *testing.T) {
+	everyWay(t, lanes, func(w *world) {
+		pull := w.open(sandbox.PullSpec{})
+		w.repo.AddStatus(pull.Head(), sandbox.Status{Context: "test", State: "failure"})
+		w.repo.AddStatus(pull.Push("Try again", sandbox.Files{"rate0.py": "RATE = 0 # again\n"}), sandbox.Status{Context: "test", State: "success"})
+		w.asks(pull, rules.Author, "but for comments")
+	})
+}
+
 func TestNoOtherCheckStandsInForTestsThatNeverRan(t *testing.T) {
 	const steps = "{steps: [{run: pytest}]}"
 	for name, c := range map[string]struct {
 		workflow string
 		spec     sandbox.PullSpec
 		job      sandbox.Job
+		policy   string
 		waits    bool
 	}{
 		"on each pull request": {workflow: "on: pull_request\njobs: {build: " + steps + "}", waits: true},
@@ -67,18 +77,19 @@ func TestNoOtherCheckStandsInForTestsThatNeverRan(t *testing.T) {
 			workflow: "on: pull_request\njobs: {build: {if: '!github.event.pull_request.draft', steps: [{run: pytest}]}}",
 			job:      sandbox.Job{Name: "build", Conclusion: "skipped"}, waits: true,
 		},
-		"they ran":           {workflow: "on: pull_request\njobs: {build: " + steps + "}", job: sandbox.Pass("build")},
-		"on a fork's push":   {workflow: "on: push\njobs: {build: " + steps + "}", spec: sandbox.PullSpec{Fork: true}},
-		"for other paths":    {workflow: "on: {pull_request: {paths: [web/**]}}\njobs: {build: " + steps + "}"},
-		"behind a condition": {workflow: "on: pull_request\njobs: {build: {if: vars.SLOW, steps: [{run: pytest}]}}"},
-		"only on main":       {workflow: "on: {push: {branches: main}}\njobs: {build: " + steps + "}"},
-		"no tests at all":    {workflow: "on: pull_request\njobs: {build: {steps: [{run: ruff check}]}}"},
+		"beside a required lint": {workflow: "on: push\njobs: {build: " + steps + "}", policy: "required_checks: [lint]\n", waits: true},
+		"they ran":               {workflow: "on: pull_request\njobs: {build: " + steps + "}", job: sandbox.Pass("build")},
+		"on a fork's push":       {workflow: "on: push\njobs: {build: " + steps + "}", spec: sandbox.PullSpec{Fork: true}},
+		"for other paths":        {workflow: "on: {pull_request: {paths: [web/**]}}\njobs: {build: " + steps + "}"},
+		"behind a condition":     {workflow: "on: pull_request\njobs: {build: {if: vars.SLOW, steps: [{run: pytest}]}}"},
+		"only on main":           {workflow: "on: {push: {branches: main}}\njobs: {build: " + steps + "}"},
+		"no tests at all":        {workflow: "on: pull_request\njobs: {build: {steps: [{run: ruff check}]}}"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, "rules: {checks: {settle_seconds: 0}}\n")
+			w := newWorld(t, c.policy+"rules: {checks: {settle_seconds: 0}}\n")
 			w.repo.Commit(sandbox.DefaultBranch, "Add CI", sandbox.Files{".github/workflows/ci.yml": c.workflow})
 			pull := w.open(c.spec)
-			pull.RunWorkflow(sandbox.RunSpec{Workflow: "Labels", Jobs: []sandbox.Job{sandbox.Pass("label")}})
+			pull.RunWorkflow(sandbox.RunSpec{Workflow: "Labels", Jobs: []sandbox.Job{sandbox.Pass("label"), sandbox.Pass("lint")}})
 			if c.job.Name != "" {
 				pull.Run(c.job)
 			}

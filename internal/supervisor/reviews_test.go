@@ -121,3 +121,15 @@ func TestAnEmptyDraftWaitsAndClosingAnEmptyChangeIsNoFailure(t *testing.T) {
 	w.send(pull.Event("closed"))
 	w.logged()
 }
+
+func TestASweepFindsAReviewAndAConflictThatNoEventToldOf(t *testing.T) {
+	everyWay(t, lanes, func(w *world) {
+		reviewed, conflicted := w.clean(""), w.clean("")
+		w.sweep()
+		reviewed.Review("erin", sandbox.ChangesRequested, "No")
+		w.repo.Commit(sandbox.DefaultBranch, "Add the same rate", sandbox.Files{"rate1.py": "RATE = 9\n"})
+		w.sweep()
+		w.expect(reviewed, state.Red)
+		w.expect(conflicted, state.Red)
+	})
+}

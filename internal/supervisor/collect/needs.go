@@ -124,19 +124,32 @@ type SpotCheck struct {
 	Wanted Wanted
 	// Merging is set if its merge was refused, to find out whether it still would be.
 	Merging bool
+	// AskConflict and AskReviews have those read too, each for a request.
+	AskConflict, AskReviews bool
 
-	Mergeable bool // if so, nothing else was read
-	Found     Checks
-	Glance    *Glance // if the sweep had one, in place of any request
+	// With neither Conflict nor Clean, GitHub has yet to work it out.
+	Conflict, Clean bool
+	Opinions        string // a digest of its reviews
+	Mergeable       bool   // if so, nothing else was read
+	Found           Checks
+	Glance          *Glance // if the sweep had one, in place of any request
 }
 
 // SpotChecks makes a sweep's spot checks. There is one set of them for each revision of the state.
 func SpotChecks(checks []SpotCheck) Need[[]SpotCheck] {
 	return Need[[]SpotCheck]{"the spot checks", func(ctx context.Context, co *Collector) ([]SpotCheck, error) {
 		return parallel.Each(checks, parallel.Wide, func(check SpotCheck) (SpotCheck, error) {
-			if check.Merging {
+			if check.Merging || check.AskConflict {
 				header, err := co.repo.Pull(ctx, check.Number)
-				if check.Mergeable = !header.IsStuck(); check.Mergeable || err != nil {
+				check.Conflict = header.HasConflicts()
+				check.Clean = check.AskConflict && !check.Conflict && header.MergeableState != "unknown"
+				if check.Mergeable = check.Merging && !header.IsStuck(); check.Mergeable || err != nil {
+					return check, err
+				}
+			}
+			if check.AskReviews {
+				reviews, err := co.repo.Reviews(ctx, check.Number)
+				if check.Opinions = OpinionsDigest(reviews); err != nil {
 					return check, err
 				}
 			}

@@ -7,9 +7,11 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/github/graphql"
+	"github.com/wiggum/wiggum/internal/read/glob"
 	"github.com/wiggum/wiggum/internal/read/source"
 	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
@@ -27,7 +29,7 @@ const (
 // their results. It asks only once what failed has passed, and not again of a commit that differs by more.
 func (co *Collector) readReworded(ctx context.Context, pull *Pull, runs ciRuns, record *state.Record) error {
 	ci := &pull.Facts.CI.Value
-	failed := failedThenPassed(pull.Facts, runs.earlier, record)
+	failed := failedThenPassed(pull.Facts, runs.earlier, record, co.policy.Rules)
 	pull.Lapsed = slices.Clone(record.Lapsed)
 	ci.SameCode = map[string]bool{}
 	same := true
@@ -59,13 +61,19 @@ func (co *Collector) readReworded(ctx context.Context, pull *Pull, runs ciRuns, 
 	return nil
 }
 
-// failedThenPassed lists the commits of other trees on which something failed that passes now, oldest first.
-func failedThenPassed(facts rules.Facts, earlier []github.Run, record *state.Record) []string {
+// failedThenPassed lists the commits of other trees on which something may have failed that passes now, oldest first.
+func failedThenPassed(facts rules.Facts, earlier []github.Run, record *state.Record, options rules.Options) []string {
 	checks := facts.CI.Value.Checks
 	passes := func(is func(rules.Check) bool) bool {
 		return slices.ContainsFunc(checks, func(c rules.Check) bool { return c.Conclusion == rules.Success && is(c) })
 	}
 	var commits []string
+	// No list of runs tells of another service's failures, so any earlier commit may have had one.
+	if passes(func(c rules.Check) bool { return c.RunID == 0 && mayTest(c.Name, options) }) {
+		for _, commit := range lists.Keep(facts.Commits.Value, func(c rules.Commit) bool { return c.Tree != facts.TreeSHA }) {
+			commits = append(commits, commit.SHA)
+		}
+	}
 	for _, failure := range record.Failures {
 		if (failure.Reworded || record.Tree != facts.TreeSHA) && passes(func(c rules.Check) bool { return c.Name == failure.Name }) {
 			commits = lists.AppendNew(commits, failure.SHA)
@@ -138,4 +146,9 @@ func unlessAbsentOrHuge(err error) error {
 		return nil
 	}
 	return err
+}
+
+func mayTest(check string, options rules.Options) bool {
+	return strings.Contains(strings.ToLower(check), "test") ||
+		slices.ContainsFunc(options.RequiredChecks, func(required rules.RequiredCheck) bool { return glob.MatchName(required.Name, check) })
 }

@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -187,7 +188,13 @@ func (d *Decision) openEntry(j *Judged, breakers health.State) state.Entry {
 		e.Glance = j.Extras.Glance.Digest(d.index.OwnJobs)
 	}
 	e.Hold = state.HoldDigest(d.holds(breakers, e))
+	if header.Base.Ref == header.Base.Repo.DefaultBranch && result.Next != rules.Author {
+		e.Onto = j.merge.base.Tip
+	}
 	if old.Head == e.Head {
+		if e.Onto != "" { // That the base has moved is not worth a commit.
+			e.Onto = cmp.Or(old.Onto, e.Onto)
+		}
 		e.Group = old.Group
 		if old.Next == e.Next {
 			e.Since = old.Since

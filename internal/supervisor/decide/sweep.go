@@ -59,7 +59,7 @@ func (d *Decision) sweepPulls() error {
 	var quiet []int
 	for _, pull := range slices.Backward(open) {
 		switch e, known := d.index.Pulls[pull.Number]; {
-		case !known || e.Claim != state.ClaimOf(pull, d.policy):
+		case !known || e.Claim != state.ClaimOf(pull, d.policy) || (pull.HasConflicts() && !e.Conflict):
 			d.turns.ask(pull.Number)
 		case e.IsDue():
 			d.turns.add(pull.Number)
@@ -68,13 +68,18 @@ func (d *Decision) sweepPulls() error {
 		}
 	}
 	if len(quiet) > 0 {
-		d.then(func() error { return d.spotCheck(quiet) })
+		d.then(func() error { return d.spotCheck(quiet, open) })
 	}
 	return nil
 }
 
 // spotCheck finds the pull requests whose checks moved with no event, or whose verdict was never published.
-func (d *Decision) spotCheck(numbers []int) error {
+func (d *Decision) spotCheck(numbers []int, open []github.Pull) error {
+	commits, err := collect.RecentCommits().In(d.seen)
+	if err != nil || len(commits) == 0 {
+		return err
+	}
+	tip := commits[0].SHA
 	recent, err := d.recentComments()
 	if err != nil {
 		return err
@@ -92,7 +97,7 @@ func (d *Decision) spotCheck(numbers []int) error {
 			unseen = append(unseen, number)
 		}
 	}
-	checks, err := collect.SpotChecks(d.chooseSpotChecks(unseen)).In(d.seen)
+	checks, err := collect.SpotChecks(d.chooseSpotChecks(unseen, open, tip)).In(d.seen)
 	if budget := d.seen.Budget; collect.Unread(err) != nil && budget.Limited && budget.Remaining < 2*len(unseen) {
 		return &github.RateLimited{Reset: budget.Reset}
 	}
@@ -105,6 +110,10 @@ func (d *Decision) spotCheck(numbers []int) error {
 			on, err := c.Issue()
 			return err == nil && on == check.Number && state.CommentDigest(c.Body) == e.Comment
 		})
+		if check.Clean {
+			e.Onto = tip
+			d.index.Pulls[check.Number] = e
+		}
 		if d.differs(check, e) || !commented {
 			d.turns.ask(check.Number)
 		} else if check.Glance != nil || d.seesOwnCheck(check.Wanted) {
@@ -116,7 +125,7 @@ func (d *Decision) spotCheck(numbers []int) error {
 
 // chooseSpotChecks gives each pull request one request, for the kind of check that its CI makes. What
 // is left of the allowance pays for the other kind too, first where that may tell most.
-func (d *Decision) chooseSpotChecks(numbers []int) []collect.SpotCheck {
+func (d *Decision) chooseSpotChecks(numbers []int, open []github.Pull, tip string) []collect.SpotCheck {
 	const stride = 7 // so that each sweep starts somewhere else
 	none := state.Digest()
 	var telling, rest []collect.SpotCheck
@@ -125,7 +134,7 @@ func (d *Decision) chooseSpotChecks(numbers []int) []collect.SpotCheck {
 		e := d.index.Pulls[number]
 		onlyStatuses := e.CheckRuns == none && (e.Statuses != none || !d.Self.IsApp())
 		check := collect.SpotCheck{
-			Number: number, Head: e.Head, Merging: d.retriesMerge(e),
+			Number: number, Head: e.Head, Merging: d.retriesMerge(e), AskConflict: e.Onto != "" && e.Onto != tip,
 			Wanted: collect.Wanted{CheckRuns: !onlyStatuses, Statuses: onlyStatuses},
 		}
 		if (e.Publication != state.Confirmed && !d.seesOwnCheck(check.Wanted)) || (e.Statuses != none && !onlyStatuses) {
@@ -136,10 +145,24 @@ func (d *Decision) chooseSpotChecks(numbers []int) []collect.SpotCheck {
 	}
 	checks := slices.Concat(telling, rest)
 	spare := max(sweepAllowance-commitCost-d.seen.Budget.Spent, 1)
+	spare -= d.askReviews(checks, open, spare/2)
 	for i := range checks[:min(spare, len(checks))] {
 		checks[i].Wanted = collect.Wanted{CheckRuns: true, Statuses: true}
 	}
 	return checks
+}
+
+// askReviews has the reviews read of a few pull requests that were updated last, and returns how many.
+func (d *Decision) askReviews(checks []collect.SpotCheck, open []github.Pull, most int) (asked int) {
+	updated := lists.Keep(open, func(pull github.Pull) bool { return pull.UpdatedAt.After(d.index.ClosedSince(d.Now)) })
+	slices.SortStableFunc(updated, func(a, b github.Pull) int { return b.UpdatedAt.Compare(a.UpdatedAt) })
+	for _, pull := range updated {
+		if i := slices.IndexFunc(checks, func(c collect.SpotCheck) bool { return c.Number == pull.Number }); i >= 0 && asked < most {
+			checks[i].AskReviews = true
+			asked++
+		}
+	}
+	return asked
 }
 
 func (d *Decision) seesOwnCheck(wanted collect.Wanted) bool {
@@ -151,7 +174,7 @@ func (d *Decision) differs(check collect.SpotCheck, e state.Entry) bool {
 	if check.Glance != nil {
 		return check.Glance.Digest(d.index.OwnJobs) != e.Glance || d.Self.PostedOn(check.Found).Signal != e.Signal
 	}
-	return check.Mergeable ||
+	return check.Mergeable || (check.Conflict && !e.Conflict) || (check.AskReviews && check.Opinions != e.Opinions) ||
 		(check.Wanted.CheckRuns && check.Found.CheckRunsDigest(d.index.OwnJobs) != e.CheckRuns) ||
 		(check.Wanted.Statuses && check.Found.StatusesDigest() != e.Statuses) ||
 		(d.seesOwnCheck(check.Wanted) && d.Self.PostedOn(check.Found).Signal != e.Signal)

@@ -60,15 +60,17 @@ const (
 
 // Entry is the gist of a pull request's last judgement. The digests tell whether it still holds.
 type Entry struct {
-	Head      string         `json:"head,omitempty"`
-	Group     string         `json:"group,omitempty"` // its commit in the merge queue
-	Component string         `json:"component,omitempty"`
-	Repair    bool           `json:"repair,omitempty"` // it has the label that passes the gate
-	Conflict  bool           `json:"conflict,omitempty"`
-	Verdict   health.Verdict `json:"verdict,omitempty"`
-	Next      rules.Next     `json:"next,omitempty"`
-	Reason    string         `json:"reason,omitempty"`
-	Action    string         `json:"action,omitempty"` // what a person is advised to do
+	Head      string `json:"head,omitempty"`
+	Group     string `json:"group,omitempty"` // its commit in the merge queue
+	Component string `json:"component,omitempty"`
+	Repair    bool   `json:"repair,omitempty"` // it has the label that passes the gate
+	Conflict  bool   `json:"conflict,omitempty"`
+	// Onto is the last commit of the default branch that a head which has passed was seen not to conflict with.
+	Onto    string         `json:"onto,omitempty"`
+	Verdict health.Verdict `json:"verdict,omitempty"`
+	Next    rules.Next     `json:"next,omitempty"`
+	Reason  string         `json:"reason,omitempty"`
+	Action  string         `json:"action,omitempty"` // what a person is advised to do
 	// OnPerson is set if it waits for what only a person can do, such as approving its CI.
 	OnPerson bool `json:"on_person,omitempty"`
 	// Since is when its head, or who must act, last changed.
