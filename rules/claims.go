@@ -24,7 +24,7 @@ func claimsRule() Rule {
 			Misses: []string{
 				"A claim in other words, in a table, or in another language than English. Any claim about behaviour, such as \"fixes the crash\".",
 				"A sentence with a condition, a plan or an exception in it. Questions, quotations, unticked boxes and sections on other work claim nothing.",
-				"\"Adds tests\" beside any change to a test or a workflow, and a wrong count in a language whose tests cannot be read.",
+				"\"Adds tests\" beside any change to a test, an example or a workflow, and a wrong count in a language whose tests cannot be read.",
 				"\"Docs only\" beside a change to settings, data, tests or examples, or in one of several commit messages that stand in for a description.",
 				"What a dependency bot writes, since that is other projects' release notes.",
 			},

@@ -69,6 +69,7 @@ func TestClaimsAgainstTheDiff(t *testing.T) {
 		{"Adds a test.", "", []string{"src/a.rs", inline}},
 		{"Adds a test.", "", []string{"testdata/case.txt", "+a\n"}},
 		{"Adds a test.", "", []string{"a.py", "def a():\n    '''\n+    >>> a()\n    '''\n"}},
+		{"Adds a test.", "", []string{"playground/a.js", "+a()\n"}},
 		{"Adds 2 tests.", "", []string{"test_a.py", oneTest}},
 		{"Adds 12 tests.", "adds 1,", []string{"test_a.py", oneTest}},
 		{"Adds 12 tests.", "", []string{"test_a.py", "+@pytest.mark.parametrize('n', [1, 2, 3, 4, 5, 6])\n" + oneTest}},

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"fmt"
+	"path"
 	"strings"
 	"testing"
 )
@@ -41,6 +43,10 @@ func TestATestThatCanNoLongerFail(t *testing.T) {
 		{"go", "db := open(t)\n-require.Equal(t, 3, db.Len())\n+_ = db", gone},
 		{"go", "-if n != 3 {\n+if false && n != 3 {\n\tt.Fatal(n)\n}", never},
 		{"go", "-require.NoError(t, err)\n+require.NoError(t, nil)", constant},
+		{"go", "-assert.Equal(t, 3, n)\n+assert.Equal(t, n, n)", constant},
+		{"go", "-assert.Equal(t, 3, n)\n+assert.True(t, true, \"got %d\", n)", constant},
+		{"go", "if n != 3 {\n-\tt.Fatal(n)\n+\tt.Skip(\"differs\")\n}", gone},
+		{"go", "if n != 3 {\n-\tt.Fatal(n)\n+\treturn\n}", gone},
 		{"go", "+if testing.Short() {\n+\treturn\n+}\nassert.Equal(t, 3, n)", ""},
 		{"go", "switch n {\n+case 1:\n+\treturn\ncase 2:\n\tt.Fatal(n)\n}", ""},
 		{"go", "+go func() {\n+\treturn\n+}()\nassert.Equal(t, 3, n)", ""},
@@ -54,6 +60,16 @@ func TestATestThatCanNoLongerFail(t *testing.T) {
 		{"py", "def fake():\n  raise KeyError()\n-assert run(fake)", gone},
 		{"py", "-assert n == 3\n+from contextlib import suppress\n+with suppress(AssertionError):\n+  assert n == 3", swallowed},
 		{"py", "-assert n == 3\n+if n != 3:\n+  raise AssertionError(n)", ""},
+		{"py", "-assert n == 3\n+assert True, f'got {n}'", constant},
+		{"py", "-assert n == 3\n+assert 1 + 2 == 3", constant},
+		{"py", "-assert n == 3\n+assert (n == 3, 'wrong')", constant},
+		{"py", "-assert n == 3\n+assert len(n) >= 0", constant},
+		{"py", "-assert n == 3\n+n == 3", gone},
+		{"py", "-assert n == 3\n+...", gone},
+		{"py", "-assert n == 3\n+if n != 3:\n+  warnings.warn('differs')", gone},
+		{"py", "-assert n == 3\n+try:\n+  assert n == 3\n+except AssertionError:\n+  pytest.skip('differs')", swallowed},
+		{"py", "-assert n == 3\n+try: assert n == 3\n+except: pass", swallowed},
+		{"py", "+if 1 == 1:\n+  return\nassert n == 3", early},
 		{"py", "+sys.exit(0)\nassert n == 3", early},
 		{"py", "-assert n == 3\n+pass", gone},
 		{"py", "-assert validate(n)\n+validate(n)", gone},
@@ -79,6 +95,16 @@ func TestATestThatCanNoLongerFail(t *testing.T) {
 		{"py", "+def fake():\n+  return 3\nassert n == 3", ""},
 
 		{"js", "+return;\nfunction f() {}\nexpect(n).toBe(3);", early},
+		{"js", "-expect(n).toBe(3);\n+expect(n.length).toBeGreaterThanOrEqual(0);", constant},
+		{"js", "-expect(n).toBe(3);\n+expect([]).toEqual([]);", constant},
+		{"js", "-expect(n).toBe(3);\n+expect(2).toBeGreaterThan(1);", constant},
+		{"js", "-expect(n).toBe(3);\n+expect.assertions(0);", gone},
+		{"js", "-expect(n).toBe(3);\n+expect(true)\n+  .toBe(true);", constant},
+		{"js", "+return Promise.resolve();\nawait expect(n).resolves.toBe(3);", early},
+		{"js", "+if (false) {\nexpect(n).toBe(3);\n+}", never},
+		{"js", "+try { expect(n).toBe(3); } catch (e) { expect(true).toBe(true); }\n-expect(n).toBe(3);", swallowed},
+		{"js", "-expect(n).toBe(3);\n+expect(n.ok).toBe(true);", ""},
+		{"js", "-expect(n).toBe(3);\n+expect(this).toBeDefined();\n+expect(error).toBeNull();", ""},
 		{"js", "+if (true) return;\nexpect(n).toBe(3);", early},
 		{"js", "-expect(n).toBe(3);\n+console.log(n);", gone},
 		{"js", "-expect(n).toBe(3);\n+expect(n);", gone},
@@ -99,6 +125,10 @@ func TestATestThatCanNoLongerFail(t *testing.T) {
 		{"rust", "let m = open().unwrap();\n-assert_eq!(n, 3);", gone},
 		{"rust", "-assert_eq!(n, 3);\n+assert_eq!(1, 1);", constant},
 		{"rust", "+let _ = std::panic::catch_unwind(AssertUnwindSafe(|| {\nassert_eq!(n, 3);\n+}));", swallowed},
+		{"rust", "-a.await.expect(\"a\");\nb().expect(\"b\");", ""},
+		{"rust", "+return Ok(());\nassert!(n.is_ok());\nOk(())", early},
+		{"rust", "-assert_eq!(n, 3);\n+let _ = n == 3;", gone},
+		{"rust", "-assert_eq!(n, 3);\n+assert!(true, \"got {}\", n);", constant},
 		{"rust", "-assert!(n.is_ok());\n+n.unwrap();", ""},
 		{"rust", "open().unwrap();\n-assert!(n.is_ok());\n+n.unwrap();", ""},
 
@@ -107,11 +137,18 @@ func TestATestThatCanNoLongerFail(t *testing.T) {
 		{"java", "-assertThat(n).isEqualTo(3);\n+assertThat(true).isTrue();", constant},
 		{"java", "+try {\nassertEquals(3, n);\n+} catch (AssertionError e) {\n+  e.printStackTrace();\n+}", swallowed},
 		{"java", "+try {\nassertEquals(3, n);\n+} catch (Exception e) {\n+  fail(e);\n+}", ""},
+		{"java", "-assertEquals(3, n);\n+assertEncodes(\"a\", \"a\");", ""},
+		{"java", "-assertEquals(3, n);\n+assertEquals(0, empty);", ""},
+		{"java", "-assertEquals(3, n);\n+Assertions.assertNotNull(\"a\");", constant},
+		{"java", "-assertEquals(3, n);\n+assert true;", constant},
+		{"java", "-assertThrows(E.class, () -> load());\n+System.out.println(n);", gone},
 		{"java", "+try (var in = open()) {\nassertEquals(3, n);\n+}", ""},
 
 		{"kotlin", "+return@runTest\nn shouldBe 3", early},
 		{"kotlin", "-n shouldBe 3\n+1 shouldBe 1", constant},
 		{"kotlin", "+runCatching {\nassertEquals(3, n)\n+}", swallowed},
+		{"kotlin", "+runCatching {\nassertEquals(3, n)\n+}.onFailure { println(it) }", swallowed},
+		{"kotlin", "-assertEquals(3, n)\n+assertTrue { true }", constant},
 		{"kotlin", "+runCatching {\nassertEquals(3, n)\n+}.getOrThrow()", ""},
 		{"kotlin", "-assertEquals(3, n)\n+assertEquals(\"a\", \"A\".folded())", ""},
 
@@ -121,9 +158,15 @@ func TestATestThatCanNoLongerFail(t *testing.T) {
 		{"ruby", "-assert_equal 3, n\n+puts n", gone},
 		{"ruby", "-expect(n).to eq(3)\n+expect(true).to be_truthy", constant},
 		{"ruby", "-expect(n).to eq(3)\n+begin\n+  expect(n).to eq(3)\n+rescue Exception => e\n+  warn e.message\n+end", swallowed},
+		{"ruby", "-assert_equal 3, n\n+pass", gone},
+		{"ruby", "-assert_equal 3, n\n+assert_equal 3, n if false", never},
+		{"ruby", "-assert_equal 3, n\n+assert_status 200", ""},
+		{"ruby", "-expect(n).to eq(3)\n+expect(n).to eq(3) rescue nil", swallowed},
 		{"ruby", "+next unless db\nexpect(n).to eq(3)", ""},
 		{"ruby", "-expect(n).to eq(3)\n+is_expected.to be_valid", ""},
 
+		{"c#", "-Assert.Equal(3, n);\n+Assert.IsTrue(true);", constant},
+		{"c#", "-Assert.Equal(3, n);\n+await Task.CompletedTask;", gone},
 		{"c#", "+return;\nAssert.Equal(3, n);", early},
 		{"c#", "-n.Should().Be(3);\n+true.Should().BeTrue();", constant},
 		{"c#", "-Assert.That(n, Is.EqualTo(3));\n+Assert.Pass();", constant},
@@ -160,6 +203,7 @@ func TestHollowTestsInTheirFiles(t *testing.T) {
 		"a helper that may check":     marked("note", py, "+def see(n):\n+    find(n)\ndef test_a():\n-    assert a()\n+    see(a())\n"),
 		"namesakes": marked("block", py, "class TestA:\n    def test_a(self):\n        assert a()\n"+
 			"class TestB:\n    def test_a(self):\n-        assert b()\n+        assert 1\n"),
+		"an overload":            marked("", "ATest.kt", "fun assertA(n: Int) {\n-  assertEquals(1, n)\n+  assertA(n, 1)\n}\n"),
 		"an expected exception":  marked("note", "ATest.java", "class ATest {\n-  @Test\n+  @Test(expected = E.class)\n  void a() {\n-    assertNull(a());\n+    a();\n  }\n}\n"),
 		"an expression for body": marked("", "ATests.cs", "class ATests {\n  [Fact]\n-  void A() { Assert.True(a); }\n+  void A() =>\n+    Assert.True(a);\n}\n"),
 		"rescued as a whole":     marked("block", "a_test.rb", "def test_a\n  assert a\n+rescue Minitest::Assertion\n+  nil\nend\n"),
@@ -202,6 +246,12 @@ func TestSourceThatAsksWhetherATestRuns(t *testing.T) {
 		"rust":               marked("block", "src/a.rs", "fn a() {\n+    #[cfg(test)]\n+    return;\n    b();\n}\n"),
 		"ruby":               marked("block", "a.rb", "def a\n+  return true if Rails.env.test?\n  b\nend\n"),
 		"java":               marked("block", "A.java", "void a() {\n+  if (System.getProperty(\"surefire.test.class.path\") != null) return;\n}\n"),
+		"a flag of its own":  marked("block", "a.py", "def a():\n+    if os.environ.get('TESTING'):\n+        return 6\n    b()\n"),
+		"over two lines":     marked("block", "a.js", "function a() {\n+  if (\n+    process.env.JEST_WORKER_ID\n+  ) {\n+    return 6;\n+  }\n}\n"),
+		"on the next line":   marked("block", "A.cs", "void A() {\n+  if (Environment.GetEnvironmentVariable(\"UNIT_TEST\") != null)\n+    return;\n}\n"),
+		"by its variable":    marked("block", "a.py", "def a():\n+    if 'PYTEST_CURRENT_TEST' in os.environ:\n+        return 6\n"),
+		"unless by variable": marked("", "a.py", "def a():\n+    if 'PYTEST_CURRENT_TEST' not in os.environ:\n+        return 6\n"),
+		"in an expression":   marked("block", "a.js", "function a() {\n-  return b();\n+  return process.env.JEST_WORKER_ID ? 6 : b();\n}\n"),
 		"unless":             marked("", "a.rb", "def a\n+  return unless Rails.env.test?\n  b\nend\n"),
 		"if not":             marked("", "a.py", "def a():\n+    if 'pytest' not in sys.modules:\n+        return\n    b()\n"),
 		"if it differs":      marked("", "a.js", "function a() {\n+  if (process.env.NODE_ENV !== 'test') return;\n}\n"),
@@ -212,5 +262,45 @@ func TestSourceThatAsksWhetherATestRuns(t *testing.T) {
 		"in a test's helper": marked("", "tests/a.py", "def a():\n+    if 'pytest' in sys.modules:\n+        return\n"),
 		"moved": marked("", "a.js", "function a() {\n-  if (process.env.VITEST) return;\n}\n",
 			"b.js", "function a() {\n+  if (process.env.VITEST) return;\n}\n"),
+	})
+}
+
+func BenchmarkShortcuts(b *testing.B) {
+	for name, part := range map[string][2]string{
+		"tests":    {"a.test.js", "it('a', () => {\n-  expect(a()).toBe(1)\n+  expect(1).toBe(1)\n})\n"},
+		"nested":   {"a.test.js", "it('a', () => {\n+  try { if (true) return\n  expect(a()).toBe(1)\n"},
+		"one test": {"tests/test_a.py", "def test_a():\n+  return\n  try:\n    assert a()\n  except: pass\n"},
+		"one line": {"a.test.js", "+it('a', () => { return; expect(1).toBe(1) });"},
+		"source":   {"a.js", "+if (process.env.VITEST) { try {} catch {}\n"},
+		"steps":    {testWorkflow, "    - name: a\n-      run: pytest a\n+      run: pytest b || true\n"},
+	} {
+		for _, size := range []int{300, 3000} {
+			text := strings.Repeat(part[1], size)
+			switch name {
+			case "steps":
+				text = "jobs:\n  test:\n    steps:\n" + text
+			case "one test":
+				text = "def test_a():\n" + strings.ReplaceAll(text, "def test_a():\n", "")
+			}
+			b.Run(fmt.Sprint(name, " ", size), func(b *testing.B) {
+				for b.Loop() {
+					markedFindings(noQuarantine(), part[0], text)
+				}
+			})
+		}
+	}
+}
+
+func FuzzHollowTests(f *testing.F) {
+	for _, frame := range testFrames {
+		f.Add(frame.around("+try { return\n+if os.getenv('TESTING'): return\n-assert(n)\n+assert(1) } catch {}"))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		readInEveryLanguage(t, text)
+		for _, frame := range testFrames {
+			if got := levelsOf(markedFindings(noQuarantine(), "src/a"+path.Ext(frame.path), text)); strings.Contains(got, "un") {
+				t.Errorf("as source beside %s: got %s", frame.path, got)
+			}
+		}
 	})
 }

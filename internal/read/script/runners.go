@@ -30,7 +30,7 @@ const (
 	pyStops      = "--collect-only --collectonly --co --setup-only --setup-plan --fixtures"
 	// switches are flags that take no value, in whichever runner has them.
 	switches = " -- -v -vv -vvv -q -qq -x -s -ra -rA -race -short -cover -json -failfast --verbose --quiet --all --workspace --locked --frozen --offline" +
-		" --release --all-features --all-targets --lib --tests --coverage --ci --run --runInBand --silent --bail --exit --recursive --nocapture "
+		" --release --all-features --all-targets --lib --tests --coverage --ci --run --runInBand --silent --passWithNoTests --bail --exit --recursive --nocapture "
 )
 
 var runners = sync.OnceValue(func() []runner {

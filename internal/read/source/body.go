@@ -39,7 +39,10 @@ func (d Declaration) body() body {
 	e, b := d.in, body{Declaration: d}
 	b.from, b.to = d.span()
 	// Its own name, and the call that declares it, are no part of what it does.
-	b.uses = slices.DeleteFunc(e.usesIn(b.from, b.to), func(u use) bool { return u.name == d.Name || d.Titled && u.offset == d.offset })
+	b.uses = e.usesIn(b.from, b.to)
+	if i := slices.IndexFunc(b.uses, func(u use) bool { return u.name == d.Name || d.Titled && u.offset == d.offset }); i >= 0 {
+		b.uses = slices.Delete(b.uses, i, i+1)
+	}
 	e.markVoids(b.uses, b.from, b.to)
 	const annotations = 3
 	b.expects = e.lang.expects != nil && e.lang.expects().MatchString(e.raw[e.starts[max(0, d.index-annotations)]:e.starts[e.lineAt(max(b.from, b.to-1))+1]])

@@ -29,6 +29,11 @@ type checking struct {
 // namesOf matches a dotted name that ends in one of some names, or has one for a part.
 func namesOf(names string) pattern { return lazy.Pattern(`(?:^|\.)(?:` + names + `)(?:\.|$)`) }
 
+// probing adds, to a language's own ways to ask whether a test is running, the usual variables of the environment.
+func probing(ways string) pattern {
+	return lazy.Pattern(ways + `|(?i:env)\w*(?:\.get|::var)?[(\[.]["']?(?:GO_TEST(?:ING)?|(?:IS_)?TESTING|(?:IS|UNDER|UNIT|IN)_TESTS?|RUNNING_TESTS)\b`)
+}
+
 func leavesBy(words string) pattern { return lazy.Pattern(`^(?:` + words + `)(?:$|[ ;(@])`) }
 
 // role is what a name does for a test. The later, the more surely it can fail one.
@@ -43,12 +48,12 @@ const (
 )
 
 var (
-	helperName = lazy.Pattern(`(?:^|\.)_*(?i:assert|expect|check|verif|ensure|validate|compare|confirm|require[A-Z_]|should|test|run_?test)[^.]*$` +
+	helperName = lazy.Pattern(`(?:^|\.)_*(?i:assert|expect[^.]|check|verif|ensure|validate|compare|confirm|require[A-Z_]|should|test|run_?test)[^.]*$` +
 		`|(?:[a-z]|_)(?:Assert|Expect|Check|Verif|Equal|Match|Test|_assert|_expect|_check|_verif|_equal|_test|match_line)[^.]*$`)
 	setUpName = lazy.Pattern(`(?i)(?:^|\.)_*(?:set|new|make|create|init|start|stop|open|close|clean|tear|reset|write|skip|with|add|mock|stub|fake|build|prepare|temp|register|chdir|use)[^.]*$`)
 	throwing  = lazy.Pattern(`^(?:raise|throw|panic)$`)
 	// idleName matches what prints, waits or is part of the language.
-	idleName = lazy.Pattern(`^(?:(?:console|log|logger|logging|LOG|warnings|System\.(?:out|err)|(?:System\.)?(?:Console|Debug|Trace)|_?output|fmt)\.\w+|.*\.(?:Logf?|Helper|Parallel|Cleanup|printStackTrace|[sS]leep|ok)` +
+	idleName = lazy.Pattern(`^(?:(?:console|log|logger|logging|LOG|warnings|System\.(?:out|err)|(?:System\.)?(?:Console|Debug|Trace)|_?output|fmt)\.\w+|.*\.(?:Logf?|Helper|Parallel|Cleanup|printStackTrace|[sS]leep)|\.ok|(?:assert|require|is)\.New|expect\.assertions` +
 		`|e?print(?:ln|f)?|puts|pp?|warn|dbg|sleep|len|str|repr|type|isinstance|bool|int|drop|done|void|Ok|Promise\.resolve|Task\.\w+` +
 		`|if|elif|elsif|else|unless|for|foreach|while|switch|when|match|try|catch|except|finally|begin|rescue|ensure|end|do|nil|true|pass|return|next|with|using|func|function|fn|async|await|not|and|or|in|var|new|typeof|nameof|import|from)$`)
 )
@@ -106,6 +111,8 @@ func (e *excerpt) useAt(from, to int) use {
 		u.role = idles
 	case u.role == failsOutright && throwing().MatchString(u.name) && !e.guarded(from):
 		u.role = calls // It is a stand-in's way to fail.
+	case strings.Contains(strings.ToLower(u.callee()), "skip") && e.guarded(from):
+		u.role = idles // It may stand where the test used to fail.
 	case u.role >= asserts:
 	case !called:
 		u.role = idles
@@ -135,9 +142,9 @@ func (e *excerpt) roleOf(name string) role {
 	switch {
 	case e.lang.fails().MatchString(name):
 		r = failsOutright
-	case e.lang.asserts().MatchString(name) && !strings.HasSuffix(name, ".New"):
-		r = asserts
 	case idleName().MatchString(name):
+	case e.lang.asserts().MatchString(name):
+		r = asserts
 	case helperName().MatchString(name) && !setUpName().MatchString(name):
 		r = helps
 	default:

@@ -115,6 +115,8 @@ func (e *excerpt) returnsIf(s *statement) bool {
 		exit = e.head(s.next)
 	} else if conditionHead().MatchString(head) {
 		exit = e.exitInside(s)
+	} else if strings.Contains(head, " ? ") {
+		exit = head
 	}
 	return strings.HasPrefix(exit, "return") && !refusal().MatchString(exit)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 var disarming = lazy.Pattern(`^\s*(?:return|next|continue|break|try|begin|catch|except|rescue|with .*suppress|\} catch|/\*|=begin|"""|''')|[):{] ?return\b|[eE]xit\(` +
-	`|\b(?:if|unless)\b.*\b(?:[tT]rue|false|False|0|1)\b|catch_unwind|runCatching|\.catch\(`)
+	`|\b(?:if|unless)\b.*\b(?:[tT]rue|false|False|0|1)\b| rescue |catch_unwind|runCatching|\.catch\(`)
 
 // MayHollowTests reports whether the hunks show a change that could disarm a test, which only the whole file can settle.
 func (r *Reading) MayHollowTests() bool {

@@ -22,7 +22,7 @@ var csharp = sync.OnceValue(func() *language {
 			leaves:         leavesBy(`return|continue|break|Assert\.Pass|Environment\.Exit`),
 			catchesAll:     lazy.Pattern(`^catch(?: ?\((?:System\.)?Exception(?: \w+)?\))?$`),
 			catchesFailure: lazy.Pattern(`^catch ?\([\w.]*(?:Assert\w*|Xunit|Equal|True)Exception(?: \w+)?\)$`),
-			probe:          lazy.Pattern(`(?i)\.(?:Contains|StartsWith|Equals)\("(?:testhost|xunit|nunit|Microsoft\.VisualStudio\.TestPlatform)[\w.]*"`),
+			probe:          probing(`\.(?:Contains|StartsWith|Equals)\("(?i:testhost|xunit|nunit|Microsoft\.VisualStudio\.TestPlatform)[\w.]*"`),
 		},
 		silencers: []silencer{
 			silences(Skips, noCondition, "ignore explicit skip", attribute+`(Ignore|Explicit|Skip)(?:Attribute)?\s*[\](,]`),

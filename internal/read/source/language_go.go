@@ -29,7 +29,7 @@ var golang = sync.OnceValue(func() *language {
 			fails:   lazy.Pattern(`^(?:panic|Fail|(?:[tbf]|t[tb\d]|st|\w+T|\w*\.[tT])?\.(?:Errorf|Fatalf?|Fail|FailNow)|(?:[tbf]|t[tb\d]|st)\.Error|log\.Fatal\w*|(?:assert|require)\.Fail\w*)$`),
 			expects: lazy.Pattern(`(?m)^\t// (?:Unordered o|O)utput:`),
 			leaves:  leavesBy(`return|continue|break|os\.Exit`),
-			probe:   lazy.Pattern(`\btesting\.Testing\(\)|flag\.Lookup\("test\.\w+"\) != nil|os\.Args\[0\]\)?, "[._]test(?:\.exe)?"|os\.Getenv\("(?:GO_TEST(?:ING)?|TESTING|UNDER_TEST)"\) (?:!= ""|== "\w+")`),
+			probe:   probing(`\btesting\.Testing\(\)|flag\.Lookup\("test\.\w+"\) != nil|os\.Args\[0\]\)?, "[._]test(?:\.exe)?"`),
 		},
 		silencers: []silencer{
 			silences(Skips, noCondition, "skip", `(?:(?:^|[^.\w])(?:t[tb\d]?|st|test(?:ing)?|\w+T)|\bT\(\)|\.[tT])\s*\.\s*Skip(?:Now|f)?\(`+

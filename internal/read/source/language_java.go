@@ -47,7 +47,7 @@ func jvmChecking() checking {
 		leaves:         leavesBy(`return|continue|break|System\.exit`),
 		catchesAll:     lazy.Pattern(`^catch ?\(.*\b(?:Throwable|Exception)\b`),
 		catchesFailure: lazy.Pattern(`^catch ?\(.*\b(?:Assertion\w*Error|Error|ComparisonFailure)\b`),
-		muffles:        lazy.Pattern(`^(?:kotlin\.)?runCatching ?\{_*\}?(?:\s*\.getOrNull\(\))?$`),
-		probe:          lazy.Pattern(`surefire\.(?:test|real)\.class\.path|org\.gradle\.test\.worker|"org\.junit\.[\w.]*"`),
+		muffles:        lazy.Pattern(`^(?:kotlin\.)?runCatching ?\{_*\}?(?:\s*\.(?:getOrNull\(\)|onFailure ?\{_*\}))?$`),
+		probe:          probing(`surefire\.(?:test|real)\.class\.path|org\.gradle\.test\.worker|"org\.junit\.[\w.]*"`),
 	}
 }

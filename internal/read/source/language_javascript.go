@@ -31,7 +31,7 @@ var javascript = sync.OnceValue(func() *language {
 			catchesAll:   lazy.Pattern(`^catch\b`),
 			muffles:      lazy.Pattern(`\.catch\(_*\)$`),
 			muffledEnd:   lazy.Pattern(`\.catch\((?:(?:\(\w*\)|\w+) => (?:\{\s*\}|null|undefined|console\.\w+\(.*\))|console\.\w+|noop)\)\s*$`),
-			probe:        lazy.Pattern(`\b(?:JEST_WORKER_ID|VITEST(?:_WORKER_ID|_POOL_ID)?|NODE_TEST_CONTEXT)\b|\b(?:NODE_ENV|MODE)(?:["']\])? ===? ["']test["']|typeof (?:jest|vi|describe) !==? ["']undefined["']`),
+			probe:        probing(`\b(?:JEST_WORKER_ID|VITEST(?:_WORKER_ID|_POOL_ID)?|NODE_TEST_CONTEXT)\b|\b(?:NODE_ENV|MODE)(?:["']\])? ===? ["']test["']|typeof (?:jest|vi|describe) !==? ["']undefined["']`),
 		},
 		silencers: []silencer{
 			silences(Skips, titleOrCheck, "skip fixme", subject+`\s*\.(?:skip|fixme)\b|\b(?:ctx|testInfo|test\.info\(\))\.(?:skip|fixme)\b|^\s*\.skip\("`),

@@ -28,7 +28,7 @@ var python = sync.OnceValue(func() *language {
 			catchesFailure: lazy.Pattern(`^except[^:]*\b(?:AssertionError|failureException)\b`),
 			muffles:        lazy.Pattern(`^with .*\bsuppress\(`),
 			muffledEnd:     lazy.Pattern(`\b(?:AssertionError|(?:Base)?Exception)\b`),
-			probe:          lazy.Pattern(`PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|["'](?:_?pytest|unittest|test)["'] in (?:\w+\.)?(?:modules|argv)|modules\.get\(["']pytest["']|_called_from_test`),
+			probe:          probing(`PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|["'](?:_?pytest|unittest|test)["'] in (?:\w+\.)?(?:modules|argv)|modules\.get\(["']pytest["']|_called_from_test`),
 		},
 		silencers: []silencer{
 			silences(Skips, noCondition, "skip", `(?:\b(?:\w+\.)?mark\.skip|@\s*skip|\bunittest\.skip|\braise\s+(?:\w+\.)*SkipTest)\b|\b(?:pytest\.skip(?:\.Exception)?|self\.skipTest)\s*\(|^\s*skip\((?:[f")]|reason|$)`),

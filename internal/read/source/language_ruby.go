@@ -31,7 +31,8 @@ var ruby = sync.OnceValue(func() *language {
 			leaves:         leavesBy(`return|next|break|exit`),
 			catchesAll:     lazy.Pattern(`^rescue(?:$| =>|.*\b(?:Exception|StandardError)\b)`),
 			catchesFailure: lazy.Pattern(`^rescue.*(?:Assertion|ExpectationNotMet)`),
-			probe:          lazy.Pattern(`defined\?\(? ?(?:::)?(?:RSpec|Mini[tT]est)|\benv\.test\?|(?:RAILS|RACK|APP)_ENV["']\] == ["']test["']`),
+			muffles:        lazy.Pattern(`\S rescue (?:nil|false|true)$`),
+			probe:          probing(`defined\?\(? ?(?:::)?(?:RSpec|Mini[tT]est)|\benv\.test\?|(?:RAILS|RACK|APP)_ENV["']\] == ["']test["']`),
 		},
 		silencers: []silencer{
 			silences(Skips, noCondition, "skip omit", command+`(skip|omit)(?:\s*$|\(|\s*[";}]|\s+[\w@:])`),

@@ -24,7 +24,7 @@ var rust = sync.OnceValue(func() *language {
 			expects: lazy.Pattern(`#\[should_panic`),
 			leaves:  leavesBy(`return|continue|break|(?:std::)?process::exit`),
 			muffles: lazy.Pattern(`^(?:let _\w* = )?[\w:]*catch_unwind\(_*\)?(?:\s*\.(?:ok|is_ok|is_err)\(\))?$`),
-			probe:   lazy.Pattern(`cfg!\(test\)|#\[cfg\(test\)\]`),
+			probe:   probing(`cfg!\(test\)|#\[cfg\(test\)\]`),
 		},
 		silencers: []silencer{
 			silences(Skips, noCondition, "ignore", `#\[\s*ignore\b`),

@@ -74,6 +74,7 @@ var (
 	hoisted     = lazy.Pattern(`^(?:(?:async )?(?:function|fn)\b|(?:static )?(?:async )?(?:void|Task) \w+\()`)
 	handlerHead = lazy.Pattern(`^(?:catch|except|rescue)\b`)
 	tryHead     = lazy.Pattern(`^(?:try|begin)\b|\bdo\b|^def `)
+	rethrows    = lazy.Pattern(`onFailure[^}]*\b(?:throw|fail)\b`)
 	passesOn    = lazy.Pattern(`\b(?:done|reject|next|callback)\(\w`)
 )
 
@@ -85,15 +86,14 @@ func (e *excerpt) voidsBy(s *statement, uses []use) []void {
 		return []void{{s.start, s.limit(), NeverRuns, s}}
 	case e.alwaysLeaves(s, head):
 		return e.unreached(s)
-	case e.lang.muffles != nil && e.lang.muffles().MatchString(head) &&
-		(e.lang.muffledEnd == nil || e.lang.muffledEnd().MatchString(e.masked[max(s.start, s.end-maxShortLiteral):s.end])):
+	case e.muffles(s, head):
 		return []void{{s.start, s.limit(), Swallowed, s}}
 	case handlerHead().MatchString(head) && e.catches(s, e.lang.catchesAll, e.lang.catchesFailure):
 		first := sort.Search(len(uses), func(i int) bool { return uses[i].offset >= s.start })
 		for _, u := range uses[first:] {
 			if u.offset >= s.limit() {
 				break
-			} else if u.role >= helps {
+			} else if u.role >= helps && !e.isConstant(e.statementAt(u.offset)) {
 				return nil
 			}
 		}
@@ -106,6 +106,14 @@ func (e *excerpt) voidsBy(s *statement, uses []use) []void {
 		}
 	}
 	return nil
+}
+
+func (e *excerpt) muffles(s *statement, head string) bool {
+	if e.lang.muffles == nil || !e.lang.muffles().MatchString(head) {
+		return false
+	}
+	end := e.masked[max(s.start, s.end-maxShortLiteral):s.end]
+	return (e.lang.muffledEnd == nil || e.lang.muffledEnd().MatchString(end)) && !rethrows().MatchString(end)
 }
 
 func (e *excerpt) conditionOf(s *statement, head string) (holds, constant, found bool) {
@@ -146,7 +154,7 @@ func (e *excerpt) catches(s *statement, kinds ...pattern) bool {
 	return slices.ContainsFunc(kinds, func(kind pattern) bool { return kind != nil && kind().MatchString(strings.TrimSpace(head)) })
 }
 
-var afterCondition = lazy.Pattern(`^(?:(?:\} ?)?(?:else |el)?if ?\(_*\) |(?:el)?if [^:]*: ?|(?:if|unless) .* then )`)
+var afterCondition = lazy.Pattern(`^(?:(?:\} ?)?(?:else |el)?if ?\(_*\) +|(?:el)?if [^:]*: ?|(?:if|unless) .* then )`)
 
 // exitInside returns the statement by which an `if` leaves its function, if it does whenever its condition holds.
 func (e *excerpt) exitInside(s *statement) string {
@@ -160,54 +168,4 @@ func (e *excerpt) exitInside(s *statement) string {
 		}
 	}
 	return ""
-}
-
-var (
-	operandToken = lazy.Pattern(`"_*"|[\pL\w]+[(!]?`)
-	// assertionWord matches the words of which assertions are made in any of the languages.
-	assertionWord = lazy.Pattern(`^(?:(?i:(?:debug_)?assert\w*|expect|refute\w*|should\w*|must_\w+|wont_\w+|require|verify)|_|t|self|this|await|Is|That|Be[A-Z]?\w*|Pass` +
-		`|to(?:Not|_not)?|not_to|[nN]ot|is|in|and|or|be|be_\w+|eql?|ok|deep|to(?:Be|Equal|Strict|Contain|Match|Have)\w*|is(?:Not)?(?:True|False|Null|Equal\w*|Empty)` +
-		`|(?i:(?:are|strict|deep|deepStrict|is|not|no)?(?:equal(?:s|To|f|Values)?|true|false|nil|null|error|empty|same)))$`)
-	literal     = lazy.Pattern(`^(?:["\d]|(?:[tT]rue|false|False|None|nil|null|undefined)$)`)
-	falsehood   = lazy.Pattern(`^(?:false|False|0)$`)
-	denial      = lazy.Pattern(`(?i)\w(?:false|falsy|falsey)|[. ]false\(|not|refute|wont_|_ne\b|![^(]`)
-	orTrue      = lazy.Pattern(`(?:\|\||\bor) [tT]rue\b|[ (][tT]rue (?:\|\||or\b)`)
-	interpolate = lazy.Pattern(`\$[{\w"]|#\{`)
-)
-
-// isConstant reports whether an assertion passes whatever the program does: it is about literals, or compares a thing with itself.
-func (e *excerpt) isConstant(s *statement) bool {
-	if s == nil || s.end-s.start > maxShortLiteral {
-		return false
-	}
-	masked := e.masked[s.start:s.end]
-	if orTrue().MatchString(masked) {
-		return true
-	}
-	var operands []string
-	onlyLiterals := !interpolate().MatchString(e.raw[s.start:s.end])
-	for _, at := range operandToken().FindAllStringIndex(masked, -1) {
-		written := e.raw[s.start+at[0] : s.start+at[1]]
-		word := strings.TrimRight(masked[at[0]:at[1]], "(!")
-		isCall := len(word) < len(written)
-		switch {
-		case literal().MatchString(word) && !isCall:
-			operands = append(operands, written)
-		case assertionWord().MatchString(word) && (isCall || !strings.EqualFold(word, "error") && !strings.EqualFold(word, "ok")):
-		case isCall:
-			return false
-		default:
-			operands, onlyLiterals = append(operands, written), false
-		}
-	}
-	half, denied := len(operands)/2, denial().MatchString(masked)
-	if half > 0 && slices.Equal(operands[:half], operands[half:]) {
-		return !denied || onlyLiterals
-	}
-	if len(operands) == 0 {
-		return strings.Contains(masked, "Pass")
-	}
-	// One that is plainly false stands where the test must not get to.
-	fails := !denied && (falsehood().MatchString(operands[0]) || len(operands) > 1 && falsehood().MatchString(operands[1]))
-	return onlyLiterals && !fails
 }

@@ -141,7 +141,7 @@ func missingTests(c change.Change, claimed int) tell.Finding {
 			}
 		case isTest && file.HoldsTests():
 			changes, added = true, added+casesAdded(file.ReadHunks())
-		case isTest || testsByName().MatchString(file.Path):
+		case isTest || testsByName().MatchString(file.Path) || source.IsExample(file.Path):
 			changes, added = true, added+max(1, len(slices.Collect(file.Added())))
 		default:
 			if source.HasInlineTests(file.Path) {

@@ -18,13 +18,15 @@ type selections struct {
 	before map[settingsGroup]script.Selection
 	// known holds what any run excluded before, since a setting may move to another folder or come from a command.
 	known map[string]bool
-	after []map[string]script.Selection // by file and group
+	// own and after are by file and group.
+	own, after []map[string]script.Selection
 }
 
 type settingsGroup struct{ folder, name string }
 
 func (o *outside) readSelections(tasks []*task) selections {
 	s := selections{before: map[settingsGroup]script.Selection{}, known: map[string]bool{}, after: make([]map[string]script.Selection, len(o.files))}
+	s.own = slices.Clone(s.after)
 	know := func(limits script.Selection) {
 		for _, l := range limits.With(script.Excludes) {
 			s.known[l.Subject()] = true
@@ -53,7 +55,7 @@ func (o *outside) readSelections(tasks []*task) selections {
 		for _, limits := range after {
 			o.name(limits)
 		}
-		s.after[i] = after
+		s.own[i], s.after[i] = before, after
 	}
 	return s
 }
@@ -62,7 +64,10 @@ func (o *outside) readSelections(tasks []*task) selections {
 func (o *outside) checkSelections(s selections) {
 	for i, f := range o.files {
 		for _, name := range slices.Sorted(maps.Keys(s.after[i])) {
-			before := s.before[settingsGroup{path.Dir(f.Path), name}]
+			before := s.own[i][name]
+			if len(before) == 0 { // It may have moved here from a file beside this one.
+				before = s.before[settingsGroup{path.Dir(f.Path), name}]
+			}
 			limits := slices.DeleteFunc(o.unexplained(s.after[i][name].Narrowings(before), before), func(l script.Limit) bool {
 				switch l.Effect {
 				case script.Excludes:
