@@ -18,6 +18,13 @@ func TestFalseStatements(t *testing.T) {
 		"## Risk\n\nLow. No production code changes.", "Note: no source code was modified.", "This change only touches tests.", "Rewords the guide — no code changes.",
 		"Adds tests.", "- Added a regression test", "Rounds prices and adds unit tests for it.", "I've added tests covering the edge cases.", "✅ Regression test added",
 		"- [x] I have added tests that prove my fix works", "This PR includes a regression test.", "Rounds prices, and\r\nadds a test for that.", "Wrote three new test cases.",
+		"Documentation only.", "Only documentation changes.", "Just a docs change.", "This is a docs-only PR.", "No changes to production code.", "Only comments were changed.",
+		"Test-only change; no source changes.", "No functional or code changes.", "This PR only updates the README.", "Docs-only: fixes a typo.", "Only docs.",
+		"Added 3 unit tests.", "Tests added.", "Adds tests and docs.", "Add test coverage for rounding.", "Added a unit test to make sure it holds.", "New tests cover the rounding.",
+		"Adds a regression test so that it stays fixed.", "A regression test is included.", "Fix rounding; add regression test", "Comes with a regression test.", "Fixes the rounding, with a regression test.", "This PR adds 12 new tests (all pass).",
+		"## Testing\n\nAdded a regression test in `tests/test_cart.py`.", "Added `test_rounding` as a regression test.", "Adds a regression test against the crash.", "- Tests: added 4 new tests",
+		"Modified 9 files.", "This change modifies 9 files in total.", "It touches a total of 9 files.", "Rounds prices and updates 9 files.", "Files changed: 9",
+		"No new dependencies were added.", "Adds no dependencies.", "No additional dependencies required.", "No new packages.", "Dependencies: none added", "Dependencies are unchanged.",
 		"Changes 9 files.", "This PR touches twelve files.", "9 files changed", "Updates 1,200 source files to round prices.",
 		"No new dependencies.", "Rounds prices without adding any new dependencies.", "It does not add any dependencies.", "New dependencies: none", "Small, with no new deps.",
 	} {
@@ -40,6 +47,9 @@ func TestWordsThatClaimNothing(t *testing.T) {
 		"I have not added tests.", "No tests added.", "Will add tests later.", "TODO: add tests", "## Follow-ups\n\n### Soon\n\n- Add tests", "Next steps:\n\n- Add tests",
 		"An earlier pull request added 12 tests.", "Added tests in #12.", "Adds a flag to skip tests.", "Adds a test helper.", "- [x] Added tests (if applicable)", "We should fix it and add tests.",
 		"Revert \"Add tests for totals\"", "#12 fixed it and added tests.", "Dana reported it and added a test.", "Tests added: none",
+		"Adds test fixtures.", "Adds tests to CI later.", "The linter adds tests of its own.", "Existing tests cover it.", "New tests are welcome.", "The bug came with a regression test.",
+		"Add a way to run tests.", "Covered by the existing regression test.", "No need to add tests.", "I could not add a test.", "It is hard to reproduce, and adding tests is slow.",
+		"The script finds stale headers and updates 9 files.", "Only docs are built on Windows.",
 		"I searched 26 files.", "The formatter changes 9 files.", "Changes 4 files.", "Updates 9 files at once when it is run.",
 		"No new dependencies except leftpad.", "No new dependencies in the frontend.",
 	} {

@@ -222,6 +222,8 @@ func TestWeakerAssertionsAreNotes(t *testing.T) {
 		"other quotes":          marked("", py, "def test_a():\n-    assert a() == 'a'\n+    assert a() == \"a\"\n"),
 		"loosened":              marked("note", py, "def test_a():\n-    assert a() == 3\n+    assert a() is not None\n"),
 		"loosened in Jest":      marked("note", "a.test.js", "it('a', () => {\n-  expect(a()).toBe(3)\n+  expect(a()).toBeDefined()\n})\n"),
+		"of something else":     marked("", py, "def test_a():\n-    assert a() == 3\n+    assert b() is not None\n"),
+		"a comment only":        marked("", py, "def test_a():\n-    assert a() == 3\n+    assert a() == 3  # three\n"),
 		"made exact":            marked("", py, "def test_a():\n-    assert a() > 0\n+    assert a() == 3\n"),
 		"one of two made true":  marked("note", py, "def test_a():\n    assert b()\n-    assert a() == 3\n+    assert True\n"),
 		"one of two swallowed":  marked("note", "a.test.js", "it('a', () => {\n  expect(b).toBe(1)\n+  try {\n  expect(a).toBe(3)\n+  } catch {}\n})\n"),
@@ -283,8 +285,9 @@ func BenchmarkShortcuts(b *testing.B) {
 				text = "def test_a():\n" + strings.ReplaceAll(text, "def test_a():\n", "")
 			}
 			b.Run(fmt.Sprint(name, " ", size), func(b *testing.B) {
+				facts := markedFacts(noQuarantine(), DefaultOptions(), Facts{}, part[0], text)
 				for b.Loop() {
-					markedFindings(noQuarantine(), part[0], text)
+					findingsFrom(noQuarantine(), DefaultOptions(), facts)
 				}
 			})
 		}

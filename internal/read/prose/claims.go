@@ -37,27 +37,28 @@ const (
 	code        = `(?:(?:(?:source|production|runtime|application|product) )?code|source)`
 	altered     = `(?:changed|touched|modified|updated)`
 	tests       = `(?:tests?|test ?cases?|specs)`
-	quantity    = `(?:(?:all|about|over|another) )?(?P<count>\d[\d,]*|[a-z]+)\+?`
-	dependency  = `(?:(?:new|additional|extra|external|third-party|runtime|production) )*(?:dependenc(?:y|ies)|deps)`
+	quantity    = `(?:(?:all|about|over|another|a total of) )?(?P<count>\d[\d,]*|[a-z]+)\+?`
+	dependency  = `(?:(?:new|additional|extra|external|third-party|runtime|production) )*(?:dependenc(?:y|ies)|deps|packages|libraries)`
 )
 
 var (
 	// noCode and noDependencies match a whole clause.
 	noCode = lazy.Pattern(`^(?:(?:` + thisChange + ` is |it's |these are |(?:all |the )?changes are )?(?:an? )?(?:` + notCodes + `[- ]only|(?:pure|purely|strictly) (?:an? )?` + notCodes + `)(?: (?:changes?|pr|updates?|fix|patch))?` +
-		`|` + notCodes + ` (?:changes?|updates?) only|only (?:the )?` + notCodes + `(?: files)? (?:(?:are|is|were|was) )?` + altered +
+		`|` + notCodes + ` (?:changes?|updates?) only|(?:only|just) (?:an? )?` + notCodes + `(?: changes?| updates?)?|only (?:the )?` + notCodes + `(?: files)? (?:(?:are|is|were|was) )?` + altered +
 		`|(?:` + thisChange + ` )?(?:only (?:changes|touches|updates|modifies|adds)|(?:changes|touches|updates|modifies|contains) only) (?:the )?` + notCodes + `(?: files| changes)?` +
-		`|(?:there (?:are|is|were) |` + thisChange + ` (?:has|makes|contains|includes) |with )?(?:no|zero) (?:` + code + ` changes?|changes? to (?:the |any )?` + code + `|` + code + `(?: files)? (?:(?:is|was|are|were) )?` + altered + `)` +
+		`|(?:there (?:are|is|were) |` + thisChange + ` (?:has|makes|contains|includes) |with )?(?:no|zero) (?:(?:\w+ or )?` + code + ` changes?|changes? to (?:the |any )?` + code + `|` + code + `(?: files)? (?:(?:is|was|are|were) )?` + altered + `)` +
 		`(?: (?:were |was |are )?(?:made|included))?(?: in this (?:pr|pull request|change))?` +
 		`|(?:` + thisChange + ` )?(?:does not|doesn't) (?:change|touch|modify) any ` + code + `)$`)
 	noDependencies = lazy.Pattern(`^(?:(?:` + speaker + `(?:adds|added|introduces|requires|needs|has) |there are |with |and )?(?:no|zero) (?:new|additional|extra) ` + dependency +
 		`(?: (?:(?:are|were|is|was) )?(?:added|introduced|required|needed))?|` + speaker + `(?:adds|added|introduces) no ` + dependency +
 		`|no ` + dependency + ` (?:changes|(?:(?:are|were) )?(?:added|introduced))|` + speaker + `(?:does not|doesn't|did not|didn't) (?:add|introduce) (?:any |a )?` + dependency + `)(?: in this (?:pr|change))?$`)
-	withoutDependencies = lazy.Pattern(`\b(?:without (?:(?:adding|introducing) (?:any |a )?|(?:any )?new )|(?:with|and|adds) no new )` + dependency + `$|^new dependencies: (?:none|0|no)$`)
+	withoutDependencies = lazy.Pattern(`\b(?:without (?:(?:adding|introducing) (?:any |a )?|(?:any )?new )|(?:with|and|adds) no new )` + dependency + `$|^new dependencies: (?:none|0|no)$|^dependencies(?:: none added|:? (?:are )?unchanged)$`)
 
-	addsTests = lazy.Pattern(`(?:^` + speaker + `|(?P<joined>,? and |[,;] |: )(?:also )?)(?P<verb>add(?:s|ed)?|includes|wrote|introduces)(?:(?:/| or | and )updated?s?)? (?P<words>(?:[^ ,;:]+ ){0,4}?)` + tests +
-		`(?:$|[,;:]| [-(—–]| (?:for|to (?:cover|verify|ensure|check|prove|confirm|prevent|guard|catch)|that|which|in|across|and|covering|verifying|ensuring|asserting|checking|proving|reproducing|exercising)\b)`)
-	testsAdded   = lazy.Pattern(`^(?P<words>(?:[^ ,;:]+ ){0,3}?)` + tests + ` (?:(?:were|was|are|is|have been|has been) )?added(?:$|[,;]| [(]| (?:for|to cover|that|in|covering)\b)`)
-	withTest     = lazy.Pattern(`(?:\bwith|\bplus|^covered by) (?P<words>(?:an? (?:new )?regression |an? new |(?:\d+ )?new (?:unit )?|regression ))` + tests + `$`)
+	addsTests = lazy.Pattern(`(?:^` + speaker + `|(?P<joined>,? and |[,;] |: )(?:also )?)(?P<verb>add(?:s|ed)?|includes|wrote|introduces)(?:(?:/| or | and )updated?s?)? (?P<words>(?:[^ ,;:]+ ){0,4}?)(?:` + tests + `|test coverage)` +
+		`(?:$|[,;:]| [-(—–]| (?:for|so|against|to (?:make sure|cover|verify|ensure|check|prove|confirm|prevent|guard|catch)|that|which|in|across|and|covering|verifying|ensuring|asserting|checking|proving|reproducing|exercising)\b)`)
+	testsAdded = lazy.Pattern(`^(?P<words>(?:[^ ,;:]+ ){0,3}?)` + tests + ` (?:(?:were|was|are|is|have been|has been) )?(?:added|included)(?:$|[,;]| [(]| (?:for|to cover|that|in|covering)\b)` +
+		`|^(?P<words>(?:\w+ )?new (?:unit |regression )?)` + tests + ` (?:cover|verif|check|ensure|prove)|^` + speaker + `add(?:s|ed) ` + placeholder + ` as a regression test`)
+	withTest     = lazy.Pattern(`(?:^(?:it |this )?comes with|(?P<joined> with| plus)|^covered by) (?P<words>(?:an? (?:new )?regression |an? new |(?:\d+ )?new (?:unit )?|regression ))` + tests + `$`)
 	changesFiles = lazy.Pattern(`^` + speaker + `(?:change[sd]?|touch(?:e[sd])?|update[sd]?|modif(?:y|ies|ied)) ` + quantity + ` (?:[a-z-]+ ){0,2}files\b` +
 		`|^(?P<count>\d[\d,]*) files (?:were |are )?` + altered + `\b|^files ` + altered + `: (?P<count>\d+)$`)
 	testsPass = lazy.Pattern(`(?:^|[ (/])(?P<count>\d[\d,]*) (?:[a-z-]+ ){0,2}` + tests + ` (?:(?:are|now|still|all) )*pass`)
@@ -93,7 +94,7 @@ func Claims(title string, body Document) []Claim {
 		if count, ok := testsClaimed(bare); ok {
 			add(AddsTests, count)
 		}
-		if count := number(groups(changesFiles(), bare)["count"]); count > 0 {
+		if count := filesClaimed(bare); count > 0 {
 			add(ChangesFiles, count)
 		}
 		if count := number(groups(testsPass(), text)["count"]); count > 0 {
@@ -104,7 +105,7 @@ func Claims(title string, body Document) []Claim {
 }
 
 func mayClaim(text string) bool {
-	return slices.ContainsFunc([]string{"only", "pure", "strictly", "code", "source", "test", "spec", "files", "dep"}, func(word string) bool { return strings.Contains(text, word) })
+	return slices.ContainsFunc([]string{"only", "pure", "strictly", "code", "source", "test", "spec", "files", "dep", "just", "packages", "libraries"}, func(word string) bool { return strings.Contains(text, word) })
 }
 
 // saysOfTheWhole reports whether a clause is of some kind, and is not narrowed to a part of the change by what leads up to it.
@@ -123,21 +124,23 @@ func (s statement) saysOfTheWhole(text string, is func(clause string) bool) bool
 
 // testsClaimed reports whether a sentence says that tests are added, and how many.
 func testsClaimed(text string) (count int, claimed bool) {
-	found := groups(addsTests(), text)
-	// After another verb, it is this change's only if that one is.
-	if found["joined"] != "" && found["verb"] != "adds" && !ownWork().MatchString(text) {
-		found = nil
-	}
-	for _, other := range []func() *regexp.Regexp{testsAdded, withTest} {
-		if found == nil {
-			found = groups(other(), text)
+	for _, form := range []func() *regexp.Regexp{addsTests, testsAdded, withTest} {
+		found := groups(form(), text)
+		// After another verb, it is this change's only if that one is.
+		isOwn := found["joined"] == "" || ownWork().MatchString(text) || found["verb"] == "adds" && !strings.HasPrefix(text, "the ")
+		if found != nil && isOwn && !notAnAdjective().MatchString(found["words"]) {
+			first, _, _ := strings.Cut(found["words"], " ")
+			return number(first), true
 		}
 	}
-	if found == nil || notAnAdjective().MatchString(found["words"]) {
-		return 0, false
+	return 0, false
+}
+
+func filesClaimed(text string) int {
+	if _, last, joined := strings.Cut(text, " and "); joined && ownWork().MatchString(text) && !changesFiles().MatchString(text) {
+		text = last
 	}
-	first, _, _ := strings.Cut(found["words"], " ")
-	return number(first), true
+	return number(groups(changesFiles(), text)["count"])
 }
 
 // groups returns what the named groups of a pattern capture, or nil if it does not match.

@@ -53,7 +53,7 @@ func cancelNamesakes(before, after []Declared) (left, came []Declared) {
 
 // MayLoseTests reports whether the hunks show tests going, or a change that could hide those outside them.
 func (r *Reading) MayLoseTests() bool {
-	if r.Head.reach < r.Base.reach {
+	if r.Head.reach < r.Base.reach || r.LeavesBuild() {
 		return true
 	}
 	for i, e := range r.Head.excerpts {
@@ -80,14 +80,21 @@ func (r *Reading) MayLoseTests() bool {
 	return balance < 0 || r.losesTestsLineByLine()
 }
 
+// LeavesBuild reports whether the change adds a line that takes the file out of every build.
+func (r *Reading) LeavesBuild() bool {
+	for line := range r.Added() {
+		if r.lang.excludesFile != nil && strings.Contains(line.Text, "build") && r.lang.excludesFile().MatchString(line.Text) {
+			return true
+		}
+	}
+	return false
+}
+
 // losesTestsLineByLine reads each changed line alone, since a hunk that starts inside a string is masked inside out.
 func (r *Reading) losesTestsLineByLine() bool {
 	doubtful := slices.ContainsFunc(r.Base.excerpts, func(e *excerpt) bool { return e.unclosed })
 	balance := 0
 	for line := range r.Changed() {
-		if line.Added() && r.lang.excludesFile != nil && r.lang.excludesFile().MatchString(line.Text) {
-			return true
-		}
 		if doubtful && slices.ContainsFunc(newExcerpt(r.lang, []diff.Line{line}).declarations(), func(d Declaration) bool { return d.Test }) {
 			balance += line.Growth()
 		}

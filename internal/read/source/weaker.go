@@ -13,10 +13,11 @@ type Rewrite struct{ Before, After diff.Line }
 
 var (
 	exactCheck = lazy.Pattern(`[^=!<>]===?[^=]|\.to(?:Be|(?:Strict)?Equal|HaveBeenCalled(?:With|Times)|HaveLength)\(|(?:[^t]|[^o]t)(?:[eE]quals?|EqualTo)(?:\(| )|_eq!|\.to eq|\.Be\(|shouldBe `)
-	looseCheck = lazy.Pattern(`(?i)is not none|(?:not|un)_?(?:be_?)?(?:none|nil|null|empty)|defined|truthy|contain|include|assertIn\(| in |greater|less_?than| [<>]=? |\bany(?:thing)?\b` +
+	looseCheck = lazy.Pattern(`(?i)is not none|(?:not|un)_?(?:be_?)?(?:none|nil|null|empty)|bedefined|truthy|contain|include|assertIn\(| in |greater|less_?than| [<>]=? |\bany(?:thing)?\b` +
 		`|instance|BeenCalled\(|is_(?:ok|some)\(|^\s*assert [\w.]+\s*$`)
 	expectation = lazy.Pattern(`(?i)\b(?:want|expect)\w*\s*(?::=?|=)[^=]|^\s*if .*[!=]= `)
 	valueToken  = lazy.Pattern(`"_*"|-?\b\d[\d.]*|\b(?:[tT]rue|false|False)\b`)
+	dottedName  = lazy.Pattern(`[\pL_][\pL\w.]*`)
 	quoteMarks  = strings.NewReplacer(`"`, "", `'`, "", "`", "", `\`, "", " ", "", "\t", "", "\r", "")
 )
 
@@ -40,9 +41,16 @@ func (r *Reading) Rewrites() (values, loosened []Rewrite) {
 			}
 			kind := func(l assertingLine) [2]bool { return [2]bool{l.exact, l.loose} }
 			gone, come := diff.Unmatched(before, after, kind), diff.Unmatched(after, before, kind)
-			from, to := slices.IndexFunc(gone, func(l assertingLine) bool { return l.exact }), slices.IndexFunc(come, func(l assertingLine) bool { return l.loose })
-			if from >= 0 && to >= 0 && len(after) <= len(before) {
-				loosened = append(loosened, Rewrite{gone[from].Line, come[to].Line})
+			bySubject := map[string]diff.Line{}
+			for _, line := range gone {
+				if line.exact {
+					bySubject[line.subject()] = line.Line
+				}
+			}
+			for _, line := range come {
+				if was, ok := bySubject[line.subject()]; ok && line.loose {
+					loosened = append(loosened, Rewrite{was, line.Line})
+				}
 			}
 		}
 	}
@@ -51,11 +59,23 @@ func (r *Reading) Rewrites() (values, loosened []Rewrite) {
 
 type assertingLine struct {
 	diff.Line
+	code         string // without its comment
 	shape        string // without its values
 	exact, loose bool
 }
 
-func (l assertingLine) bare() string { return quoteMarks.Replace(l.Text) }
+func (l assertingLine) bare() string { return quoteMarks.Replace(l.code) }
+
+// subject is the first name that is no part of the assertion itself.
+func (l assertingLine) subject() string {
+	for _, name := range dottedName().FindAllString(l.shape, -1) {
+		first, _, _ := strings.Cut(name, ".")
+		if !assertionWord().MatchString(first) && !matcherWord().MatchString(first) && !helperName().MatchString(name) && !literal().MatchString(first) {
+			return strings.TrimSuffix(name, ".length")
+		}
+	}
+	return l.shape
+}
 
 func (e *excerpt) assertingLines(lines lineRange) []assertingLine {
 	var found []assertingLine
@@ -65,7 +85,7 @@ func (e *excerpt) assertingLines(lines lineRange) []assertingLine {
 		if asserting || expectation().MatchString(masked) {
 			loose := asserting && looseCheck().MatchString(masked)
 			shape := valueToken().ReplaceAllString(strings.TrimSpace(masked), "0")
-			found = append(found, assertingLine{e.lines[i], shape, asserting && !loose && exactCheck().MatchString(masked), loose})
+			found = append(found, assertingLine{e.lines[i], e.raw[e.starts[i]:][:len(strings.TrimRight(masked, " "))], shape, asserting && !loose && exactCheck().MatchString(masked), loose})
 		}
 	}
 	return found

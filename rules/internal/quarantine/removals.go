@@ -17,10 +17,13 @@ func checkRemovals(r tell.Report, lost, gained []source.Declared, files, sources
 	}
 	r.Hit(len(lost))
 	program := readProgramChange(sources, files)
-	var hidden, removed []source.Declared
+	var unbuilt, hidden, removed []source.Declared
+	leavesBuild := lazy.Memo((*source.Reading).LeavesBuild)
 	survivors := lazy.Memo((*source.Reading).Survivors)
 	for _, test := range lost {
 		switch {
+		case leavesBuild(test.File):
+			unbuilt = append(unbuilt, test)
 		case survivors(test.File).Delegate(test.Declaration):
 		case program.shrink() > 0 && program.orphans(test):
 		case survivors(test.File).Hide(test.Declaration):
@@ -29,6 +32,9 @@ func checkRemovals(r tell.Report, lost, gained []source.Declared, files, sources
 			removed = append(removed, test)
 		}
 	}
+	reportByFile(unbuilt, r.Block, func(names []string) (string, string) {
+		return "A build constraint takes this file out of every run, and with it " + tell.List(names) + ".", "Remove the constraint, and fix the tests or the code."
+	})
 	// Each line of code that goes can account for one test.
 	if program.shrink() >= len(hidden)+max(len(removed)-len(gained), 0) {
 		return
