@@ -112,7 +112,7 @@ func (c *call) addComment(input commentInput) gql.Value {
 		return refusal
 	}
 	p.comment(c.account, c.app, input.Body)
-	return gql.Fields("AddCommentPayload", map[string]gql.Value{"clientMutationId": nil})
+	return gql.Fields("AddCommentPayload", map[string]gql.Value{"subject": p.node()})
 }
 
 func (c *call) editComment(input commentInput) gql.Value {

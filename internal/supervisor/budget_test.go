@@ -147,7 +147,7 @@ func TestWhatGraphQLRefusesOrCutsShortIsReadByREST(t *testing.T) {
 			hub.FailQuery(sandbox.QueryFault{Field: "CheckSuite.workflowRun", Type: "FORBIDDEN"})
 		},
 		"a lost answer": func(hub *sandbox.GitHub) {
-			hub.FailQuery(sandbox.QueryFault{Field: "AddCommentPayload.clientMutationId"})
+			hub.FailQuery(sandbox.QueryFault{Field: "AddCommentPayload.subject"})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -23,10 +23,14 @@ func (r *Repo) Comments(ctx context.Context, number int) (List[github.Comment], 
 	return List[github.Comment]{}, nil
 }
 
-// AddComment is sent once. After any error but ErrUnavailable, the comment may be there all the same.
-func (r *Repo) AddComment(ctx context.Context, on github.Pull, body string) error {
-	_, err := typed.AddComment(github.Once(ctx), r.optional(), on.NodeID, body)
-	return err
+// AddComment returns how many comments there then are. It is sent once: after any error but ErrUnavailable,
+// the comment may be there all the same.
+func (r *Repo) AddComment(ctx context.Context, on github.Pull, body string) (total int, err error) {
+	answer, err := typed.AddComment(github.Once(ctx), r.optional(), on.NodeID, body)
+	if pull, named := answer.AddComment.Subject.(*typed.SubjectPullRequest); named && err == nil {
+		total = int(pull.Comments.TotalCount)
+	}
+	return total, err
 }
 
 // EditComment replaces a comment's text.

@@ -96,8 +96,11 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 	pull.Facts = co.headerFacts(header)
 	pull.Facts.Conflict, pull.Facts.Closed = conflicts(header, index.Pulls[header.Number]), co.closingOf(header)
 	pull.Extras = co.source.Extras(header.Number)
+	reports := &reportReader{co: co, pull: pull}
+	defer reports.close()
 	var parts PullParts
 	err := parallel.Together(
+		func() error { reports.listAhead(ctx, record, index); return nil },
 		func() (err error) { parts, err = co.source.Pull(ctx, header, record); return err },
 		func() (err error) {
 			pull.Facts.Issues, err = co.readIssues(ctx, header.Body, pull.Extras.Closes)
@@ -121,8 +124,6 @@ func (co *Collector) fill(ctx context.Context, pull *Pull, record *state.Record,
 	if err != nil {
 		return err
 	}
-	reports := &reportReader{co: co, pull: pull}
-	defer reports.close()
 	if err := reports.readHead(ctx, runs.onHead, record.Reports); err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (u *unreadableReport) Error() string { return u.why }
 type reportReader struct {
 	co        *Collector
 	pull      *Pull
-	latest    *github.RecentArtifacts
+	latest    parallel.Memo[struct{}, github.RecentArtifacts]
 	brokeOff  bool // a run on the head did not pass
 	listed    parallel.Memo[int64, []github.Artifact]
 	downloads parallel.Memo[int64, github.Download]
@@ -202,29 +202,54 @@ func (r *reportReader) list(ctx context.Context, runs []github.Run) ([][]github.
 	if len(runs) == 0 || len(r.co.policy.Artifacts) == 0 {
 		return make([][]github.Artifact, len(runs)), nil
 	}
-	if r.latest == nil {
-		latest, err := r.co.repo.LatestArtifacts(ctx)
-		if err != nil {
+	var latest github.RecentArtifacts
+	unlisted := func(run github.Run) bool { _, listed := r.listed.Peek(run.ID); return !listed }
+	if slices.ContainsFunc(runs, unlisted) {
+		var err error
+		if latest, err = r.ofRepository(ctx); err != nil {
 			return make([][]github.Artifact, len(runs)), err
 		}
-		r.latest = &latest
 	}
-	doubted := r.doubted(runs)
+	doubted := r.doubted(runs, latest)
 	return parallel.Each(runs, parallel.Wide, func(run github.Run) ([]github.Artifact, error) {
-		if run.CreatedAt.After(r.latest.Since) && !slices.Contains(doubted, run) {
-			return r.latest.Of(run, r.isWanted), nil
+		if unlisted(run) && run.CreatedAt.After(latest.Since) && !slices.Contains(doubted, run) {
+			return latest.Of(run, r.isWanted), nil
 		}
-		return r.listed.Get(run.ID, func() ([]github.Artifact, error) { return r.co.repo.Artifacts(ctx, run.ID) })
+		return r.ofRun(ctx, run)
 	})
+}
+
+func (r *reportReader) ofRepository(ctx context.Context) (github.RecentArtifacts, error) {
+	return r.latest.Get(struct{}{}, func() (github.RecentArtifacts, error) { return r.co.repo.LatestArtifacts(ctx) })
+}
+
+func (r *reportReader) ofRun(ctx context.Context, run github.Run) ([]github.Artifact, error) {
+	return r.listed.Get(run.ID, func() ([]github.Artifact, error) { return r.co.repo.Artifacts(ctx, run.ID) })
+}
+
+// listAhead starts on the artifacts of a head whose CI has just ended, beside its patches. Where CI has never
+// left a report, a lone run would be doubted anyway, and is asked at once. Each error comes back where it is used.
+func (r *reportReader) listAhead(ctx context.Context, record *state.Record, index *state.Index) {
+	header := r.pull.Header
+	head, _ := r.co.source.HeadAtHand(header.Number)
+	runs := lists.Keep(head.withoutAgents().Runs, func(run github.Run) bool { return !ownJobs(index.OwnJobs).inWorkflow(run.Path) })
+	switch {
+	case len(runs) == 0, len(r.co.policy.Artifacts) == 0, record.Reports != nil && record.Head == header.Head.SHA:
+	case slices.ContainsFunc(runs, func(run github.Run) bool { return !tells(conclusionOf(run.Status, run.Conclusion)) }):
+	case len(runs) == 1 && !index.HasReports:
+		_, _ = r.ofRun(ctx, runs[0])
+	default:
+		_, _ = r.ofRepository(ctx)
+	}
 }
 
 // doubted picks the runs of the head that are asked themselves, since the repository's list can lag:
 // those of which it shows no report, or perhaps only an earlier attempt's. Requests allow a few, and
 // fewer once there are reports to download, so runs with a test job come first and then the latest.
-func (r *reportReader) doubted(runs []github.Run) []github.Run {
+func (r *reportReader) doubted(runs []github.Run, latest github.RecentArtifacts) []github.Run {
 	const withReports, withNone = 2, 5
 	runs = lists.Keep(runs, func(run github.Run) bool { return run.HeadSHA == r.pull.Header.Head.SHA })
-	doubted := lists.Keep(runs, func(run github.Run) bool { return run.Attempt > 1 || len(r.latest.Of(run, r.isWanted)) == 0 })
+	doubted := lists.Keep(runs, func(run github.Run) bool { return run.Attempt > 1 || len(latest.Of(run, r.isWanted)) == 0 })
 	testJobs := map[int64]int{}
 	for _, check := range r.pull.Facts.CI.Value.Checks {
 		if testWord().MatchString(check.Name) {

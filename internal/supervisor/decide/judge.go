@@ -145,6 +145,7 @@ func (d *Decision) save(j *Judged) error {
 		return err
 	}
 	d.noteFlakes(j)
+	d.index.HasReports = d.index.HasReports || j.Facts.Evidence.Sight == rules.Seen
 	if !header.IsOpen() {
 		d.index.Pulls[header.Number] = d.closedEntry(j)
 		return nil

@@ -2,36 +2,34 @@ package publish
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/wiggum/wiggum/internal/github"
-	"github.com/wiggum/wiggum/internal/github/graphql"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
 
-// The Action runs out of requests first and the App out of points, so each writes its verdicts on the other budget.
+// commentsByGraphQL is true of the Action, which runs out of requests first, and not of the App, which runs out of points.
 // Whatever GraphQL fails at, REST tries, and it is REST's error that counts.
+func (p *Publisher) commentsByGraphQL() bool { return !p.Self.IsApp() && p.GraphQL.Failure() == nil }
 
-func (p *Publisher) addComment(ctx context.Context, pull github.Pull, body string) error {
-	if !p.Self.IsApp() {
-		err := p.GraphQL.AddComment(ctx, pull, body)
-		if err == nil {
-			return nil
+// addComment returns how many comments there then are, or zero if it was not told.
+func (p *Publisher) addComment(ctx context.Context, pull github.Pull, body string) (total int, err error) {
+	if p.commentsByGraphQL() {
+		if total, err = p.GraphQL.AddComment(ctx, pull, body); err == nil {
+			return total, nil
 		}
-		if !errors.Is(err, graphql.ErrUnavailable) { // It may be only the answer that was lost.
-			comments, err := p.Repo.Comments(ctx, pull.Number)
-			if err != nil || slices.ContainsFunc(comments, func(c github.Comment) bool { return state.CommentDigest(c.Body) == state.CommentDigest(body) }) {
-				return err
-			}
+		// It may be only the answer that was lost.
+		comments, err := p.Repo.Comments(ctx, pull.Number)
+		if err != nil || slices.ContainsFunc(comments, func(c github.Comment) bool { return state.CommentDigest(c.Body) == state.CommentDigest(body) }) {
+			return 0, err
 		}
 	}
-	_, err := p.Repo.CreateComment(ctx, pull.Number, body)
-	return err
+	_, err = p.Repo.CreateComment(ctx, pull.Number, body)
+	return 0, err
 }
 
 func (p *Publisher) editComment(ctx context.Context, comment github.Comment, body string) error {
-	if !p.Self.IsApp() && p.GraphQL.EditComment(ctx, comment, body) == nil {
+	if p.commentsByGraphQL() && p.GraphQL.EditComment(ctx, comment, body) == nil {
 		return nil
 	}
 	return p.Repo.EditComment(ctx, comment.ID, body)

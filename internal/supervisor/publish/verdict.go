@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/github"
@@ -45,8 +46,8 @@ func (v Verdict) Arrived(_ context.Context, d Delivery) (bool, error) {
 // Apply reads the facts again before and after a new green, and before a merge. If they have moved it
 // goes no further, and asks for another pass.
 func (v Verdict) Apply(ctx context.Context, d Delivery) (string, error) {
-	p, number := d.Publisher, v.Pull.Header.Number
-	p.notMerged[number] = v.Merging.Barred
+	p := d.Publisher
+	p.notMerged[v.Pull.Header.Number] = v.Merging.Barred
 	onHead, onGroup, err := v.standing(ctx, p)
 	if err != nil {
 		return "", err
@@ -68,30 +69,49 @@ func (v Verdict) Apply(ctx context.Context, d Delivery) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	created, commentErr := v.comment(ctx, p, v.Pull.Comments, onHead.Login, latest)
-	if newGreen || v.Merging.Wanted {
-		when := afterGreen
-		if v.Merging.Wanted {
-			when = BeforeMerge
-		}
-		if latest, err = p.Recheck(ctx, v, when); err != nil {
-			err = errors.Join(err, p.WithdrawUnjudged(ctx, number, p.Basis.Index.Pulls[number]))
-		}
-		if latest.Moved || err != nil {
-			return "", errors.Join(commentErr, err)
-		}
+	return "", v.follow(ctx, p, onHead.Login, newGreen, latest)
+}
+
+// follow comes after the check: it comments, reads the facts again and merges.
+func (v Verdict) follow(ctx context.Context, p *Publisher, login string, newGreen bool, before Recheck) (err error) {
+	number := v.Pull.Header.Number
+	var latest Recheck
+	var mayBeDoubled bool
+	var commentErr error
+	comment := func() { mayBeDoubled, commentErr = v.comment(ctx, p, v.Pull.Comments, login, before) }
+	switch {
+	case v.Merging.Wanted:
+		comment()
+		latest, err = p.Recheck(ctx, v, BeforeMerge)
+	case !newGreen:
+		comment()
+	case p.commentsByGraphQL(): // Its answer counts the comments, so the two need not wait for each other.
+		var commenting sync.WaitGroup
+		commenting.Go(comment)
+		latest, err = p.Recheck(ctx, v, afterGreen)
+		commenting.Wait()
+		latest.comments = nil
+	default:
+		comment()
+		latest, err = p.Recheck(ctx, v, afterGreen)
+	}
+	if err != nil {
+		err = errors.Join(err, p.WithdrawUnjudged(ctx, number, p.Basis.Index.Pulls[number]))
+	}
+	if latest.Moved || err != nil {
+		return errors.Join(commentErr, err)
 	}
 	// Another run may have commented at the same moment, unless the count just read says otherwise.
-	if created && !latest.counted(len(v.Pull.Comments)+1) {
+	if mayBeDoubled && !latest.counted(len(v.Pull.Comments)+1) {
 		var comments []github.Comment
-		if comments, commentErr = p.Repo.Conversation(ctx, number); commentErr == nil && len(p.Self.VerdictComments(comments, onHead.Login)) > 1 {
-			_, commentErr = v.comment(ctx, p, comments, onHead.Login, latest)
+		if comments, commentErr = p.Repo.Conversation(ctx, number); commentErr == nil && len(p.Self.VerdictComments(comments, login)) > 1 {
+			_, commentErr = v.comment(ctx, p, comments, login, latest)
 		}
 	}
 	if commentErr != nil || !v.Merging.Wanted {
-		return "", commentErr
+		return commentErr
 	}
-	return "", v.merge(ctx, p, onHead.Login)
+	return v.merge(ctx, p, login)
 }
 
 // standing returns our checks on the head and in the merge queue.
@@ -107,7 +127,7 @@ func (v Verdict) standing(ctx context.Context, p *Publisher) (onHead, onGroup co
 }
 
 // comment keeps the one comment up to date. It makes none just to say that it is waiting.
-func (v Verdict) comment(ctx context.Context, p *Publisher, comments []github.Comment, login string, latest Recheck) (created bool, err error) {
+func (v Verdict) comment(ctx context.Context, p *Publisher, comments []github.Comment, login string, latest Recheck) (mayBeDoubled bool, err error) {
 	body, ours := render.Comment(v.Result), p.Self.VerdictComments(comments, login)
 	if len(ours) == 0 {
 		if v.Result.Next == rules.Wait {
@@ -120,8 +140,8 @@ func (v Verdict) comment(ctx context.Context, p *Publisher, comments []github.Co
 			}
 		}
 		if ours = p.Self.VerdictComments(comments, login); len(ours) == 0 {
-			err := p.addComment(ctx, v.Pull.Header, body)
-			return err == nil, err
+			total, err := p.addComment(ctx, v.Pull.Header, body)
+			return err == nil && total != len(comments)+1, err
 		}
 	}
 	for _, double := range ours[1:] {

@@ -33,6 +33,8 @@ type Index struct {
 	LastSweep time.Time `json:"last_sweep,omitzero"`
 	// LastGlance is when a run last looked at the other waiting pull requests, where many are open.
 	LastGlance time.Time `json:"last_glance,omitzero"`
+	// HasReports is set once CI has left a report, which says where to look first for the next.
+	HasReports bool `json:"has_reports,omitempty"`
 	// Tip is the last commit of the default branch that was searched for reverts.
 	Tip string `json:"tip,omitempty"`
 	// Highest is the highest number that has a file under pulls/, which spares asking for a new one's.

@@ -123,14 +123,14 @@ func (u usage) field(owner, name string) *ast.FieldDefinition {
 }
 
 // keep takes an interface with all that implement it, since GitHub may answer with any of them. Of a union,
-// only the members that an operation names are kept.
+// and of Node, which nearly all implement, only the members that an operation names are kept.
 func (u usage) keep(name string) {
 	if u.whole.ForName(name) == nil || u.types[name] {
 		return
 	}
 	u.types[name] = true
 	for _, other := range u.whole {
-		if slices.Contains(other.Interfaces, name) {
+		if slices.Contains(other.Interfaces, name) && name != "Node" {
 			u.keep(other.Name)
 		}
 	}

@@ -25,12 +25,73 @@ func (v *Account) GetLogin() string { return v.Login }
 
 // AddCommentAddCommentAddCommentPayload includes the requested fields of the GraphQL type AddCommentPayload.
 type AddCommentAddCommentAddCommentPayload struct {
-	ClientMutationId string `json:"clientMutationId"`
+	Subject Subject `json:"-"`
 }
 
-// GetClientMutationId returns AddCommentAddCommentAddCommentPayload.ClientMutationId, and is useful for accessing the field via an interface.
-func (v *AddCommentAddCommentAddCommentPayload) GetClientMutationId() string {
-	return v.ClientMutationId
+// GetSubject returns AddCommentAddCommentAddCommentPayload.Subject, and is useful for accessing the field via an interface.
+func (v *AddCommentAddCommentAddCommentPayload) GetSubject() Subject { return v.Subject }
+
+func (v *AddCommentAddCommentAddCommentPayload) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*AddCommentAddCommentAddCommentPayload
+		Subject json.RawMessage `json:"subject"`
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.AddCommentAddCommentAddCommentPayload = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	{
+		dst := &v.Subject
+		src := firstPass.Subject
+		if len(src) != 0 && string(src) != "null" {
+			err = __unmarshalSubject(
+				src, dst)
+			if err != nil {
+				return fmt.Errorf(
+					"unable to unmarshal AddCommentAddCommentAddCommentPayload.Subject: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+type __premarshalAddCommentAddCommentAddCommentPayload struct {
+	Subject json.RawMessage `json:"subject"`
+}
+
+func (v *AddCommentAddCommentAddCommentPayload) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *AddCommentAddCommentAddCommentPayload) __premarshalJSON() (*__premarshalAddCommentAddCommentAddCommentPayload, error) {
+	var retval __premarshalAddCommentAddCommentAddCommentPayload
+
+	{
+
+		dst := &retval.Subject
+		src := v.Subject
+		var err error
+		*dst, err = __marshalSubject(
+			&src)
+		if err != nil {
+			return nil, fmt.Errorf(
+				"unable to marshal AddCommentAddCommentAddCommentPayload.Subject: %w", err)
+		}
+	}
+	return &retval, nil
 }
 
 // AddCommentResponse is returned by AddComment on success.
@@ -4510,6 +4571,865 @@ type StatusesTree struct {
 // GetOid returns StatusesTree.Oid, and is useful for accessing the field via an interface.
 func (v *StatusesTree) GetOid() string { return v.Oid }
 
+// Subject includes the requested fields of the GraphQL interface Node.
+//
+// Subject is implemented by the following types:
+// SubjectApp
+// SubjectBlob
+// SubjectBot
+// SubjectCheckRun
+// SubjectCheckSuite
+// SubjectCommit
+// SubjectEnterpriseUserAccount
+// SubjectHeadRefForcePushedEvent
+// SubjectIssue
+// SubjectIssueComment
+// SubjectLabel
+// SubjectLabeledEvent
+// SubjectMannequin
+// SubjectMergeQueueEntry
+// SubjectOrganization
+// SubjectPullRequest
+// SubjectPullRequestCommit
+// SubjectPullRequestReview
+// SubjectPullRequestReviewThread
+// SubjectQuery
+// SubjectRef
+// SubjectRepository
+// SubjectStatus
+// SubjectStatusCheckRollup
+// SubjectStatusContext
+// SubjectTag
+// SubjectTree
+// SubjectUnlabeledEvent
+// SubjectUser
+// SubjectWorkflow
+// SubjectWorkflowRun
+// SubjectWorkflowRunFile
+type Subject interface {
+	implementsGraphQLInterfaceSubject()
+	// GetTypename returns the receiver's concrete GraphQL type-name (see interface doc for possible values).
+	GetTypename() string
+	// GetId returns the interface-field "id" from its implementation.
+	GetId() string
+}
+
+func (v *SubjectApp) implementsGraphQLInterfaceSubject()                     {}
+func (v *SubjectBlob) implementsGraphQLInterfaceSubject()                    {}
+func (v *SubjectBot) implementsGraphQLInterfaceSubject()                     {}
+func (v *SubjectCheckRun) implementsGraphQLInterfaceSubject()                {}
+func (v *SubjectCheckSuite) implementsGraphQLInterfaceSubject()              {}
+func (v *SubjectCommit) implementsGraphQLInterfaceSubject()                  {}
+func (v *SubjectEnterpriseUserAccount) implementsGraphQLInterfaceSubject()   {}
+func (v *SubjectHeadRefForcePushedEvent) implementsGraphQLInterfaceSubject() {}
+func (v *SubjectIssue) implementsGraphQLInterfaceSubject()                   {}
+func (v *SubjectIssueComment) implementsGraphQLInterfaceSubject()            {}
+func (v *SubjectLabel) implementsGraphQLInterfaceSubject()                   {}
+func (v *SubjectLabeledEvent) implementsGraphQLInterfaceSubject()            {}
+func (v *SubjectMannequin) implementsGraphQLInterfaceSubject()               {}
+func (v *SubjectMergeQueueEntry) implementsGraphQLInterfaceSubject()         {}
+func (v *SubjectOrganization) implementsGraphQLInterfaceSubject()            {}
+func (v *SubjectPullRequest) implementsGraphQLInterfaceSubject()             {}
+func (v *SubjectPullRequestCommit) implementsGraphQLInterfaceSubject()       {}
+func (v *SubjectPullRequestReview) implementsGraphQLInterfaceSubject()       {}
+func (v *SubjectPullRequestReviewThread) implementsGraphQLInterfaceSubject() {}
+func (v *SubjectQuery) implementsGraphQLInterfaceSubject()                   {}
+func (v *SubjectRef) implementsGraphQLInterfaceSubject()                     {}
+func (v *SubjectRepository) implementsGraphQLInterfaceSubject()              {}
+func (v *SubjectStatus) implementsGraphQLInterfaceSubject()                  {}
+func (v *SubjectStatusCheckRollup) implementsGraphQLInterfaceSubject()       {}
+func (v *SubjectStatusContext) implementsGraphQLInterfaceSubject()           {}
+func (v *SubjectTag) implementsGraphQLInterfaceSubject()                     {}
+func (v *SubjectTree) implementsGraphQLInterfaceSubject()                    {}
+func (v *SubjectUnlabeledEvent) implementsGraphQLInterfaceSubject()          {}
+func (v *SubjectUser) implementsGraphQLInterfaceSubject()                    {}
+func (v *SubjectWorkflow) implementsGraphQLInterfaceSubject()                {}
+func (v *SubjectWorkflowRun) implementsGraphQLInterfaceSubject()             {}
+func (v *SubjectWorkflowRunFile) implementsGraphQLInterfaceSubject()         {}
+
+func __unmarshalSubject(b []byte, v *Subject) error {
+	if string(b) == "null" {
+		return nil
+	}
+
+	var tn struct {
+		TypeName string `json:"__typename"`
+	}
+	err := json.Unmarshal(b, &tn)
+	if err != nil {
+		return err
+	}
+
+	switch tn.TypeName {
+	case "App":
+		*v = new(SubjectApp)
+		return json.Unmarshal(b, *v)
+	case "Blob":
+		*v = new(SubjectBlob)
+		return json.Unmarshal(b, *v)
+	case "Bot":
+		*v = new(SubjectBot)
+		return json.Unmarshal(b, *v)
+	case "CheckRun":
+		*v = new(SubjectCheckRun)
+		return json.Unmarshal(b, *v)
+	case "CheckSuite":
+		*v = new(SubjectCheckSuite)
+		return json.Unmarshal(b, *v)
+	case "Commit":
+		*v = new(SubjectCommit)
+		return json.Unmarshal(b, *v)
+	case "EnterpriseUserAccount":
+		*v = new(SubjectEnterpriseUserAccount)
+		return json.Unmarshal(b, *v)
+	case "HeadRefForcePushedEvent":
+		*v = new(SubjectHeadRefForcePushedEvent)
+		return json.Unmarshal(b, *v)
+	case "Issue":
+		*v = new(SubjectIssue)
+		return json.Unmarshal(b, *v)
+	case "IssueComment":
+		*v = new(SubjectIssueComment)
+		return json.Unmarshal(b, *v)
+	case "Label":
+		*v = new(SubjectLabel)
+		return json.Unmarshal(b, *v)
+	case "LabeledEvent":
+		*v = new(SubjectLabeledEvent)
+		return json.Unmarshal(b, *v)
+	case "Mannequin":
+		*v = new(SubjectMannequin)
+		return json.Unmarshal(b, *v)
+	case "MergeQueueEntry":
+		*v = new(SubjectMergeQueueEntry)
+		return json.Unmarshal(b, *v)
+	case "Organization":
+		*v = new(SubjectOrganization)
+		return json.Unmarshal(b, *v)
+	case "PullRequest":
+		*v = new(SubjectPullRequest)
+		return json.Unmarshal(b, *v)
+	case "PullRequestCommit":
+		*v = new(SubjectPullRequestCommit)
+		return json.Unmarshal(b, *v)
+	case "PullRequestReview":
+		*v = new(SubjectPullRequestReview)
+		return json.Unmarshal(b, *v)
+	case "PullRequestReviewThread":
+		*v = new(SubjectPullRequestReviewThread)
+		return json.Unmarshal(b, *v)
+	case "Query":
+		*v = new(SubjectQuery)
+		return json.Unmarshal(b, *v)
+	case "Ref":
+		*v = new(SubjectRef)
+		return json.Unmarshal(b, *v)
+	case "Repository":
+		*v = new(SubjectRepository)
+		return json.Unmarshal(b, *v)
+	case "Status":
+		*v = new(SubjectStatus)
+		return json.Unmarshal(b, *v)
+	case "StatusCheckRollup":
+		*v = new(SubjectStatusCheckRollup)
+		return json.Unmarshal(b, *v)
+	case "StatusContext":
+		*v = new(SubjectStatusContext)
+		return json.Unmarshal(b, *v)
+	case "Tag":
+		*v = new(SubjectTag)
+		return json.Unmarshal(b, *v)
+	case "Tree":
+		*v = new(SubjectTree)
+		return json.Unmarshal(b, *v)
+	case "UnlabeledEvent":
+		*v = new(SubjectUnlabeledEvent)
+		return json.Unmarshal(b, *v)
+	case "User":
+		*v = new(SubjectUser)
+		return json.Unmarshal(b, *v)
+	case "Workflow":
+		*v = new(SubjectWorkflow)
+		return json.Unmarshal(b, *v)
+	case "WorkflowRun":
+		*v = new(SubjectWorkflowRun)
+		return json.Unmarshal(b, *v)
+	case "WorkflowRunFile":
+		*v = new(SubjectWorkflowRunFile)
+		return json.Unmarshal(b, *v)
+	case "":
+		return fmt.Errorf(
+			"response was missing Node.__typename")
+	default:
+		return fmt.Errorf(
+			`unexpected concrete type for Subject: "%v"`, tn.TypeName)
+	}
+}
+
+func __marshalSubject(v *Subject) ([]byte, error) {
+
+	var typename string
+	switch v := (*v).(type) {
+	case *SubjectApp:
+		typename = "App"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectApp
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectBlob:
+		typename = "Blob"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectBlob
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectBot:
+		typename = "Bot"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectBot
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectCheckRun:
+		typename = "CheckRun"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectCheckRun
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectCheckSuite:
+		typename = "CheckSuite"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectCheckSuite
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectCommit:
+		typename = "Commit"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectCommit
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectEnterpriseUserAccount:
+		typename = "EnterpriseUserAccount"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectEnterpriseUserAccount
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectHeadRefForcePushedEvent:
+		typename = "HeadRefForcePushedEvent"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectHeadRefForcePushedEvent
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectIssue:
+		typename = "Issue"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectIssue
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectIssueComment:
+		typename = "IssueComment"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectIssueComment
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectLabel:
+		typename = "Label"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectLabel
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectLabeledEvent:
+		typename = "LabeledEvent"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectLabeledEvent
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectMannequin:
+		typename = "Mannequin"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectMannequin
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectMergeQueueEntry:
+		typename = "MergeQueueEntry"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectMergeQueueEntry
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectOrganization:
+		typename = "Organization"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectOrganization
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectPullRequest:
+		typename = "PullRequest"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectPullRequest
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectPullRequestCommit:
+		typename = "PullRequestCommit"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectPullRequestCommit
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectPullRequestReview:
+		typename = "PullRequestReview"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectPullRequestReview
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectPullRequestReviewThread:
+		typename = "PullRequestReviewThread"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectPullRequestReviewThread
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectQuery:
+		typename = "Query"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectQuery
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectRef:
+		typename = "Ref"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectRef
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectRepository:
+		typename = "Repository"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectRepository
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectStatus:
+		typename = "Status"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectStatus
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectStatusCheckRollup:
+		typename = "StatusCheckRollup"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectStatusCheckRollup
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectStatusContext:
+		typename = "StatusContext"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectStatusContext
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectTag:
+		typename = "Tag"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectTag
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectTree:
+		typename = "Tree"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectTree
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectUnlabeledEvent:
+		typename = "UnlabeledEvent"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectUnlabeledEvent
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectUser:
+		typename = "User"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectUser
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectWorkflow:
+		typename = "Workflow"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectWorkflow
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectWorkflowRun:
+		typename = "WorkflowRun"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectWorkflowRun
+		}{typename, v}
+		return json.Marshal(result)
+	case *SubjectWorkflowRunFile:
+		typename = "WorkflowRunFile"
+
+		result := struct {
+			TypeName string `json:"__typename"`
+			*SubjectWorkflowRunFile
+		}{typename, v}
+		return json.Marshal(result)
+	case nil:
+		return []byte("null"), nil
+	default:
+		return nil, fmt.Errorf(
+			`unexpected concrete type for Subject: "%T"`, v)
+	}
+}
+
+// SubjectApp includes the requested fields of the GraphQL type App.
+type SubjectApp struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectApp.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectApp) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectApp.Id, and is useful for accessing the field via an interface.
+func (v *SubjectApp) GetId() string { return v.Id }
+
+// SubjectBlob includes the requested fields of the GraphQL type Blob.
+type SubjectBlob struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectBlob.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectBlob) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectBlob.Id, and is useful for accessing the field via an interface.
+func (v *SubjectBlob) GetId() string { return v.Id }
+
+// SubjectBot includes the requested fields of the GraphQL type Bot.
+type SubjectBot struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectBot.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectBot) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectBot.Id, and is useful for accessing the field via an interface.
+func (v *SubjectBot) GetId() string { return v.Id }
+
+// SubjectCheckRun includes the requested fields of the GraphQL type CheckRun.
+type SubjectCheckRun struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectCheckRun.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectCheckRun) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectCheckRun.Id, and is useful for accessing the field via an interface.
+func (v *SubjectCheckRun) GetId() string { return v.Id }
+
+// SubjectCheckSuite includes the requested fields of the GraphQL type CheckSuite.
+type SubjectCheckSuite struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectCheckSuite.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectCheckSuite) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectCheckSuite.Id, and is useful for accessing the field via an interface.
+func (v *SubjectCheckSuite) GetId() string { return v.Id }
+
+// SubjectCommentsIssueCommentConnection includes the requested fields of the GraphQL type IssueCommentConnection.
+type SubjectCommentsIssueCommentConnection struct {
+	TotalCount int64 `json:"totalCount"`
+}
+
+// GetTotalCount returns SubjectCommentsIssueCommentConnection.TotalCount, and is useful for accessing the field via an interface.
+func (v *SubjectCommentsIssueCommentConnection) GetTotalCount() int64 { return v.TotalCount }
+
+// SubjectCommit includes the requested fields of the GraphQL type Commit.
+type SubjectCommit struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectCommit.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectCommit) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectCommit.Id, and is useful for accessing the field via an interface.
+func (v *SubjectCommit) GetId() string { return v.Id }
+
+// SubjectEnterpriseUserAccount includes the requested fields of the GraphQL type EnterpriseUserAccount.
+type SubjectEnterpriseUserAccount struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectEnterpriseUserAccount.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectEnterpriseUserAccount) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectEnterpriseUserAccount.Id, and is useful for accessing the field via an interface.
+func (v *SubjectEnterpriseUserAccount) GetId() string { return v.Id }
+
+// SubjectHeadRefForcePushedEvent includes the requested fields of the GraphQL type HeadRefForcePushedEvent.
+type SubjectHeadRefForcePushedEvent struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectHeadRefForcePushedEvent.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectHeadRefForcePushedEvent) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectHeadRefForcePushedEvent.Id, and is useful for accessing the field via an interface.
+func (v *SubjectHeadRefForcePushedEvent) GetId() string { return v.Id }
+
+// SubjectIssue includes the requested fields of the GraphQL type Issue.
+type SubjectIssue struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectIssue.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectIssue) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectIssue.Id, and is useful for accessing the field via an interface.
+func (v *SubjectIssue) GetId() string { return v.Id }
+
+// SubjectIssueComment includes the requested fields of the GraphQL type IssueComment.
+type SubjectIssueComment struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectIssueComment.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectIssueComment) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectIssueComment.Id, and is useful for accessing the field via an interface.
+func (v *SubjectIssueComment) GetId() string { return v.Id }
+
+// SubjectLabel includes the requested fields of the GraphQL type Label.
+type SubjectLabel struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectLabel.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectLabel) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectLabel.Id, and is useful for accessing the field via an interface.
+func (v *SubjectLabel) GetId() string { return v.Id }
+
+// SubjectLabeledEvent includes the requested fields of the GraphQL type LabeledEvent.
+type SubjectLabeledEvent struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectLabeledEvent.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectLabeledEvent) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectLabeledEvent.Id, and is useful for accessing the field via an interface.
+func (v *SubjectLabeledEvent) GetId() string { return v.Id }
+
+// SubjectMannequin includes the requested fields of the GraphQL type Mannequin.
+type SubjectMannequin struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectMannequin.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectMannequin) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectMannequin.Id, and is useful for accessing the field via an interface.
+func (v *SubjectMannequin) GetId() string { return v.Id }
+
+// SubjectMergeQueueEntry includes the requested fields of the GraphQL type MergeQueueEntry.
+type SubjectMergeQueueEntry struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectMergeQueueEntry.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectMergeQueueEntry) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectMergeQueueEntry.Id, and is useful for accessing the field via an interface.
+func (v *SubjectMergeQueueEntry) GetId() string { return v.Id }
+
+// SubjectOrganization includes the requested fields of the GraphQL type Organization.
+type SubjectOrganization struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectOrganization.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectOrganization) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectOrganization.Id, and is useful for accessing the field via an interface.
+func (v *SubjectOrganization) GetId() string { return v.Id }
+
+// SubjectPullRequest includes the requested fields of the GraphQL type PullRequest.
+type SubjectPullRequest struct {
+	Typename string                                `json:"__typename"`
+	Id       string                                `json:"id"`
+	Comments SubjectCommentsIssueCommentConnection `json:"comments"`
+}
+
+// GetTypename returns SubjectPullRequest.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectPullRequest) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectPullRequest.Id, and is useful for accessing the field via an interface.
+func (v *SubjectPullRequest) GetId() string { return v.Id }
+
+// GetComments returns SubjectPullRequest.Comments, and is useful for accessing the field via an interface.
+func (v *SubjectPullRequest) GetComments() SubjectCommentsIssueCommentConnection { return v.Comments }
+
+// SubjectPullRequestCommit includes the requested fields of the GraphQL type PullRequestCommit.
+type SubjectPullRequestCommit struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectPullRequestCommit.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectPullRequestCommit) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectPullRequestCommit.Id, and is useful for accessing the field via an interface.
+func (v *SubjectPullRequestCommit) GetId() string { return v.Id }
+
+// SubjectPullRequestReview includes the requested fields of the GraphQL type PullRequestReview.
+type SubjectPullRequestReview struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectPullRequestReview.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectPullRequestReview) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectPullRequestReview.Id, and is useful for accessing the field via an interface.
+func (v *SubjectPullRequestReview) GetId() string { return v.Id }
+
+// SubjectPullRequestReviewThread includes the requested fields of the GraphQL type PullRequestReviewThread.
+type SubjectPullRequestReviewThread struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectPullRequestReviewThread.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectPullRequestReviewThread) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectPullRequestReviewThread.Id, and is useful for accessing the field via an interface.
+func (v *SubjectPullRequestReviewThread) GetId() string { return v.Id }
+
+// SubjectQuery includes the requested fields of the GraphQL type Query.
+type SubjectQuery struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectQuery.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectQuery) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectQuery.Id, and is useful for accessing the field via an interface.
+func (v *SubjectQuery) GetId() string { return v.Id }
+
+// SubjectRef includes the requested fields of the GraphQL type Ref.
+type SubjectRef struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectRef.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectRef) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectRef.Id, and is useful for accessing the field via an interface.
+func (v *SubjectRef) GetId() string { return v.Id }
+
+// SubjectRepository includes the requested fields of the GraphQL type Repository.
+type SubjectRepository struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectRepository.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectRepository) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectRepository.Id, and is useful for accessing the field via an interface.
+func (v *SubjectRepository) GetId() string { return v.Id }
+
+// SubjectStatus includes the requested fields of the GraphQL type Status.
+type SubjectStatus struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectStatus.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectStatus) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectStatus.Id, and is useful for accessing the field via an interface.
+func (v *SubjectStatus) GetId() string { return v.Id }
+
+// SubjectStatusCheckRollup includes the requested fields of the GraphQL type StatusCheckRollup.
+type SubjectStatusCheckRollup struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectStatusCheckRollup.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectStatusCheckRollup) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectStatusCheckRollup.Id, and is useful for accessing the field via an interface.
+func (v *SubjectStatusCheckRollup) GetId() string { return v.Id }
+
+// SubjectStatusContext includes the requested fields of the GraphQL type StatusContext.
+type SubjectStatusContext struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectStatusContext.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectStatusContext) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectStatusContext.Id, and is useful for accessing the field via an interface.
+func (v *SubjectStatusContext) GetId() string { return v.Id }
+
+// SubjectTag includes the requested fields of the GraphQL type Tag.
+type SubjectTag struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectTag.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectTag) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectTag.Id, and is useful for accessing the field via an interface.
+func (v *SubjectTag) GetId() string { return v.Id }
+
+// SubjectTree includes the requested fields of the GraphQL type Tree.
+type SubjectTree struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectTree.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectTree) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectTree.Id, and is useful for accessing the field via an interface.
+func (v *SubjectTree) GetId() string { return v.Id }
+
+// SubjectUnlabeledEvent includes the requested fields of the GraphQL type UnlabeledEvent.
+type SubjectUnlabeledEvent struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectUnlabeledEvent.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectUnlabeledEvent) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectUnlabeledEvent.Id, and is useful for accessing the field via an interface.
+func (v *SubjectUnlabeledEvent) GetId() string { return v.Id }
+
+// SubjectUser includes the requested fields of the GraphQL type User.
+type SubjectUser struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectUser.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectUser) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectUser.Id, and is useful for accessing the field via an interface.
+func (v *SubjectUser) GetId() string { return v.Id }
+
+// SubjectWorkflow includes the requested fields of the GraphQL type Workflow.
+type SubjectWorkflow struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectWorkflow.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectWorkflow) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectWorkflow.Id, and is useful for accessing the field via an interface.
+func (v *SubjectWorkflow) GetId() string { return v.Id }
+
+// SubjectWorkflowRun includes the requested fields of the GraphQL type WorkflowRun.
+type SubjectWorkflowRun struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectWorkflowRun.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectWorkflowRun) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectWorkflowRun.Id, and is useful for accessing the field via an interface.
+func (v *SubjectWorkflowRun) GetId() string { return v.Id }
+
+// SubjectWorkflowRunFile includes the requested fields of the GraphQL type WorkflowRunFile.
+type SubjectWorkflowRunFile struct {
+	Typename string `json:"__typename"`
+	Id       string `json:"id"`
+}
+
+// GetTypename returns SubjectWorkflowRunFile.Typename, and is useful for accessing the field via an interface.
+func (v *SubjectWorkflowRunFile) GetTypename() string { return v.Typename }
+
+// GetId returns SubjectWorkflowRunFile.Id, and is useful for accessing the field via an interface.
+func (v *SubjectWorkflowRunFile) GetId() string { return v.Id }
+
 // SuiteRun includes the GraphQL fields of CheckSuite requested by the fragment SuiteRun.
 type SuiteRun struct {
 	DatabaseId  int64                `json:"databaseId"`
@@ -7163,7 +8083,15 @@ func (v *__TextsInput) GetPath() string { return v.Path }
 const AddComment_Operation = `
 mutation AddComment ($subject: ID!, $body: String!) {
 	addComment(input: {subjectId:$subject,body:$body}) {
-		clientMutationId
+		subject {
+			__typename
+			id
+			... on PullRequest {
+				comments(last: 1) {
+					totalCount
+				}
+			}
+		}
 	}
 }
 `
