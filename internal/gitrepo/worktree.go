@@ -80,7 +80,7 @@ func (s *Snapshot) take(ctx context.Context) (err error) {
 		"-c", "core.safecrlf=false", "-c", "core.fsync=none", "-c", "core.compression=1", "-c", "lfs.storage=" + filepath.Join(s.scratch, "lfs"),
 	})
 	if _, err := s.git(ctx, append(settings, "add", "--all", "--no-ignore-errors", "--no-warn-embedded-repo")...); err != nil {
-		return err
+		return fmt.Errorf("`git add --all` fails here; if it names a file or folder, remove that or list it in .gitignore: %w", err)
 	}
 	if s.Tree, err = s.git(ctx, append(settings, "write-tree")...); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -72,5 +73,16 @@ func TestASnapshotHoldsTheWorkTreeAndLeavesNoTrace(t *testing.T) {
 	}
 	if after := contents(t, repo.Root()); !maps.Equal(before, after) {
 		t.Errorf("the clone changed: it now holds %q", slices.Sorted(maps.Keys(after)))
+	}
+}
+
+func TestWorkThatCannotBeCommittedIsRefusedWithTheCure(t *testing.T) {
+	repo := history(t, "", tree{"kept": "1\n"})
+	if _, err := repo.git(t.Context(), "init", "--quiet", "scratch"); err != nil {
+		t.Fatal(err)
+	}
+	_, err := repo.Snapshot(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "scratch/") || !strings.Contains(err.Error(), ".gitignore") {
+		t.Errorf("the error names no place or no cure: %v", err)
 	}
 }
