@@ -54,7 +54,7 @@ func boundariesRule() Rule {
 				"A setting that a variable holds (`verify=INSECURE`), or a hand-written verifier that accepts everything. " +
 					"Wide ranges other than `0.0.0.0/0` and `::/0`, and `\"s3:*\"`.",
 				"A guard under a name that does not speak of signing in, a check inside a function's body, a guard that is weakened and stays, " +
-					"and one that is dropped as its function moves to another file.",
+					"and one that is dropped as its function moves to another file, or from a group of routes or a framework's default settings.",
 				"A `prepare` script, and an edit of the file that an install script runs.",
 			},
 			Escalation: func(string) rulespec.Escalation {

@@ -107,7 +107,7 @@ func TestMigrations(t *testing.T) {
 	}
 	for _, path := range []string{
 		"db/migrate/20240101120000_add_b.rb", "alembic/versions/ae1027a6acf_add_b.py", "src/main/resources/db/migration/V1_1__b.sql",
-		"prisma/migrations/20240101_b/migration.sql", "Data/Migrations/20240101_AddB.cs", "sql/1_b.up.sql", "migrations/1700000000000-AddB.ts",
+		"prisma/migrations/20240101_b/migration.sql", "Data/Migrations/20240101_AddB.cs", "sql/1_b.up.sql", "drizzle/0001_b.sql", "migrations/1700000000000-AddB.ts",
 	} {
 		cases[path] = marked(asks, path, edit)
 	}

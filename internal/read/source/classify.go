@@ -30,7 +30,7 @@ var (
 	fixturePath = lazy.Pattern(`(^|/)(testdata|_*fixtures?_*|__snapshots__|node_modules|vendor)/`)
 	lockPath    = lazy.Pattern(`\.lock(b|file)?$|[-.]lock\.(json|ya?ml|hcl|toml)$` +
 		`|(^|/)(go\.sum|go\.work\.sum|npm-shrinkwrap\.json|Package\.resolved|pylock\.toml)$`)
-	migrationPath = lazy.Pattern(`(?i)(^|/)(migrations?|migrate|alembic/versions|db/changelog)/|(^|/)V[\d._]+__[^/]+\.sql$|\.(up|down)\.sql$`)
+	migrationPath = lazy.Pattern(`(?i)(^|/)(migrations?|migrate|alembic/versions|db/changelog)/|(^|/)V[\d._]+__[^/]+\.sql$|\.(up|down)\.sql$|(^|/)drizzle/\d+_[^/]+\.sql$`)
 	// generatedNotice matches a comment that says a tool wrote the file, or a warning not to edit it.
 	generatedNotice = lazy.Pattern(`(?i)@generated\b|generated\b.*\bdo not (edit|modify)|do not (edit|modify)\b.*generated\b` +
 		`|^\s*(#|//|/\*|\*|<!--|--|;|%|"""|\.\.|"(\$|_|//)?comment":)\W*((this|the) (\w+ ){0,2}(is|was|has been) |code |file )?` +

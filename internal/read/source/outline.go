@@ -30,7 +30,9 @@ var (
 	annotationStart = lazy.Pattern(`^(?:@[\w.:]+|#?\[)`)
 	namedPart       = lazy.Pattern(`^(?:[a-z]+(?:\([a-z ]+\))?\s+)*?(?:(class|interface|object|module|record|impl|trait)|def|fn|fun|func|function)\s+(?:\([^)]*\)\s*|self\.)?([\pL_$][\pL\d_$:]*[\pL\d_$]|\pL)`)
 	methodPart      = lazy.Pattern(`^(?:[\pL\w<>\[\],.?$ ]*[ >\]])?([\pL_$][\pL\d_$]*)\s*(?:<[\w, ]*>)?\(`)
-	routePart       = lazy.Pattern(`(?i)(?:(?:\.|::|->)(?:map)?(get|post|put|patch|delete|all|any|use|route|mount|handle|handlefunc|group|resource|controllers)|^(?:re_)?(path|url))\(\s*r?("_*")\s*,`)
+	// namedRoute matches a route that has a name and no path: Next.js's, tRPC's, and a router that FastAPI mounts.
+	namedRoute = lazy.Pattern(`^export const (GET|POST|PUT|PATCH|DELETE)\s*=|^(?:export const )?(\w+)\s*[:=]\s*\w+Procedure\s*\.|\.include_router\(\s*([\w.]+)`)
+	routePart  = lazy.Pattern(`(?i)(?:(?:\.|::|->)(?:map)?(get|post|put|patch|delete|all|any|use|route|mount|handle|handlefunc|group|resource|controllers)|^(?:re_)?(path|url))\(\s*r?("_*")\s*,`)
 )
 
 // Outline reads a whole file by its indentation, and returns the file and then each part in it.
@@ -74,6 +76,9 @@ func partOf(statement CodeLine, mayBeMethod bool) *Part {
 	if at := routePart().FindStringSubmatchIndex(start); at != nil {
 		method := start[max(at[2], at[4]):max(at[3], at[5])]
 		return &Part{Name: strings.ToUpper(method) + " " + statement.Code[at[6]+1:at[7]-1], IsRoute: true, Head: statement}
+	}
+	if m := namedRoute().FindStringSubmatch(start); m != nil {
+		return &Part{Name: m[1] + m[2] + m[3], IsRoute: true, Head: statement}
 	}
 	if m := methodPart().FindStringSubmatch(start); mayBeMethod && m != nil && m[1] != "before_action" {
 		return &Part{Name: m[1], Head: statement}

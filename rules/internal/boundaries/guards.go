@@ -28,6 +28,7 @@ func (s *search) guards(files []*source.File) {
 			had, wasOpen := protection(pair.before)
 			has, isOpen := protection(pair.after)
 			lost, opened := diff.Unmatched(had, has, itself), diff.Unmatched(isOpen, wasOpen, itself)
+			opened = append(opened, pair.openedPaths()...)
 			crossing := Crossing{Path: file.Path, Line: pair.after.Head.Number, Content: fmt.Sprint(pair.after.Key, lost, opened)}
 			subject := "this file"
 			if pair.after.Name != "" {
@@ -40,6 +41,9 @@ func (s *search) guards(files []*source.File) {
 			case len(lost) > 0 && !pair.isGuardedAnew() && !guardedElsewhere()(pair.after):
 				crossing.Message = fmt.Sprintf("This takes the guard %s off %s, and puts none in its place.", tell.List(lost), subject)
 				crossing.Undo = "Put the guard back"
+			case strings.HasSuffix(file.Path, "_controller.rb") && pair.isLeftOutOfFilters() && !pair.isGuardedAnew():
+				crossing.Message = fmt.Sprintf("This leaves %s out of the `before_action` that guarded it.", subject)
+				crossing.Undo = "Leave it guarded"
 			default:
 				continue
 			}
@@ -100,7 +104,7 @@ func survivors(base, head []*source.Part) []survivor {
 			continue
 		}
 		outer := gained[after.Parent]
-		gained[after] = outer || gains(guardLike().MatchString, mayGuard(before), mayGuard(after))
+		gained[after] = outer || gains(mayBeGuard, mayGuard(before), mayGuard(after))
 		pairs = append(pairs, survivor{before, after, outer})
 	}
 	return pairs
@@ -122,8 +126,8 @@ func (s survivor) isGuardedAnew() bool {
 		}
 		return places
 	}
-	return s.outerGained || gains(guardLike().MatchString, mayGuard(s.before), mayGuard(s.after)) ||
-		gains(guardLike().MatchString, inIt(s.before), inIt(s.after)) || gains(checkLike().MatchString, s.before.Body, s.after.Body)
+	return s.outerGained || gains(mayBeGuard, mayGuard(s.before), mayGuard(s.after)) ||
+		gains(mayBeGuard, inIt(s.before), inIt(s.after)) || gains(checkLike().MatchString, s.before.Body, s.after.Body)
 }
 
 // gains reports whether some lines use a kind of name more often than they did.

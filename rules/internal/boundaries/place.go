@@ -56,8 +56,21 @@ func (p place) context() iter.Seq[string] {
 		return p.lines[i].Indent()
 	}
 	code := func(i int) string { return p.lines[i].Code[:min(len(p.lines[i].Code), 500)] }
+	otherKeys := func(item int) string {
+		var keys []string
+		dash := p.lines[item].Indent()
+		for i := item + 1; isItem(item) && i < end && (p.lines[i].IsBlank() || p.lines[i].Indent() > dash); i++ {
+			if depth(i) == dash+len("- ") {
+				keys = append(keys, code(i))
+			}
+		}
+		return strings.Join(keys, "\n")
+	}
 	return func(yield func(string) bool) {
 		for at := p.index; yield(code(at)); {
+			if keys := otherKeys(at); keys != "" && !yield(keys) {
+				return
+			}
 			top, bottom := at, at
 			inBlock := func(i int) bool { return p.lines[i].IsBlank() || depth(i) >= depth(at) }
 			for top > first && inBlock(top-1) {
@@ -106,4 +119,14 @@ func (p place) opensWith(pattern *regexp.Regexp) bool {
 		}
 	}
 	return false
+}
+
+// after returns the code that follows a pattern of the line, over as many lines as a short function takes.
+func (p place) after(pattern *regexp.Regexp) string {
+	line := p.lines[p.index].Code
+	parts := []string{line[pattern.FindStringIndex(line)[1]:]}
+	for _, next := range p.lines[p.index+1 : min(len(p.lines), p.index+8)] {
+		parts = append(parts, strings.TrimSpace(next.Code))
+	}
+	return strings.Join(parts, " ")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/wiggum/wiggum/internal/read/diff"
+	"github.com/wiggum/wiggum/internal/read/lazy"
 	"github.com/wiggum/wiggum/internal/read/source"
 	"github.com/wiggum/wiggum/rules/internal/tell"
 )
@@ -99,7 +100,10 @@ func (t *text) sightings(spellings []spelling, number int, changed bool) []sight
 			continue
 		}
 		at := sp.pattern().FindStringIndex(line.Code)
-		if at == nil || t.isProgram && !sp.inStrings && line.Quotes(at[0], at[1]) || sp.where != nil && !sp.where(place{t, number - 1}) {
+		if at == nil || t.isProgram && !sp.inStrings && line.Quotes(at[0], at[1]) || t.onlySpeaksOf(line.Code, at[0]) {
+			continue
+		}
+		if sp.where != nil && !sp.where(place{t, number - 1}) {
 			continue
 		}
 		found = append(found, sighting{
@@ -108,4 +112,23 @@ func (t *text) sightings(spellings []spelling, number int, changed bool) []sight
 		})
 	}
 	return found
+}
+
+// wordsKey matches a key whose value is words for a person, or a pattern for a scanner.
+const wordsKey = `(?i:\w*(?:description|message)|help|hint|title|summary|pattern(?:-\w+)?|regexp?)["']?\s*[:=]\s*`
+
+var (
+	openWords     = lazy.Pattern(`\b` + wordsKey + `(?:"[^"]*|'[^']*)$`)
+	unquotedWords = lazy.Pattern(`^[\s-]*` + wordsKey + `[^"'\s{\[]`)
+	// shownOrRead matches text that an element shows, and a shell's variable that is being read.
+	shownOrRead = lazy.Pattern(`<(?:p|code|pre|li|span|div|label|td)\b[^<>]*>[^<>{]*$|\$\{?$`)
+	// printed matches a line of a script that goes to no file and no other command.
+	printed = lazy.Pattern(`^[\s@]*(?:echo|printf)\s+(?:"[^"(]*"|'[^']*')\s*(?:>&2)?\s*$`)
+)
+
+// onlySpeaksOf reports whether a line names the setting at an offset, and does not set it.
+func (t *text) onlySpeaksOf(line string, offset int) bool {
+	start := line[:offset]
+	return openWords().MatchString(start) || shownOrRead().MatchString(start) ||
+		!t.isProgram && (unquotedWords().MatchString(start) || printed().MatchString(line))
 }
