@@ -106,6 +106,19 @@ func TestStatusListsAConflictAndCIThatAwaitsApproval(t *testing.T) {
 	o.says(o.run(exit.Proceed, "status", "--repo", "acme/shop"), "#1 has a conflict", "Have claude merge", "#2 has CI that awaits approval")
 }
 
+func TestStatusCostsNoRequestForAnOpenPullRequest(t *testing.T) {
+	o := newOwner(t)
+	repo := o.hub.NewRepo("acme/shop", sandbox.Files{"amygdala.yml": ownersPolicy})
+	for range 8 {
+		agentsPull(repo, sandbox.Files{"tax.py": "RATE = 1\n"}).Run(sandbox.Running("test"))
+	}
+	o.sweep(repo)
+	o.hub.ResetRequests()
+	if o.says(o.run(exit.Proceed, "status", "--repo", "acme/shop"), "claude busy"); len(o.hub.Requests()) > 3 {
+		t.Errorf("it took %d requests and queries", len(o.hub.Requests()))
+	}
+}
+
 func TestSeveralRepositoriesComeWorstFirst(t *testing.T) {
 	o := newOwner(t)
 	for _, name := range []string{"acme/api", "acme/shop", "acme/web"} {

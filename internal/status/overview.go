@@ -10,7 +10,6 @@ import (
 
 	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/github"
-	"github.com/wiggum/wiggum/internal/ledger"
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 	"github.com/wiggum/wiggum/rules"
@@ -59,7 +58,7 @@ func ReadOverview(ctx context.Context, repo *github.Repo) (Overview, error) {
 
 // Read is ReadOverview for a caller that may want more.
 func Read(ctx context.Context, repo *github.Repo) (*Reading, error) {
-	reads := collect.New(repo, collect.Self{ReadOnly: true})
+	reads, store := collect.NewGraphQL(repo).Collector(collect.Self{ReadOnly: true}, collect.Ahead{})
 	r := &Reading{Overview: Overview{Repo: repo.FullName()}, source: reads.Source()}
 	var group errgroup.Group
 	group.Go(func() error {
@@ -69,7 +68,7 @@ func Read(ctx context.Context, repo *github.Repo) (*Reading, error) {
 	})
 	group.Go(func() (err error) { r.open, err = r.source.OpenPulls(ctx); return err })
 	group.Go(func() (err error) {
-		if r.book, err = ledger.Branch(repo).View(ctx); err == nil {
+		if r.book, err = store.View(ctx); err == nil {
 			r.State, r.index, err = state.Open(ctx, r.book).Load()
 		}
 		return err

@@ -36,23 +36,31 @@ func (r *Reading) UsesWiggum() bool { return r.PolicyPath != "" || r.book.Revisi
 func (r *Reading) ReadSnags(ctx context.Context) error {
 	var group errgroup.Group
 	group.SetLimit(atOnce)
+	glances := r.source.Glances(ctx, false)
 	for i := range r.Pulls {
 		pull := &r.Pulls[i]
+		if seen, glanced := glances[pull.Number]; glanced {
+			pull.noteSnags(seen.Header, seen.Glance.Checks)
+			continue
+		}
 		group.Go(func() error {
 			header, err := r.source.Header(ctx, pull.Number)
-			if pull.Conflicts = header.HasConflicts(); err != nil || pull.Next == rules.Merge {
-				return err
+			var checks collect.Checks
+			if unsaved := pull.Next == ""; err == nil && pull.Next != rules.Merge {
+				checks, err = r.source.Checks(ctx, header.Head.SHA, collect.Wanted{Runs: true, Statuses: unsaved, CheckRuns: unsaved, Name: state.CheckName})
 			}
-			unsaved := pull.Next == ""
-			checks, err := r.source.Checks(ctx, header.Head.SHA, collect.Wanted{Runs: true, Statuses: unsaved, CheckRuns: unsaved, Name: state.CheckName})
-			if unsaved && checks.SaysWait() { // A head that only waits for CI is not worth a commit, so its check alone says so.
-				pull.Verdict, pull.Next, pull.Reason = health.Pause, rules.Wait, "It waits for CI."
-			}
-			pull.Unapproved = awaitsApproval(checks.Runs)
+			pull.noteSnags(header, checks)
 			return err
 		})
 	}
 	return group.Wait()
+}
+
+func (p *OpenPull) noteSnags(header github.Pull, head collect.Checks) {
+	if p.Next == "" && head.SaysWait() { // A head that only waits for CI is not worth a commit, so its check alone says so.
+		p.Verdict, p.Next, p.Reason = health.Pause, rules.Wait, "It waits for CI."
+	}
+	p.Conflicts, p.Unapproved = header.HasConflicts(), p.Next != rules.Merge && awaitsApproval(head.Runs)
 }
 
 func awaitsApproval(runs []github.Run) bool {
