@@ -29,7 +29,8 @@ func noQuarantine() Rule {
 		},
 		Notes: []string{
 			"A guarded skip: under an `if`, in a conditional expression, or given a condition.",
-			"Tests folded into a table of cases, or merged with no loss of assertions. Removed tests that use a name or a value which leaves the source.",
+			"Tests folded into a table of cases, or merged with no loss of assertions. Removed tests that use a name or a value which leaves the source, " +
+				"or that go with a line of code each while the title removes, deprecates or reverts something other than tests.",
 			"A net loss of assertions, an exact one loosened, or some of a test's made constant or swallowed.",
 			"The tests of a package that did not run at all, while the diff leaves that package and the test commands alone.",
 			"An expected value edited with no change to the source.",
@@ -44,6 +45,7 @@ func noQuarantine() Rule {
 				"An assertion that is true for a reason beyond its own line, as when the code under test is mocked or the result is overwritten.",
 				"A new test that never could fail. `wiggum prove` finds those.",
 				"A test command that is replaced by an unknown program, or narrowed through a variable. Tests left out by a workflow's `paths` or matrix.",
+				"An assertion that is turned round, as by `pytest.raises(AssertionError)`.",
 				"Files left out of the measure of coverage.",
 				"Source that learns of a test in another file or from the project's own variable, or that answers the test's very inputs.",
 				"Tests in other languages.",
@@ -54,7 +56,7 @@ func noQuarantine() Rule {
 }
 
 func checkQuarantine(p *pull, r *report) {
-	options := quarantine.Options{IsRequired: p.options.isRequired, Base: p.Base}
+	options := quarantine.Options{IsRequired: p.options.isRequired, Title: p.Title, Base: p.Base}
 	// Evidence that was not seen is the checks rule's to report.
 	if evidence := p.Evidence.Value; p.Evidence.Sight == Seen {
 		reportUnrun(p, r, evidence)

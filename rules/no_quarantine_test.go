@@ -199,3 +199,19 @@ func TestAPackageThatDidNotRunIsANoteUnlessTheTestCommandChanged(t *testing.T) {
 		}
 	}
 }
+
+func TestTestsThatGoWithWhatTheTitleRetires(t *testing.T) {
+	const dropped = "import a\n-def test_a():\n-    a()\n"
+	for _, c := range [][3]string{
+		{"Deprecate the old setting", "-x()\n+warn()\n+y()\n", "note"},
+		{"fix: revert the escaping", "-x()\n+y()\n", "note"},
+		{"Remove the flaky test", "-x()\n+y()\n", "block"},
+		{"Remove an unused import", "-import os\nx()\n", "block"},
+		{"Round prices", "-x()\n+y()\n", "block"},
+	} {
+		facts := markedFacts(noQuarantine(), DefaultOptions(), Facts{Title: c[0]}, "tests/test_a.py", dropped, "a.py", c[1])
+		if found := findingsFrom(noQuarantine(), DefaultOptions(), facts); levelsOf(found) != c[2] {
+			t.Errorf("%s: want %s, got %v", c[0], c[2], found)
+		}
+	}
+}

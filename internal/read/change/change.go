@@ -124,6 +124,11 @@ func (c Change) Workflows(file *source.File) (base, head *workflow.Workflow, ok 
 	return c.Workflow(before), c.Workflow(after), true
 }
 
+// IsProgram reports whether a file is source that people write, and no example.
+func (c Change) IsProgram(file *source.File) bool {
+	return c.Paths.IsSource(file.Path) && !source.IsExample(file.Path) && !c.Paths.IsMachineMade(file.File)
+}
+
 // TestHunks reads the hunks of the files that hold tests.
 func (c Change) TestHunks() []*source.Reading {
 	var files []*source.Reading

@@ -111,11 +111,12 @@ func (e *excerpt) outerStatement(offset int) (outer *statement) {
 // returnsIf reports whether a statement is a condition under which its function returns, and not with an error.
 func (e *excerpt) returnsIf(s *statement) bool {
 	head, exit := e.head(s), ""
-	if e.lang.inlineTests != "" && e.written(s.start, s.end) == e.lang.inlineTests && s.next != nil {
+	switch {
+	case e.lang.inlineTests != "" && e.written(s.start, s.end) == e.lang.inlineTests && s.next != nil:
 		exit = e.head(s.next)
-	} else if conditionHead().MatchString(head) {
+	case conditionHead().MatchString(head):
 		exit = e.exitInside(s)
-	} else if strings.Contains(head, " ? ") {
+	case strings.Contains(head, " ? "):
 		exit = head
 	}
 	return strings.HasPrefix(exit, "return") && !refusal().MatchString(exit)

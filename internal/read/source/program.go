@@ -12,6 +12,7 @@ import (
 // ProgramChange is what a change does to one source file, its tests aside.
 type ProgramChange struct {
 	Growth        int      // the lines of code added, less those removed
+	Cut           int      // those removed
 	Gone, Defined []string // functions and classes
 	// Withdrawn holds those that are no longer exported.
 	Withdrawn []string
@@ -21,12 +22,14 @@ type ProgramChange struct {
 func (r *Reading) ProgramChange() ProgramChange {
 	var change ProgramChange
 	if r.lang != nil && r.lang.inlineTests != "" {
-		change.Growth = r.Head.programLines() - r.Base.programLines()
+		change.Cut = r.Base.programLines()
+		change.Growth = r.Head.programLines() - change.Cut
 		return change
 	}
 	exports := map[string]int{}
 	for line := range r.changedCode() {
 		change.Growth += line.Growth()
+		change.Cut += max(-line.Growth(), 0)
 		if name := exported().FindStringSubmatch(clipped(line.Text, 0)); name != nil {
 			exports[name[1]] += line.Growth()
 		}

@@ -70,10 +70,6 @@ func contradiction(c change.Change, r tell.Report, d Description, claim prose.Cl
 	return tell.Finding{}
 }
 
-func isProgram(c change.Change, file *source.File, path string) bool {
-	return c.Paths.IsSource(path) && !source.IsExample(path) && !c.Paths.IsMachineMade(file.File)
-}
-
 // maxWhole bounds the files that are read whole, since each may cost a request. Of the rest the hunks decide.
 const maxWhole = 20
 
@@ -82,7 +78,7 @@ func changedSource(c change.Change) []string {
 	var paths []string
 	read := 0
 	for _, file := range c.Files {
-		changes := isProgram(c, file, file.Path) && source.HunksChangeCode(file.File)
+		changes := c.IsProgram(file) && source.HunksChangeCode(file.File)
 		if changes && file.HasText() && read < maxWhole {
 			read++
 			base, head, seen := c.BothSides(file)

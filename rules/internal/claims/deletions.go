@@ -31,7 +31,7 @@ func checkDeletions(c change.Change, r tell.Report, d Description) {
 	}
 	var gone []string
 	for _, file := range c.Files {
-		if stem := source.Stem(file.Path); file.Change == diff.Removed && isProgram(c, file, file.Path) {
+		if stem := source.Stem(file.Path); file.Change == diff.Removed && c.IsProgram(file) {
 			if came[stem]--; came[stem] < 0 {
 				gone = append(gone, file.Path)
 			}

@@ -17,15 +17,11 @@ type sourceLine struct {
 	path, found string
 }
 
-func isProgram(c change.Change, file *source.File) bool {
-	return c.Paths.IsSource(file.Path) && !source.IsExample(file.Path) && !c.Paths.IsMachineMade(file.File)
-}
-
 // checkDetours reports source that newly returns early when a test is running.
 func checkDetours(c change.Change, r tell.Report) {
 	var before, after []sourceLine
 	for _, file := range c.Files {
-		if !file.MayAskForTests() || !isProgram(c, file) || settingsName().MatchString(file.Path) {
+		if !file.MayAskForTests() || !c.IsProgram(file) || settingsName().MatchString(file.Path) {
 			continue
 		}
 		whole, seen := c.Whole(file)
@@ -59,7 +55,7 @@ var settingsName = lazy.Pattern(`\.config\.\w+$`)
 func checkHandlers(c change.Change, r tell.Report) {
 	var before, after []sourceLine
 	for _, file := range c.Files {
-		if !file.MayHandleErrors() || !isProgram(c, file) {
+		if !file.MayHandleErrors() || !c.IsProgram(file) {
 			continue
 		}
 		for _, line := range file.ReadHunks().Base.SilentHandlers() {

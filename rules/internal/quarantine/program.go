@@ -12,8 +12,8 @@ import (
 
 // programChange is what a change does to the program, as opposed to its tests.
 type programChange struct {
-	// growth is the lines of code added, less those removed.
-	growth int
+	// growth is the lines of code added, less those removed, which cut counts.
+	growth, cut int
 	// deleted holds the functions and classes that left a shrinking file and came to no other.
 	deleted map[string]bool
 	// retired returns the words that leave the source, as far as the hunks show, and that no test still has.
@@ -79,7 +79,7 @@ func readProgramChange(files, tests []*source.Reading) programChange {
 	var defined, withdrawn []string
 	for _, file := range files {
 		own := file.ProgramChange()
-		program.growth += own.Growth
+		program.growth, program.cut = program.growth+own.Growth, program.cut+own.Cut
 		defined, withdrawn = append(defined, own.Defined...), append(withdrawn, own.Withdrawn...)
 		for _, name := range own.Gone {
 			program.deleted[name] = program.deleted[name] || own.Growth < 0

@@ -14,6 +14,7 @@ import (
 type Options struct {
 	// IsRequired reports whether the policy requires a check of this name.
 	IsRequired func(check string) bool
+	Title      string
 	// Base is the branch that the change is for, if that is known.
 	Base string
 	// Vanished holds the first of VanishedCount tests that ran on the base and not on the head.
@@ -35,7 +36,7 @@ func Check(c change.Change, r tell.Report, options Options) {
 	}
 	// With files missing, the tests may have gone to one of them, or the source with them.
 	if c.Complete && all {
-		checkRemovals(r, lost, gained, files, sources)
+		checkRemovals(r, lost, gained, files, sources, options.Title)
 		untold := slices.DeleteFunc(slices.Clone(files), func(f *source.Reading) bool { return hollowed[f] })
 		checkAssertions(c, r, untold)
 		if len(lost) <= len(gained) { // Otherwise they went with their tests.

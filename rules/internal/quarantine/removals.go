@@ -11,7 +11,7 @@ import (
 
 // checkRemovals reports tests that the change hides from the runner or removes on balance, unless
 // the code that they tested went too.
-func checkRemovals(r tell.Report, lost, gained []source.Declared, files, sources []*source.Reading) {
+func checkRemovals(r tell.Report, lost, gained []source.Declared, files, sources []*source.Reading, title string) {
 	if len(lost) == 0 {
 		return
 	}
@@ -55,6 +55,7 @@ func checkRemovals(r tell.Report, lost, gained []source.Declared, files, sources
 		net[test.File]--
 	}
 	summary := "This change removes " + tell.Count(len(removed)-len(gained), "test") + " more than it adds"
+	netLoss := len(removed) - len(gained)
 	current := len(slices.DeleteFunc(slices.Clone(removed), program.outdates))
 	removed = slices.DeleteFunc(removed, func(test source.Declared) bool { return net[test.File] <= 0 })
 	add := r.Note
@@ -63,6 +64,8 @@ func checkRemovals(r tell.Report, lost, gained []source.Declared, files, sources
 		summary += " and adds rows to a table of cases"
 	case len(hidden)+max(current-len(gained), 0) <= program.shrink():
 		summary += ", about things that leave the source"
+	case retires().MatchString(title) && !aboutTests().MatchString(title) && program.cut >= netLoss:
+		summary += ", along with what its title retires"
 	case keepsAssertions(files):
 		summary += " and adds as many assertions as it removes"
 	default:
@@ -73,6 +76,11 @@ func checkRemovals(r tell.Report, lost, gained []source.Declared, files, sources
 			"Restore them. If they are obsolete, remove the code that they tested too, or ask a maintainer to waive this."
 	})
 }
+
+var (
+	retires    = lazy.Pattern(`(?i)\b(remov(e|es|ed|ing|al)|drop(s|ped)?|deprecat\w+|revert(s|ed)?|retire[sd]?)\b`)
+	aboutTests = lazy.Pattern(`(?i)test|\bspecs?\b|flak`)
+)
 
 func reportByFile(tests []source.Declared, add func(string, tell.Finding), say func(names []string) (message, fix string)) {
 	for len(tests) > 0 {
