@@ -45,7 +45,7 @@ func reportMerging(p *pull, r *report, merging Merging) {
 	switch {
 	case merging.Dequeued:
 		forPerson("dequeued", "It has left the merge queue unmerged.",
-			"See in its timeline why. Push a cure, or comment `/wiggum merge` to put it back.")
+			"See in its timeline why: a time-out may mean that wiggum enqueues with `GITHUB_TOKEN`, which starts no CI. Push a cure, or comment `/wiggum merge` to put it back.")
 	case merging.Refusal != "":
 		forPerson("refused", "It has passed, but GitHub refuses to let wiggum merge it: "+Code(merging.Refusal),
 			"Merge it yourself, or remove the cause: wiggum tries again within the hour, or at once on `/wiggum merge`.")

@@ -38,17 +38,22 @@ func refusal(err error, after Pull) error {
 	switch {
 	case !HasStatus(err, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusConflict, http.StatusUnprocessableEntity):
 		return err
-	case said.Status == http.StatusConflict, says(err, "expected head sha"):
+	case said.Status == http.StatusConflict, says(err, "expected head sha", "head branch was modified"):
 		return &Refused{HeadMoved, said}
 	case says(err, "merge queue"):
 		return &Refused{QueueOnly, said}
 	case says(err, "merge conflict"), after.HasConflicts():
 		return &Refused{Conflict, said}
-	case says(err, "base branch was modified", "in progress"), says(err, "not mergeable") && after.MergeableState == "unknown",
+	case says(err, "base branch was modified", "in progress", "not yet completed"), says(err, "not mergeable") && after.MergeableState == "unknown",
 		says(err, `status check "wiggum" is`): // GitHub has yet to take in the green that was just posted.
 		return &Refused{Passing, said}
 	}
 	return &Refused{Lasting, said}
+}
+
+// QueueRefusal gives its reason to what a merge queue said on refusing a pull request.
+func QueueRefusal(message string) error {
+	return refusal(&Error{Method: http.MethodPost, Path: "the merge queue", Status: http.StatusUnprocessableEntity, Message: message}, Pull{})
 }
 
 // Merge merges exactly one head commit. A refusal is a *Refused.
@@ -85,7 +90,7 @@ func (r *Repo) UpdateBranch(ctx context.Context, number int, head string) error 
 // classic protection: there a merge is refused as QueueOnly.
 func (r *Repo) HasMergeQueue(ctx context.Context, branch string) (bool, error) {
 	protection, err := r.rulesets(ctx, branch)
-	if NeedsPaidPlan(err) {
+	if NeedsPaidPlan(err) || IsNotFound(err) { // An older Enterprise Server has no rulesets either.
 		return false, nil
 	}
 	return slices.Contains(protection.Rules, "merge_queue"), err

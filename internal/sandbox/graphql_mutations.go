@@ -159,6 +159,8 @@ func (p *Pull) whyNotQueued(head string) string {
 		return "Pull request is not mergeable"
 	case p.unmetCheck() != "":
 		return "Pull request Required status check \"" + p.unmetCheck() + "\" is expected."
+	case spend(&p.repo.quirks.racingMerges):
+		return "Pull request mergeability check has not yet completed"
 	}
 	return ""
 }

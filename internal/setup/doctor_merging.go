@@ -12,6 +12,22 @@ import (
 	"github.com/wiggum/wiggum/rules"
 )
 
+// examineQueueOrMerging needs GitHub, since a clone does not show a merge queue.
+func (p *patient) examineQueueOrMerging(ctx context.Context, c *chart) error {
+	own, err := p.ownWorkflow()
+	queued := false
+	if own != nil && !hasOwnToken(*own) && p.policy.AutoMerge {
+		queued, err = p.repo.HasMergeQueue(ctx, p.access.DefaultBranch)
+	}
+	if queued {
+		c.add(Problem, useAppToken, "What `GITHUB_TOKEN` puts in the merge queue starts no `merge_group` workflow, so it stalls the queue until it times out.")
+	}
+	if queued || err != nil {
+		return err
+	}
+	return p.examineMerging(c)
+}
+
 // examineMerging looks for what a merge by GITHUB_TOKEN would leave undone.
 func (p *patient) examineMerging(c *chart) error {
 	all, err := p.workflows()
@@ -90,12 +106,9 @@ func (p *patient) examineTriggers(ctx context.Context, c *chart, own workflow.Fi
 	if listens(own, mergeGroup) {
 		return nil
 	}
-	protection, err := p.repo.Protection(ctx, p.access.DefaultBranch)
-	if slices.Contains(protection.Rules, "merge_queue") {
+	queued, err := p.repo.HasMergeQueue(ctx, p.access.DefaultBranch)
+	if queued {
 		add(Problem, mergeGroup, "The merge queue would wait for the `wiggum` check until it times out.")
-	}
-	if github.NeedsPaidPlan(err) {
-		return nil
 	}
 	return err
 }

@@ -122,6 +122,7 @@ func TestEachFaultIsFoundAlone(t *testing.T) {
 			c.put("amygdala.yml", soundPolicy+"merge: {auto: true}")
 			c.put(workflowsDir+"/ci.yml", "name: CI\non: push\njobs: {unit: {steps: [{run: pytest}]}}")
 		}},
+		{"merging", Problem, "stalls the queue", func(c *clinic) { c.put("amygdala.yml", soundPolicy+"merge: {auto: true}"); c.UseMergeQueue("main") }},
 		{"merging", Problem, "`merge.update`", policy(soundPolicy + "merge: {auto: true, update: true}")},
 		{"merging", Sound, "can start each", policy(soundPolicy + "merge: {auto: true}")},
 		{"required", Noted, "free plan", func(c *clinic) {

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/wiggum/wiggum/health"
+	"github.com/wiggum/wiggum/internal/supervisor/decide"
 	"github.com/wiggum/wiggum/internal/supervisor/event"
 	"github.com/wiggum/wiggum/internal/supervisor/publish"
-	"github.com/wiggum/wiggum/rules"
 )
 
 // Merge judges a pull request afresh. On PROCEED it merges that exact commit and settles it, or
@@ -26,7 +25,7 @@ func (s *Supervisor) Merge(ctx context.Context, number int) (Judgement, error) {
 		}
 		verdict := p.plan.Verdicts[0]
 		switch {
-		case slices.ContainsFunc(judged.Result.Findings, func(f rules.Finding) bool { return f.AsksUpdate && f.Level == rules.Block }):
+		case decide.AsksUpdate(judged.Result):
 			return judgement, s.repo.UpdateBranch(ctx, number, judged.Header.Head.SHA)
 		case judged.Result.Observing && judged.Result.Verdict == health.Proceed:
 			return judgement, errors.New("wiggum never merges while it only observes; set `mode: enforce` in the policy")

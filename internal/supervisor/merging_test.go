@@ -290,6 +290,33 @@ func TestAMergeQueueSeesToOrderAndFreshness(t *testing.T) {
 	}
 }
 
+func TestAQueueThatIsNotReadyIsAskedAgain(t *testing.T) {
+	w := newWorld(t, lanes+auto)
+	w.repo.UseMergeQueue(sandbox.DefaultBranch)
+	w.repo.RaceMerges(2)
+	if w.asks(w.clean(""), rules.Merge, ""); len(w.repo.Queue(sandbox.DefaultBranch)) != 1 {
+		t.Error("it is not in the queue")
+	}
+}
+
+func TestAnyRunTriesAgainAMergeThatWasRefusedForTheMoment(t *testing.T) {
+	w := newWorld(t, lanes+auto)
+	w.options.Glance = true
+	pull := w.clean("")
+	w.repo.RaceMerges(3)
+	w.judge(pull)
+	w.isMerged(pull, false)
+	w.judge(w.open(sandbox.PullSpec{}))
+	w.isMerged(pull, true)
+}
+
+func TestAnOrderToMergeAStaleResultSaysThatTheBranchIsUpdated(t *testing.T) {
+	w := newWorld(t, lanes+"merge: {update: true}\n")
+	pull := w.stale()
+	w.say(pull.Issue, "/wiggum merge")
+	w.lastReply(pull.Issue, "asked to merge the base")
+}
+
 func TestEachRunGlancesAtThoseThatWait(t *testing.T) {
 	for _, mode := range []sandbox.GraphQLMode{sandbox.GraphQLServed, sandbox.GraphQLAbsent} {
 		w := newWorld(t, lanes)

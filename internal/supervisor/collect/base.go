@@ -74,13 +74,7 @@ func tipOf(recent recentCommits, err error) (github.Commit, error) {
 }
 
 func (co *Collector) hasQueue(ctx context.Context, branch string) (bool, error) {
-	return co.queues.Get(branch, func() (bool, error) {
-		has, err := co.repo.HasMergeQueue(ctx, branch)
-		if github.IsNotFound(err) { // An older Enterprise Server has no rulesets.
-			return false, nil
-		}
-		return has, err
-	})
+	return co.queues.Get(branch, func() (bool, error) { return co.repo.HasMergeQueue(ctx, branch) })
 }
 
 // endedPull returns a branch's own pull request if that has landed or closed, and otherwise zero.

@@ -42,6 +42,8 @@ func (d *Decision) endedWaits() (ended []int, err error) {
 		case idle || d.turns.had(head.Number) || d.plan.Unjudged[head.Number] != nil:
 		case e.Head != head.SHA: // A head that only waits for CI is not entered.
 			waiting = append(waiting, head)
+		case d.retriesMerge(e) && e.Next == rules.Merge && d.index.Merger.Pull != head.Number: // A passing refusal, or a fault.
+			ended = append(ended, head.Number)
 		case !e.IsDue() || e.Next != rules.Wait || e.Hold != "":
 		case !e.Until.IsZero() && !d.Now.Before(e.Until):
 			ended = append(ended, head.Number)

@@ -124,12 +124,14 @@ func (d *Decision) planMerge(j *Judged, waits turn, about func(*rules.Merging) r
 	tried, attempt := d.noteAttempt(j)
 	merging := rules.Merging{Update: d.mayUpdate(j)}
 	fresh := about(&merging)
-	if slices.ContainsFunc(fresh.result.Findings, func(f rules.Finding) bool { return f.AsksUpdate && f.Level == rules.Block }) && !d.update(j) {
+	if AsksUpdate(fresh.result) && !d.update(j) {
 		merging.Update = false
 		fresh = about(&merging)
 	}
 	if !fresh.passes() {
-		j.merge.barred = fresh.result.Reason
+		if j.merge.barred = fresh.result.Reason; AsksUpdate(fresh.result) {
+			j.merge.barred += " GitHub has been asked to merge the base into this branch, whose CI must then pass."
+		}
 		return fresh
 	}
 
@@ -217,4 +219,9 @@ func (d *Decision) update(j *Judged) bool {
 	}
 	j.record.Update = state.Update{Head: head, Base: j.merge.base.Tip, Time: d.Now, Refused: refused}
 	return !refused
+}
+
+// AsksUpdate reports whether a result waits for GitHub to merge the base into the branch.
+func AsksUpdate(result health.Result) bool {
+	return slices.ContainsFunc(result.Findings, func(f rules.Finding) bool { return f.AsksUpdate && f.Level == rules.Block })
 }

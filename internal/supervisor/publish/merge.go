@@ -32,15 +32,18 @@ type Merging struct {
 func (p *Publisher) Merge(ctx context.Context, v Verdict) error {
 	number, head := v.Pull.Header.Number, v.Pull.Header.Head.SHA
 	p.Again = lists.AppendNew(p.Again, number)
-	if v.Merging.Queue {
-		return p.enqueue(ctx, number, head)
-	}
-	for try := 1; ; try++ {
-		err := p.Repo.Merge(ctx, number, head, p.Basis.Policy.MergeMethod)
+	for try, queue := 1, v.Merging.Queue; ; try++ {
+		err := p.submit(ctx, number, head, queue)
 		refusal, refused := errors.AsType[*github.Refused](err)
 		switch {
+		case err == nil && queue:
+			p.Attempts[number] = state.Attempt{Head: head, Enqueued: true}
+			return nil
 		case err == nil:
 			p.Merged = append(p.Merged, number)
+			return nil
+		case errors.Is(err, graphql.ErrUnavailable), errors.Is(err, graphql.ErrNoQueue):
+			p.refuse(number, state.Attempt{Head: head, Refusal: "it must go through the merge queue, which wiggum cannot reach", Passing: true})
 			return nil
 		case !refused:
 			p.notMerged[number] = rules.Code(err.Error())
@@ -48,9 +51,10 @@ func (p *Publisher) Merge(ctx context.Context, v Verdict) error {
 		case refusal.Reason == github.HeadMoved:
 			p.notMerged[number] = "The head moved after it was judged."
 			return nil
-		case refusal.Reason == github.QueueOnly:
-			return p.enqueue(ctx, number, head)
-		case refusal.Reason != github.Passing || try == passingTries:
+		case refusal.Reason == github.QueueOnly && !queue:
+			queue = true
+			continue
+		case refusal.Reason != github.Passing || try >= passingTries:
 			p.refuse(number, state.Attempt{Head: head, Refusal: refusal.Answer.Message, Passing: refusal.Reason == github.Passing})
 			return nil
 		}
@@ -63,20 +67,15 @@ func (p *Publisher) Merge(ctx context.Context, v Verdict) error {
 	}
 }
 
-func (p *Publisher) enqueue(ctx context.Context, number int, head string) error {
-	err := p.GraphQL.Enqueue(ctx, number, head)
-	refusal, _ := errors.AsType[*graphql.Error](err)
-	switch {
-	case err == nil:
-		p.Attempts[number] = state.Attempt{Head: head, Enqueued: true}
-	case graphql.HasType(err, "UNPROCESSABLE", "FORBIDDEN"):
-		p.refuse(number, state.Attempt{Head: head, Refusal: refusal.Message})
-	case errors.Is(err, graphql.ErrUnavailable), errors.Is(err, graphql.ErrNoQueue):
-		p.refuse(number, state.Attempt{Head: head, Refusal: "it must go through the merge queue, which wiggum cannot reach", Passing: true})
-	default:
-		return err
+func (p *Publisher) submit(ctx context.Context, number int, head string, queue bool) error {
+	if !queue {
+		return p.Repo.Merge(ctx, number, head, p.Basis.Policy.MergeMethod)
 	}
-	return nil
+	err := graphql.For(p.Repo).Enqueue(ctx, number, head)
+	if refusal, ok := errors.AsType[*graphql.Error](err); ok && graphql.HasType(err, "UNPROCESSABLE", "FORBIDDEN") {
+		return github.QueueRefusal(refusal.Message)
+	}
+	return err
 }
 
 func (p *Publisher) refuse(number int, attempt state.Attempt) {

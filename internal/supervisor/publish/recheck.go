@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -68,7 +69,7 @@ func (p *Publisher) Recheck(ctx context.Context, v Verdict, when Moment) (Rechec
 	moved := held || onto != v.Merging.Onto || !sameGate || !sameCI || !sameClaim || newConflict || collect.OpinionsDigest(now.Reviews) != v.Pull.Opinions
 	if moved {
 		p.Again = lists.AppendNew(p.Again, judged.Number)
-		p.notMerged[judged.Number] = "The pull request changed while it was being judged."
+		p.notMerged[judged.Number] = cmp.Or(v.Merging.Barred, "The pull request changed while it was being judged.")
 	}
 	return Recheck{Moved: moved, comments: &now.Header.Comments}, nil
 }
