@@ -95,3 +95,25 @@ func (r *Repo) HasMergeQueue(ctx context.Context, branch string) (bool, error) {
 	}
 	return slices.Contains(protection.Rules, "merge_queue"), err
 }
+
+// Landing returns the commit that brought a merged pull request to the default branch, or "" if none has.
+func (r *Repo) Landing(ctx context.Context, pull Pull) (string, error) {
+	branch := pull.Base.Repo.DefaultBranch
+	landed, err := r.Contains(ctx, branch, pull.MergeCommitSHA)
+	switch {
+	case err != nil:
+		return "", err
+	case landed:
+		return pull.MergeCommitSHA, nil
+	case pull.Base.Ref == branch:
+		return "", nil
+	}
+	// Its base may have been squashed onto the default branch in turn.
+	carriers, err := r.PullsWithCommit(ctx, pull.MergeCommitSHA)
+	for _, carrier := range carriers {
+		if carrier.IsMerged() && carrier.Base.Ref == branch && carrier.Head.Ref == pull.Base.Ref {
+			return carrier.MergeCommitSHA, nil
+		}
+	}
+	return "", err
+}

@@ -1,4 +1,5 @@
 // Package revert works out the change that takes a merged pull request back, through GitHub's API alone.
+// It also tells which merges a change has taken back.
 package revert
 
 import (
