@@ -54,6 +54,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, limit time.Duration) (Exit, error) 
 
 	var exit Exit
 	var err error
+	interrupted := false
 	select {
 	case err = <-waited:
 		endLeftovers(cmd.Process.Pid)
@@ -62,8 +63,11 @@ func Run(ctx context.Context, cmd *exec.Cmd, limit time.Duration) (Exit, error) 
 		endGroup(cmd.Process.Pid)
 		err = <-waited
 	case <-ctx.Done():
+		interrupted = true
 		endGroup(cmd.Process.Pid)
-		_ = <-waited // It was ended for the reason that is returned.
+		err = <-waited
+	}
+	if interrupted {
 		return exit, ctx.Err()
 	}
 	if _, failed := errors.AsType[*exec.ExitError](err); failed || errors.Is(err, exec.ErrWaitDelay) {

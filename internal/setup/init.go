@@ -190,8 +190,11 @@ func (i *initialiser) agents() error {
 }
 
 func (i *initialiser) advise() {
-	if !i.Template || !i.Agents {
-		i.note("`wiggum init --template --agents` also adds a pull request template, and a paragraph to AGENTS.md that points agents at `wiggum brief`.")
+	if !i.Agents {
+		i.note("`wiggum init --agents` also installs the hooks of the agents in use here, and points AGENTS.md at `wiggum brief`.")
+	}
+	if !i.Template {
+		i.note("`wiggum init --template` also adds a pull request template.")
 	}
 	i.Next = append(i.Next, "Run `wiggum replay` to see what it would have held in your history.")
 	if len(i.Written) > 0 {
