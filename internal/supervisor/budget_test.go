@@ -245,6 +245,7 @@ func TestNoGreenStandsBehindARedGateWhenABudgetRunsOut(t *testing.T) {
 func TestRefusedRunsLeaveTheReserveAndTheGreensAlone(t *testing.T) {
 	w := newWorld(t, gated)
 	w.greens(12)
+	w.options.Glance = true
 	w.hub.SetQuota(w.token, 35, time.Hour)
 	w.costs(0, 20, func() {
 		for range 10 {
@@ -257,9 +258,11 @@ func TestRefusedRunsLeaveTheReserveAndTheGreensAlone(t *testing.T) {
 	w.hub.SetQuota(w.token, 20, time.Hour) // Another workflow has spent some.
 	_, _ = w.try(w.clean("").Event("opened"))
 	w.expect(w.pulls[0], state.Pending)
-	w.hub.SetQuota(w.token, 1000, time.Hour)
-	w.sweep()
-	for _, pull := range w.pulls {
+	w.costs(0, 1, func() { _, _ = w.try(w.clean("").Event("opened")) })
+	w.hub.Advance(time.Hour)
+	w.token = w.repo.ActionsToken()
+	w.costs(12+6, 12, func() { w.judge(w.pulls[12]) })
+	for _, pull := range w.pulls[:13] {
 		w.expect(pull, state.Green)
 	}
 }

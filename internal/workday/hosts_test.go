@@ -131,7 +131,7 @@ func newApp(d *day) host {
 func (s server) hear(event sandbox.Event, _ *sandbox.Pull) {
 	s.events++
 	status, err := event.Deliver(s.Context(), s.webhook, s.secret)
-	if err == nil && status != http.StatusAccepted {
+	if err == nil && status != http.StatusAccepted && status != http.StatusOK { // The latter needs no work.
 		err = fmt.Errorf("a %s webhook got status %d", event.Name, status)
 	}
 	s.settle(err)

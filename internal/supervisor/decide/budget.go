@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/wiggum/wiggum/health"
 	"github.com/wiggum/wiggum/internal/github"
 	"github.com/wiggum/wiggum/internal/supervisor/collect"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
@@ -65,16 +64,28 @@ func (d *Decision) keepReserve() error {
 	if !budget.Limited || d.policy.Observe || d.greens() == 0 || d.spareRequests()+leeway >= 0 {
 		return nil
 	}
-	spent := []rules.Finding{{Next: rules.Wait, Message: "GitHub's hourly limit is nearly spent. It is judged again once that resets."}}
 	for _, number := range slices.Sorted(maps.Keys(d.index.Pulls)) {
-		if e := d.index.Pulls[number]; e.Signal.State == state.Green {
-			d.withdraw(number, &e, spent)
-			e.Verdict, e.Next, e.Reason = health.Pause, rules.Wait, spent[0].Message
-			d.index.Pulls[number] = e
+		e := d.index.Pulls[number]
+		if e.Signal.State != state.Green {
+			continue
+		}
+		d.withdraw(number, &e, spentHold())
+		holdUnjudged(&e, spentHold())
+		e.Until = budget.Reset
+		if d.index.Pulls[number] = e; d.turns.had(number) { // Its verdict must not be published.
 			d.leaveUnjudged(number, &github.RateLimited{Reset: budget.Reset})
 		}
 	}
 	return nil
+}
+
+// spentHold holds a pull request as the gate does, so that its green comes back for one request.
+func spentHold() []rules.Finding {
+	return []rules.Finding{{Next: rules.Wait, Message: "GitHub's hourly limit is nearly spent. The verdict comes back once that resets."}}
+}
+
+func (d *Decision) awaitsReset(e state.Entry) bool {
+	return e.Hold == state.HoldDigest(spentHold()) && d.Now.Before(e.Until)
 }
 
 // affordable keeps enough requests in reserve to withdraw every green.

@@ -16,7 +16,8 @@ const glancePause = 10 * time.Minute
 
 // glance queues a few of the other pull requests whose wait has ended with no event to say so.
 func (d *Decision) glance() error {
-	if idle := len(d.turns.idle) > 0 && len(d.turns.order) == 0; idle || !d.Glance || d.Self.ReadOnly || d.has(event.KindSweep) {
+	// An idle event costs one query, and a run that could not judge its own pull request takes on no other.
+	if spared := len(d.turns.idle)+len(d.plan.Unjudged) > 0 && len(d.turns.order) == 0; spared || !d.Glance || d.Self.ReadOnly || d.has(event.KindSweep) {
 		return nil
 	}
 	ended, err := d.endedWaits()

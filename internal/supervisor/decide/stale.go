@@ -48,7 +48,7 @@ func (d *Decision) queueStale() error {
 			moot = e.Hold == state.HoldDigest(lists.Keep(holds, func(f rules.Finding) bool { return f.Rule != rulespec.Gate }))
 		}
 		owed := e.Publication == state.WithdrawalOwed && !d.owed[number]
-		if !e.IsOpen() || (!owed && (e.Hold == state.HoldDigest(holds) || moot)) {
+		if !e.IsOpen() || (!owed && (e.Hold == state.HoldDigest(holds) || moot || d.awaitsReset(e))) {
 			continue
 		}
 		if owed {
