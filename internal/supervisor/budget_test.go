@@ -54,6 +54,17 @@ func TestAnIdleSweepOfThirtyCostsFiveAndFive(t *testing.T) {
 	w.costs(5, 5, w.sweep)
 }
 
+func BenchmarkIdleSweep(b *testing.B) {
+	w := newWorld(b, gated)
+	w.greens(30)
+	for b.Loop() {
+		w.hub.ResetRequests()
+		w.sweep()
+	}
+	b.ReportMetric(float64(w.requests()), "requests")
+	b.ReportMetric(float64(w.points()), "points")
+}
+
 func TestAnEventThatCannotChangeTheVerdictLeavesAfterOneQuery(t *testing.T) {
 	asActionAndApp(t, lanes, func(w *world) {
 		pull := w.open(sandbox.PullSpec{})
