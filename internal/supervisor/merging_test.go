@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -226,6 +227,22 @@ func TestARunThatComesDuringAnothersMergeLeavesItsOwnToThatRun(t *testing.T) {
 		w.judge(w.pulls[0])
 		w.logged("pr-1 success", "pr-3 success")
 	})
+}
+
+func TestOneRunOutlastsAHoldOnEachPullRequestInTurn(t *testing.T) {
+	w := newWorld(t, lanes+auto)
+	for range maxPasses + 2 {
+		w.clean("")
+	}
+	var held atomic.Int64
+	w.hub.Before(func(r sandbox.Request) {
+		if n := held.Load(); r.Write && n <= maxPasses && w.signalOn(w.pulls[n].Head()) == state.Green {
+			w.pulls[n].AddLabel(sandbox.Maintainer, "hold")
+			held.Add(1)
+		}
+	})
+	w.sweep()
+	w.isMerged(w.pulls[maxPasses+1], true)
 }
 
 func TestAPassingRefusalIsTriedAgain(t *testing.T) {

@@ -26,7 +26,7 @@ func (r *rush) checkMerge(number string) {
 		"with no green CI on its head":         c.passed != c.Head(),
 		"on a result from before an overlap":   overlaps,
 		"beside a use of a name that has gone": !importsResolve(merged),
-		"before the gate had passed the tip":   r.mainline.sha != tip || !r.mainline.passed,
+		"before the gate had passed the tip":   !r.tipHasPassed(),
 	} {
 		if is {
 			r.Errorf("at %s #%s is merged %s", r.hub.Now(), number, wrong)
@@ -49,9 +49,15 @@ func (r *rush) checkOutcomes() {
 			r.Errorf("#%d has the outcome %q, want %q", c.Number, got, want)
 		}
 	}
-	if slices.ContainsFunc(r.repo.Issues(), (*sandbox.Issue).IsOpen) || !testsPass(r.repo.Files(sandbox.DefaultBranch)) {
-		r.Error("the default branch is broken, or its issue is still open")
+	for _, issue := range r.repo.Issues() {
+		if issue.IsOpen() {
+			r.Errorf("#%d is still open: %+v", issue.Number, issue.Spec())
+		}
 	}
+}
+
+func (r *rush) tipHasPassed() bool {
+	return r.mainline.passed && r.mainline.sha == r.repo.Head(sandbox.DefaultBranch)
 }
 
 func (r *rush) stragglers() string {

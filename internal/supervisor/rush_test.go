@@ -83,7 +83,7 @@ func (r *rush) play(pulls int) {
 	}
 	r.every(time.Hour, func() { r.run(0, event.Sweep()) })
 	r.every(5*time.Minute, r.lookAround)
-	for len(r.changes) < pulls || slices.ContainsFunc(r.repo.Pulls(), (*sandbox.Pull).IsOpen) || !r.mainline.passed {
+	for len(r.changes) < pulls || slices.ContainsFunc(r.repo.Pulls(), (*sandbox.Pull).IsOpen) || !r.tipHasPassed() {
 		if r.step(); r.hub.Now().After(deadline) {
 			r.Fatalf("the rush does not end:\n%s", r.stragglers())
 		}

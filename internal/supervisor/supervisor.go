@@ -100,8 +100,12 @@ func (s *Supervisor) handle(ctx context.Context, targets []event.Target, amend s
 	report := Report{Due: map[event.Target]time.Time{}}
 	var errs []error
 	merged, attempts := false, map[int]state.Attempt{}
-	for passes := 0; len(targets) > 0 || amend != nil; passes++ {
-		if passes == maxPasses {
+	passes := map[event.Target]int{}
+	for len(targets) > 0 || amend != nil {
+		for _, target := range targets {
+			passes[target]++
+		}
+		if slices.ContainsFunc(targets, func(t event.Target) bool { return passes[t] > maxPasses }) {
 			report.Failed = append(report.Failed, targets...)
 			errs = append(errs, fmt.Errorf("%v kept changing while it was judged; the next event or sweep tries again", targets))
 			break
@@ -113,7 +117,7 @@ func (s *Supervisor) handle(ctx context.Context, targets []event.Target, amend s
 		report.absorb(p)
 		// Each pull request is tried once, so the passes that go from merge to merge come to an end.
 		if len(p.writes.Merged)+len(p.writes.Attempts) > 0 {
-			passes = 0
+			clear(passes)
 		}
 		maps.Copy(attempts, p.writes.Attempts)
 		for _, number := range p.writes.Merged {
