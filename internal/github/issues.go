@@ -107,15 +107,19 @@ func (r *Repo) IssueEvents(ctx context.Context, number int) ([]IssueEvent, error
 
 // FindIssue returns the oldest issue, open or closed, that has the label and whose body starts with the marker.
 func (r *Repo) FindIssue(ctx context.Context, label, marker string) (Issue, bool, error) {
+	copies, err := r.FindCopies(ctx, label, marker)
+	if len(copies) == 0 {
+		return Issue{}, false, err
+	}
+	return copies[len(copies)-1], true, nil
+}
+
+// FindCopies is FindIssue with the copies that runs which raced have left, newest first.
+func (r *Repo) FindCopies(ctx context.Context, label, marker string) ([]Issue, error) {
 	issues, err := list(ctx, issueFrom, func(ctx context.Context, page gh.ListOptions) ([]*gh.Issue, *gh.Response, error) {
 		return r.api().Issues.ListByRepo(ctx, r.owner, r.name, &gh.IssueListByRepoOptions{State: "all", Labels: []string{label}, ListOptions: page})
 	})
-	for _, issue := range slices.Backward(issues) {
-		if strings.HasPrefix(issue.Body, marker) {
-			return issue, true, nil
-		}
-	}
-	return Issue{}, false, err
+	return slices.DeleteFunc(issues, func(issue Issue) bool { return !strings.HasPrefix(issue.Body, marker) }), err
 }
 
 // CreateIssue opens an issue, once: the body's first line must be a marker that no other issue with that label has.

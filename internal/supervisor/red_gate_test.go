@@ -274,3 +274,14 @@ func TestAGateWithNoResultCallsTheOwnerAfterSixHours(t *testing.T) {
 		t.Error(w.summary())
 	}
 }
+
+// Of two runs that open the issue at once, the later may fail before it has closed its own.
+func TestAGreenGateClosesEveryCopyOfItsIssue(t *testing.T) {
+	w := newWorld(t, gated)
+	w.send(w.smoke(sandbox.Fail("smoke")).Event("completed"))
+	w.repo.OpenIssue(w.gateIssue().Spec())
+	w.send(w.smoke(sandbox.Pass("smoke")).Event("completed"))
+	if slices.ContainsFunc(w.repo.Issues(), (*sandbox.Issue).IsOpen) {
+		t.Error(w.summary())
+	}
+}

@@ -2,8 +2,11 @@ package publish
 
 import (
 	"context"
+	"errors"
 	"strings"
 
+	"github.com/wiggum/wiggum/internal/github"
+	"github.com/wiggum/wiggum/internal/supervisor/internal/lists"
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
 
@@ -37,20 +40,25 @@ func (g GateIssue) Apply(ctx context.Context, d Delivery) (string, error) {
 	return "", err
 }
 
-// CloseGateIssue closes the issue with this marker, since the gate is green.
+// CloseGateIssue closes the issue with this marker, and any copy of it, since the gate is green.
 type CloseGateIssue string
+
+func (marker CloseGateIssue) stillOpen(ctx context.Context, d Delivery) ([]github.Issue, error) {
+	copies, err := d.Repo.FindCopies(ctx, TrackingLabel, string(marker))
+	return lists.Keep(copies, github.Issue.IsOpen), err
+}
 
 // Arrived is also true if the issue was never opened.
 func (marker CloseGateIssue) Arrived(ctx context.Context, d Delivery) (bool, error) {
-	issue, _, err := d.Repo.FindIssue(ctx, TrackingLabel, string(marker))
-	return !issue.IsOpen(), err
+	open, err := marker.stillOpen(ctx, d)
+	return len(open) == 0, err
 }
 
 // Apply closes it with no comment, which would only be one more notification.
 func (marker CloseGateIssue) Apply(ctx context.Context, d Delivery) (string, error) {
-	issue, _, err := d.Repo.FindIssue(ctx, TrackingLabel, string(marker))
-	if err != nil || !issue.IsOpen() {
-		return "", err
+	open, err := marker.stillOpen(ctx, d)
+	for _, issue := range open {
+		err = errors.Join(err, d.Repo.CloseIssue(ctx, issue.Number))
 	}
-	return "", d.Repo.CloseIssue(ctx, issue.Number)
+	return "", err
 }
