@@ -54,8 +54,8 @@ type branchResult struct {
 func (b *branchChecks) walk(ctx context.Context, name string, line []string) (state.GateMemory, error) {
 	known, found := b.known[name], state.GateMemory{State: rules.GateUnknown}
 	end := slices.Index(line, known.Through)
-	if end >= 0 {
-		line = slices.Clone(line[:end+1])
+	if line = slices.Clone(line); end >= 0 { // Other checks are walked at the same time.
+		line = line[:end+1]
 	}
 	if known.SHA != "" {
 		line = lists.AppendNew(line, known.SHA)
