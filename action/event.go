@@ -134,7 +134,7 @@ func (s step) supervisor(t trigger) (*supervisor.Supervisor, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := supervisor.Options{ReadOnly: t.ReadOnly, Glance: true, Secrets: s.secrets}
+	options := supervisor.Options{ReadOnly: t.ReadOnly, PollWaiting: true, Secrets: s.secrets}
 	if options.Job, err = supervisor.ThisJob(s.repo); err != nil {
 		return nil, err
 	}

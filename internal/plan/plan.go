@@ -21,8 +21,8 @@ const maxBytes = 1 << 20
 
 // ID tells a task from the others while the plan is edited around it.
 type ID struct {
-	Text string
-	Twin int // how many tasks before it have the same text
+	Text   string
+	Repeat int // how many tasks before it have the same text
 }
 
 // Task is one box.
@@ -84,7 +84,7 @@ var box = sync.OnceValue(func() *regexp.Regexp {
 
 func parse(text string) []Task {
 	var tasks []Task
-	twins := map[string]int{}
+	repeats := map[string]int{}
 	closer := "" // what ends the fence or comment that is open
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = tidy(line)
@@ -100,8 +100,8 @@ func parse(text string) []Task {
 			continue
 		}
 		id := ID{Text: match[2] + match[3]}
-		id.Twin = twins[id.Text]
-		twins[id.Text]++
+		id.Repeat = repeats[id.Text]
+		repeats[id.Text]++
 		tasks = append(tasks, Task{ID: id, Done: strings.ContainsAny(match[1], "xX✓✔✅")})
 	}
 	return tasks

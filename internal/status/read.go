@@ -36,11 +36,11 @@ func (r *Reading) UsesWiggum() bool { return r.PolicyPath != "" || r.book.Revisi
 func (r *Reading) ReadSnags(ctx context.Context) error {
 	var group errgroup.Group
 	group.SetLimit(atOnce)
-	glances := r.source.Glances(ctx, false)
+	rollups := r.source.Rollups(ctx, false)
 	for i := range r.Pulls {
 		pull := &r.Pulls[i]
-		if seen, glanced := glances[pull.Number]; glanced {
-			pull.noteSnags(seen.Header, seen.Glance.Checks)
+		if seen, listed := rollups[pull.Number]; listed {
+			pull.noteSnags(seen.Header, seen.Rollup.Checks)
 			continue
 		}
 		group.Go(func() error {

@@ -106,7 +106,7 @@ func TestTheAppHearsOfAJobOnlyIfItFails(t *testing.T) {
 func TestALifeThroughRedToTheMergeCostsAtMostTwentyFive(t *testing.T) {
 	w := newWorld(t, gated+"merge: {auto: true}\n")
 	w.repo.RunDispatches()
-	w.options.Glance = true
+	w.options.PollWaiting = true
 	w.smoke(sandbox.Pass("smoke")).Upload("test-results", junit(3))
 	w.sweep()
 	issue := w.repo.OpenIssue(sandbox.IssueSpec{Title: "Rates"})
@@ -174,9 +174,9 @@ func TestWhatGraphQLRefusesOrCutsShortIsReadByREST(t *testing.T) {
 	}
 }
 
-func TestAGlanceCostsOnePointOrIsRare(t *testing.T) {
+func TestAPollCostsOnePointOrIsRare(t *testing.T) {
 	w := newWorld(t, lanes)
-	w.options.Glance = true
+	w.options.PollWaiting = true
 	run := w.open(sandbox.PullSpec{}).Run(sandbox.Running("test"))
 	w.judge(w.pulls[0])
 	another := func() {
@@ -256,7 +256,7 @@ func TestNoGreenStandsBehindARedGateWhenABudgetRunsOut(t *testing.T) {
 func TestRefusedRunsLeaveTheReserveAndTheGreensAlone(t *testing.T) {
 	w := newWorld(t, gated)
 	w.greens(12)
-	w.options.Glance = true
+	w.options.PollWaiting = true
 	w.hub.SetQuota(w.token, 35, time.Hour)
 	w.costs(0, 20, func() {
 		for range 10 {

@@ -318,7 +318,7 @@ func TestAQueueThatIsNotReadyIsAskedAgain(t *testing.T) {
 
 func TestAnyRunTriesAgainAMergeThatWasRefusedForTheMoment(t *testing.T) {
 	w := newWorld(t, lanes+auto)
-	w.options.Glance = true
+	w.options.PollWaiting = true
 	pull := w.clean("")
 	w.repo.RaceMerges(3)
 	w.judge(pull)
@@ -334,11 +334,11 @@ func TestAnOrderToMergeAStaleResultSaysThatTheBranchIsUpdated(t *testing.T) {
 	w.lastReply(pull.Issue, "asked to merge the base")
 }
 
-func TestEachRunGlancesAtThoseThatWait(t *testing.T) {
+func TestEachRunPollsThoseThatWait(t *testing.T) {
 	for _, mode := range []sandbox.GraphQLMode{sandbox.GraphQLServed, sandbox.GraphQLAbsent} {
 		w := newWorld(t, lanes)
 		w.hub.SetGraphQL(mode)
-		w.options.Glance = true
+		w.options.PollWaiting = true
 		done, absent, other := w.clean(""), w.open(sandbox.PullSpec{}), w.clean("")
 		unheard := w.open(sandbox.PullSpec{})
 		run := unheard.Run(sandbox.Running("test"))

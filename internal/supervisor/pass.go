@@ -38,7 +38,7 @@ type pass struct {
 	amendedAt time.Time
 	attempts  map[int]state.Attempt // of the earlier passes
 	merge     int                   // the pull request that the caller is about to merge
-	glances   bool
+	polls     bool
 	secrets   Secrets
 
 	requests *atomic.Int64 // made so far
@@ -159,7 +159,7 @@ func (p *pass) prepare(ctx context.Context, book *ledger.Book) (decide.Input, er
 	p.files = state.Open(ctx, book)
 	input := decide.Input{
 		Targets: p.targets, Amend: p.amend, AmendedAt: p.amendedAt, Self: p.self, Now: p.now, Made: p.writes.Made,
-		CanPost: p.secrets.NotifyURL != "", Attempts: p.attempts, Merge: p.merge, Glance: p.glances,
+		CanPost: p.secrets.NotifyURL != "", Attempts: p.attempts, Merge: p.merge, PollWaiting: p.polls,
 	}
 	err := parallel.Together(
 		func() (err error) { _, p.index, err = p.files.Load(); return err },

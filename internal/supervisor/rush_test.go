@@ -63,7 +63,7 @@ func newRush(t *testing.T, asApp bool) *rush {
 		app := w.hub.NewApp("wiggum")
 		r.install, w.options.AppID, w.options.Login = app.Install(w.repo), app.ID, app.Login
 	}
-	w.options.Glance = !asApp
+	w.options.PollWaiting = !asApp
 	w.hub.LiftQuotas()
 	w.repo.RunDispatches()
 	w.repo.SetRole(reviewer, "write")

@@ -33,8 +33,8 @@ type Options struct {
 	Login string
 	// ReadOnly judges without writing anything.
 	ReadOnly bool
-	// Glance has the first pass look at the other waiting pull requests, for a workflow does not hear of every check.
-	Glance bool
+	// PollWaiting has the first pass look at the other waiting pull requests, for a workflow does not hear of every check.
+	PollWaiting bool
 	// Job is the workflow job that this runs in, which is no check of the pull request.
 	Job state.Job
 	// DetailsURL is where a status links to.
@@ -112,7 +112,7 @@ func (s *Supervisor) handle(ctx context.Context, targets []event.Target, amend s
 		}
 		p := s.newPass(targets, s.options.ReadOnly, amend != nil || merged)
 		p.amend, p.amendedAt = amend, s.options.AmendedAt
-		p.attempts, p.glances, s.options.Glance = attempts, s.options.Glance, false
+		p.attempts, p.polls, s.options.PollWaiting = attempts, s.options.PollWaiting, false
 		p.run(ctx)
 		report.absorb(p)
 		// Each pull request is tried once, so the passes that go from merge to merge come to an end.

@@ -57,7 +57,7 @@ func (a action) hear(heard sandbox.Event, pull *sandbox.Pull) {
 	a.must(err)
 	repo, err := client.Repo(a.repo.Name)
 	a.must(err)
-	options := supervisor.Options{Now: a.hub.Now, Glance: true, Job: state.Job{RunID: run.ID, Workflow: ownWorkflow, Name: jobName}}
+	options := supervisor.Options{Now: a.hub.Now, PollWaiting: true, Job: state.Job{RunID: run.ID, Workflow: ownWorkflow, Name: jobName}}
 	a.work(&job{run: run, chief: supervisor.New(repo, options), began: a.hub.Now(), pause: 2 * time.Second}, read.Targets...)
 }
 

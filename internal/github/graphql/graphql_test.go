@@ -110,12 +110,12 @@ func TestOneLookCostsOnePointAndTellsWhatRESTDoes(t *testing.T) {
 	equal(t, got.Writers, map[string]bool{sandbox.Maintainer: true, "stranger": false})
 	equal(t, got.Threads.Items, []graphql.Thread{{Path: "a.go", Line: 1, Resolved: true}})
 	equal(t, got.Closes, []graphql.LinkedIssue{{Repo: "acme/app", Number: linked.Number}, {Repo: "acme/app", Number: named.Number}})
-	equal(t, got.Glance.Sidebar, got.Closes[:1])
+	equal(t, got.Rollup.Sidebar, got.Closes[:1])
 	equal(t, view.Files[graphql.Place{Commit: state, Path: "pulls/3.json"}], graphql.File{Whole: true, Data: []byte("3")})
 	equal(t, view.Files[graphql.Place{Commit: state, Path: "calibration_log.jsonl"}], graphql.File{Whole: true, Absent: true})
 
 	swept := must(s.Sweep(ctx, 1))(t)
-	equal(t, swept.Items[0].Glance, got.Glance)
+	equal(t, swept.Items[0].Rollup, got.Rollup)
 }
 
 func TestAFileIsWholeOnlyIfEveryByteCame(t *testing.T) {

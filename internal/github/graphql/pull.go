@@ -12,7 +12,7 @@ import (
 // Pull is a pull request. Its lists are oldest first.
 type Pull struct {
 	Header   github.Pull
-	Glance   Glance
+	Rollup   Rollup
 	Commits  List[github.Commit]
 	Comments List[github.Comment] // with no reactions
 	Reviews  List[github.Review]
@@ -50,7 +50,7 @@ func pullFrom(node typed.WholePull, repo github.Repository) *Pull {
 	header := headerFrom(node.Header, repo)
 	header.MergedBy, header.MergeCommitSHA, header.MergeableState = userFrom(node.MergedBy), node.MergeCommit.Oid, cmp.Or(header.MergeableState, word(node.MergeStateStatus))
 	header.Commits, header.Comments, header.ChangedFiles = int(node.Commits.TotalCount), int(node.Comments.TotalCount), int(node.ChangedFiles)
-	p := &Pull{Header: header, Glance: glanceFrom(node.Glance), Writers: map[string]bool{}, HasQueue: node.IsMergeQueueEnabled, Queued: node.IsInMergeQueue}
+	p := &Pull{Header: header, Rollup: rollupFrom(node.Rollup), Writers: map[string]bool{}, HasQueue: node.IsMergeQueueEnabled, Queued: node.IsInMergeQueue}
 
 	p.addCommits(node)
 	p.addEvents(node)

@@ -8,8 +8,8 @@ import (
 	"github.com/wiggum/wiggum/internal/github/graphql/typed"
 )
 
-// Glance is enough of a pull request's checks and reviews to tell whether they have moved, and no more.
-type Glance struct {
+// Rollup is enough of a pull request's checks and reviews to tell whether they have moved, and no more.
+type Rollup struct {
 	// Whole is false if the head has more checks than were read.
 	Whole bool
 	// CheckRuns and Statuses are the latest of each name, with no times, in GitHub's order.
@@ -25,7 +25,7 @@ type Glance struct {
 // OpenPull is an open pull request in a sweep.
 type OpenPull struct {
 	Header github.Pull
-	Glance Glance
+	Rollup Rollup
 }
 
 // A page is paid for by its size and not by what it holds. These are the most that one and two points buy.
@@ -46,7 +46,7 @@ func (r *Repo) Sweep(ctx context.Context, about int) (List[OpenPull], error) {
 		repo := github.Repository{FullName: answer.Repository.NameWithOwner, DefaultBranch: answer.Repository.DefaultBranchRef.Name}
 		page := answer.Repository.PullRequests
 		for _, node := range page.Nodes {
-			open.Items = append(open.Items, OpenPull{headerFrom(node.Header, repo), glanceFrom(node.Glance)})
+			open.Items = append(open.Items, OpenPull{headerFrom(node.Header, repo), rollupFrom(node.Rollup)})
 			open.Whole = open.Whole && hasAllLabels(node.Header)
 		}
 		if !page.PageInfo.HasNextPage {
@@ -57,31 +57,31 @@ func (r *Repo) Sweep(ctx context.Context, about int) (List[OpenPull], error) {
 	}
 }
 
-func glanceFrom(node typed.Glance) Glance {
+func rollupFrom(node typed.Rollup) Rollup {
 	contexts := node.StatusCheckRollup.Contexts
-	glance := Glance{Whole: int64(len(contexts.Nodes)) == contexts.TotalCount, Opinions: node.Opinions.TotalCount}
+	rollup := Rollup{Whole: int64(len(contexts.Nodes)) == contexts.TotalCount, Opinions: node.Opinions.TotalCount}
 	for _, review := range node.Opinions.Nodes {
-		glance.LastOpinion = idFrom(review.FullDatabaseId)
+		rollup.LastOpinion = idFrom(review.FullDatabaseId)
 	}
 	for _, issue := range node.Sidebar.Nodes {
-		glance.Sidebar = append(glance.Sidebar, issueFrom(issue.LinkedIssue))
+		rollup.Sidebar = append(rollup.Sidebar, issueFrom(issue.LinkedIssue))
 	}
 	for _, context := range contexts.Nodes {
 		switch c := context.(type) {
 		case *typed.RolledUpCheckRun:
 			check := github.CheckRun{ID: c.DatabaseId, Name: c.Name, Status: word(c.Status), Conclusion: word(c.Conclusion), ExternalID: c.ExternalId}
 			check.App.ID = c.CheckSuite.App.DatabaseId
-			glance.CheckRuns = append(glance.CheckRuns, check)
+			rollup.CheckRuns = append(rollup.CheckRuns, check)
 		case *typed.RolledUpStatusContext:
-			glance.Statuses = append(glance.Statuses, github.Status{Context: c.Context, State: word(c.State), Description: c.Description, CreatedAt: c.CreatedAt})
+			rollup.Statuses = append(rollup.Statuses, github.Status{Context: c.Context, State: word(c.State), Description: c.Description, CreatedAt: c.CreatedAt})
 		}
 	}
-	for _, head := range node.Glanced.Nodes {
+	for _, head := range node.OpenPull.Nodes {
 		for _, suite := range head.Commit.CheckSuites.Nodes {
 			if run, isRun := runFrom(suite.SuiteRun, "", ""); isRun {
-				glance.Runs = append(glance.Runs, run)
+				rollup.Runs = append(rollup.Runs, run)
 			}
 		}
 	}
-	return glance
+	return rollup
 }

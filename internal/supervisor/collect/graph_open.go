@@ -13,26 +13,26 @@ import (
 	"github.com/wiggum/wiggum/internal/supervisor/state"
 )
 
-// Glance is enough of a pull request's checks and reviews to tell whether they have moved. Only GraphQL gives one.
-type Glance struct {
+// Rollup is enough of a pull request's checks and reviews to tell whether they have moved. Only GraphQL gives one.
+type Rollup struct {
 	// Checks has the latest of each name, wiggum's own included.
 	Checks Checks
 	people string // their reviews, and the issues that they linked
 }
 
-func glanceOf(glance graphql.Glance) *Glance {
-	if !glance.Whole {
+func rollupOf(rollup graphql.Rollup) *Rollup {
+	if !rollup.Whole {
 		return nil
 	}
-	people := fmt.Sprint(glance.Opinions, glance.LastOpinion)
-	for _, issue := range glance.Sidebar {
+	people := fmt.Sprint(rollup.Opinions, rollup.LastOpinion)
+	for _, issue := range rollup.Sidebar {
 		people += fmt.Sprint(" ", issue.Repo, "#", issue.Number)
 	}
-	return &Glance{Checks{Runs: glance.Runs, CheckRuns: glance.CheckRuns, Statuses: glance.Statuses}, people}
+	return &Rollup{Checks{Runs: rollup.Runs, CheckRuns: rollup.CheckRuns, Statuses: rollup.Statuses}, people}
 }
 
-// Digest changes when anything does, but for wiggum's own part. With no glance it is empty.
-func (g *Glance) Digest(own []state.Job) string {
+// Digest changes when anything does, but for wiggum's own part. With no rollup it is empty.
+func (g *Rollup) Digest(own []state.Job) string {
 	if g == nil {
 		return ""
 	}
@@ -40,8 +40,8 @@ func (g *Glance) Digest(own []state.Job) string {
 }
 
 // Matches reports whether a pull request says the same, and has the same checks and reviews, as when an entry was made.
-func (g Glanced) Matches(e state.Entry, policy health.Policy, own []state.Job) bool {
-	return g.Glance != nil && g.Glance.Digest(own) == e.Glance && state.ClaimOf(g.Header, policy) == e.Claim && !g.Header.HasConflicts()
+func (g OpenPull) Matches(e state.Entry, policy health.Policy, own []state.Job) bool {
+	return g.Rollup != nil && g.Rollup.Digest(own) == e.Rollup && state.ClaimOf(g.Header, policy) == e.Claim && !g.Header.HasConflicts()
 }
 
 // sweep returns nil if GraphQL has failed.
@@ -76,17 +76,17 @@ func (g *graph) OpenPulls(ctx context.Context) ([]github.Pull, error) {
 	return pulls, nil
 }
 
-func (g *graph) Glances(ctx context.Context, afresh bool) map[int]Glanced {
+func (g *graph) Rollups(ctx context.Context, afresh bool) map[int]OpenPull {
 	if afresh {
 		g.swept.Forget()
 	}
-	glances := map[int]Glanced{}
+	rollups := map[int]OpenPull{}
 	for number, pull := range g.sweep(ctx) {
-		if glance := glanceOf(pull.Glance); glance != nil {
-			glances[number] = Glanced{pull.Header, glance}
+		if rollup := rollupOf(pull.Rollup); rollup != nil {
+			rollups[number] = OpenPull{pull.Header, rollup}
 		}
 	}
-	return glances
+	return rollups
 }
 
 func (g *graph) OpenHeads(ctx context.Context) ([]Head, error) {

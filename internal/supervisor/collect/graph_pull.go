@@ -38,7 +38,7 @@ func (g *graph) Extras(number int) Extras {
 		return Extras{}
 	}
 	return Extras{
-		Known: true, Closes: pull.Closes, Sidebar: pull.Glance.Sidebar, Glance: glanceOf(pull.Glance), HasQueue: pull.HasQueue, Queued: pull.Queued,
+		Known: true, Closes: pull.Closes, Sidebar: pull.Rollup.Sidebar, Rollup: rollupOf(pull.Rollup), HasQueue: pull.HasQueue, Queued: pull.Queued,
 	}
 }
 

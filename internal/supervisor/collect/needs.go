@@ -34,10 +34,10 @@ func WithHead(sha string, beside int) Need[[]int] {
 	}}
 }
 
-// Glances is what a sweep sees of the open pull requests at no cost beyond OpenPulls.
-func Glances() Need[map[int]Glanced] {
-	return Need[map[int]Glanced]{"the glances", func(ctx context.Context, co *Collector) (map[int]Glanced, error) {
-		return co.source.Glances(ctx, false), nil
+// Rollups is what a sweep sees of the open pull requests at no cost beyond OpenPulls.
+func Rollups() Need[map[int]OpenPull] {
+	return Need[map[int]OpenPull]{"the rollups", func(ctx context.Context, co *Collector) (map[int]OpenPull, error) {
+		return co.source.Rollups(ctx, false), nil
 	}}
 }
 
@@ -132,7 +132,7 @@ type SpotCheck struct {
 	Opinions        string // a digest of its reviews
 	Mergeable       bool   // if so, nothing else was read
 	Found           Checks
-	Glance          *Glance // if the sweep had one, in place of any request
+	Rollup          *Rollup // if the sweep had one, in place of any request
 }
 
 // SpotChecks makes a sweep's spot checks. There is one set of them for each revision of the state.

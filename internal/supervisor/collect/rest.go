@@ -89,11 +89,11 @@ func (r *rest) CanWrite(ctx context.Context, login string) (bool, error) {
 }
 
 // REST reads everything afresh and one by one, and nothing comes with it.
-func (*rest) Renew(int)                                     {}
-func (*rest) WillRead(context.Context, []graphql.Place)     {}
-func (*rest) Extras(int) Extras                             { return Extras{} }
-func (*rest) HeadAtHand(int) (Checks, bool)                 { return Checks{}, false }
-func (*rest) Glances(context.Context, bool) map[int]Glanced { return nil }
+func (*rest) Renew(int)                                      {}
+func (*rest) WillRead(context.Context, []graphql.Place)      {}
+func (*rest) Extras(int) Extras                              { return Extras{} }
+func (*rest) HeadAtHand(int) (Checks, bool)                  { return Checks{}, false }
+func (*rest) Rollups(context.Context, bool) map[int]OpenPull { return nil }
 
 func (r *rest) Comments(ctx context.Context, number int) ([]github.Comment, error) {
 	return r.comments.Get(number, func() ([]github.Comment, error) { return r.repo.Comments(ctx, number) })

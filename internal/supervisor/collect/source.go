@@ -35,8 +35,8 @@ type Source interface {
 
 	// OpenPulls is every open pull request, newest first, as of the first call.
 	OpenPulls(ctx context.Context) ([]github.Pull, error)
-	// Glances looks at the open pull requests, with OpenPulls or afresh. It leaves out what it cannot see, as REST does all.
-	Glances(ctx context.Context, afresh bool) map[int]Glanced
+	// Rollups looks at the open pull requests, with OpenPulls or afresh. It leaves out what it cannot see, as REST does all.
+	Rollups(ctx context.Context, afresh bool) map[int]OpenPull
 	// OpenHeads is cheaper than OpenPulls, and oldest first. The next three are cheaper still, beside a pull request that has been read.
 	OpenHeads(ctx context.Context) ([]Head, error)
 	// WithHead lists the open pull requests with a head commit, newest first.
@@ -71,14 +71,14 @@ type Extras struct {
 	// Closes is the issues that GitHub will close with it, and Sidebar those of them that were linked by hand.
 	Closes, Sidebar  []graphql.LinkedIssue
 	Known            bool // false if there was no such answer
-	Glance           *Glance
+	Rollup           *Rollup
 	HasQueue, Queued bool // of its base, and of itself
 }
 
-// Glanced is an open pull request as a sweep sees it.
-type Glanced struct {
+// OpenPull is an open pull request as a sweep sees it.
+type OpenPull struct {
 	Header github.Pull
-	Glance *Glance
+	Rollup *Rollup
 }
 
 // PullParts is a pull request beyond its header.

@@ -36,8 +36,8 @@ type Input struct {
 	Attempts map[int]state.Attempt
 	// Merge names a pull request that the caller is about to merge, or is zero.
 	Merge int
-	// Glance has it look at the other pull requests that wait.
-	Glance bool
+	// PollWaiting has it look at the other pull requests that wait.
+	PollWaiting bool
 }
 
 // Plan is what is to be done next. It is one of three things.
@@ -112,7 +112,7 @@ func New(input Input, files *state.Files, index *state.Index) *Decision {
 		d.followTargets,
 		d.giveUpWakes,
 		d.judgeQueue,
-		d.glance,
+		d.pollWaiting,
 		d.judgeQueue,
 		d.keepReserve,
 		d.followGate,

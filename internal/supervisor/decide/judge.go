@@ -186,7 +186,7 @@ func (d *Decision) openEntry(j *Judged, breakers health.State) state.Entry {
 			e.Until = j.record.Attempt.RetryAt()
 		}
 		e.CheckRuns, e.Statuses = j.Head.CheckRunsDigest(d.index.OwnJobs), j.Head.StatusesDigest()
-		e.Glance = j.Extras.Glance.Digest(d.index.OwnJobs)
+		e.Rollup = j.Extras.Rollup.Digest(d.index.OwnJobs)
 	}
 	e.Hold = state.HoldDigest(d.holds(breakers, e))
 	if header.Base.Ref == header.Base.Repo.DefaultBranch && result.Next != rules.Author {

@@ -30,7 +30,7 @@ func (d *Decision) release(numbers []int) error {
 	if len(numbers) == 0 {
 		return nil
 	}
-	glances, err := collect.Glances().In(d.seen)
+	rollups, err := collect.Rollups().In(d.seen)
 	if err == nil {
 		err = d.learnBudget()
 	}
@@ -46,7 +46,7 @@ func (d *Decision) release(numbers []int) error {
 		e := d.index.Pulls[number]
 		before := *e.BeforeGate
 		// One request brings a green back, and one is kept to take it away.
-		if spare -= 2; before.Merging || e.Group != "" || onHead[e.Head] > 1 || !d.isUnchanged(e, glances[number]) || (d.seen.Budget.Limited && spare < 0) {
+		if spare -= 2; before.Merging || e.Group != "" || onHead[e.Head] > 1 || !d.isUnchanged(e, rollups[number]) || (d.seen.Budget.Limited && spare < 0) {
 			d.turns.add(number)
 			continue
 		}
@@ -55,7 +55,7 @@ func (d *Decision) release(numbers []int) error {
 		}
 		if e.Next == rules.Merge && e.Signal.State != state.Green { // While observing, it has kept its green.
 			green := greenOf(e)
-			d.restored[number] = publish.Green{Number: number, Result: green, Over: d.Self.PostedOn(glances[number].Glance.Checks)}
+			d.restored[number] = publish.Green{Number: number, Result: green, Over: d.Self.PostedOn(rollups[number].Rollup.Checks)}
 			e.Signal, e.Publication = publish.SignalFor(d.Self, green), state.Intended
 		}
 		d.index.Pulls[number] = e

@@ -84,15 +84,15 @@ func (d *Decision) spotCheck(numbers []int, open []github.Pull) error {
 	if err != nil {
 		return err
 	}
-	glances, err := collect.Glances().In(d.seen)
+	rollups, err := collect.Rollups().In(d.seen)
 	if err != nil {
 		return err
 	}
-	var glanced []collect.SpotCheck
+	var listed []collect.SpotCheck
 	var unseen []int
 	for _, number := range numbers {
-		if e, glance := d.index.Pulls[number], glances[number].Glance; glance != nil && e.Glance != "" && !d.retriesMerge(e) {
-			glanced = append(glanced, collect.SpotCheck{Number: number, Glance: glance, Found: glance.Checks})
+		if e, rollup := d.index.Pulls[number], rollups[number].Rollup; rollup != nil && e.Rollup != "" && !d.retriesMerge(e) {
+			listed = append(listed, collect.SpotCheck{Number: number, Rollup: rollup, Found: rollup.Checks})
 		} else {
 			unseen = append(unseen, number)
 		}
@@ -104,7 +104,7 @@ func (d *Decision) spotCheck(numbers []int, open []github.Pull) error {
 	if err != nil {
 		return err
 	}
-	for _, check := range slices.Concat(glanced, checks) {
+	for _, check := range slices.Concat(listed, checks) {
 		e := d.index.Pulls[check.Number]
 		commented := e.Publication == state.Confirmed || e.Comment == "" || slices.ContainsFunc(recent, func(c github.Comment) bool {
 			on, err := c.Issue()
@@ -116,7 +116,7 @@ func (d *Decision) spotCheck(numbers []int, open []github.Pull) error {
 		}
 		if d.differs(check, e) || !commented {
 			d.turns.ask(check.Number)
-		} else if check.Glance != nil || d.seesOwnCheck(check.Wanted) {
+		} else if check.Rollup != nil || d.seesOwnCheck(check.Wanted) {
 			d.confirmLater(check.Number, e)
 		}
 	}
@@ -171,8 +171,8 @@ func (d *Decision) seesOwnCheck(wanted collect.Wanted) bool {
 
 // differs reports whether a pull request's checks, our own included, are not as its entry has them.
 func (d *Decision) differs(check collect.SpotCheck, e state.Entry) bool {
-	if check.Glance != nil {
-		return check.Glance.Digest(d.index.OwnJobs) != e.Glance || d.Self.PostedOn(check.Found).Signal != e.Signal
+	if check.Rollup != nil {
+		return check.Rollup.Digest(d.index.OwnJobs) != e.Rollup || d.Self.PostedOn(check.Found).Signal != e.Signal
 	}
 	return check.Mergeable || (check.Conflict && !e.Conflict) || (check.AskReviews && check.Opinions != e.Opinions) ||
 		(check.Wanted.CheckRuns && check.Found.CheckRunsDigest(d.index.OwnJobs) != e.CheckRuns) ||

@@ -83,14 +83,14 @@ func (d *Decision) stillWaits(outline *collect.Pull) (bool, error) {
 func (d *Decision) standsAsJudged(outline *collect.Pull) bool {
 	e, posted := d.index.Pulls[outline.Header.Number], d.Self.PostedOn(outline.Head)
 	ours := d.Self.VerdictComments(outline.Comments, posted.Login)
-	return d.isUnchanged(e, collect.Glanced{Header: outline.Header, Glance: outline.Extras.Glance}) &&
+	return d.isUnchanged(e, collect.OpenPull{Header: outline.Header, Rollup: outline.Extras.Rollup}) &&
 		(e.Comment == "" || (len(ours) == 1 && state.CommentDigest(ours[0].Body) == e.Comment))
 }
 
 // isUnchanged reports whether all that an entry's verdict rests on stands, and its check too.
-func (d *Decision) isUnchanged(e state.Entry, now collect.Glanced) bool {
+func (d *Decision) isUnchanged(e state.Entry, now collect.OpenPull) bool {
 	return e.Todo == state.Nothing && e.Policy == d.Policy.Digest && now.Matches(e, d.policy, d.index.OwnJobs) &&
-		d.Self.PostedOn(now.Glance.Checks).Signal == e.Signal
+		d.Self.PostedOn(now.Rollup.Checks).Signal == e.Signal
 }
 
 // onlyWaits reports whether a judgement found nothing that the next could not find again: a new head,

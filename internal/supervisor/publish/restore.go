@@ -31,10 +31,10 @@ func (p *Publisher) Restore(ctx context.Context, greens []Green) error {
 	}
 	source := p.Reads.Source()
 	source.Renew(0)
-	glances := source.Glances(ctx, true)
+	rollups := source.Rollups(ctx, true)
 	for _, green := range greens {
 		e := p.Basis.Index.Pulls[green.Number]
-		unchanged := glances[green.Number].Matches(e, p.Basis.Policy, p.Basis.Index.OwnJobs)
+		unchanged := rollups[green.Number].Matches(e, p.Basis.Policy, p.Basis.Index.OwnJobs)
 		if held, err := p.holdMoved(ctx, e.Component, e.Repair); !unchanged || held || err != nil { // The next pass reports an error.
 			p.Again = lists.AppendNew(p.Again, green.Number)
 		}

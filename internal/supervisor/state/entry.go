@@ -88,7 +88,7 @@ type Entry struct {
 	CheckRuns string `json:"check_runs,omitempty"`
 	Statuses  string `json:"statuses,omitempty"`
 	Opinions  string `json:"opinions,omitempty"` // empty with no review that approves or requests changes
-	Glance    string `json:"glance,omitempty"`   // empty if it was read by REST
+	Rollup    string `json:"rollup,omitempty"`   // empty if it was read by REST
 
 	// BeforeGate is set while the gate holds a pull request that was not judged again for it.
 	BeforeGate *BeforeGate `json:"before_gate,omitempty"`

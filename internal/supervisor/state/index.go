@@ -31,8 +31,8 @@ const (
 type Index struct {
 	Version   int       `json:"version"`
 	LastSweep time.Time `json:"last_sweep,omitzero"`
-	// LastGlance is when a run last looked at the other waiting pull requests, where many are open.
-	LastGlance time.Time `json:"last_glance,omitzero"`
+	// LastPoll is when a run last looked at the other waiting pull requests, where many are open.
+	LastPoll time.Time `json:"last_poll,omitzero"`
 	// HasReports is set once CI has left a report, which says where to look first for the next.
 	HasReports bool `json:"has_reports,omitempty"`
 	// Tip is the last commit of the default branch that was searched for reverts.

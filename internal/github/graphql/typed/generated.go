@@ -1983,106 +1983,106 @@ type GitCommitTree struct {
 func (v *GitCommitTree) GetOid() string { return v.Oid }
 
 // The rollup leaves out dispatched runs and those with no job, so the latest suites stand beside it.
-type Glance struct {
-	Opinions          GlanceOpinionsPullRequestReviewConnection `json:"opinions"`
-	StatusCheckRollup GlanceStatusCheckRollup                   `json:"statusCheckRollup"`
-	Sidebar           GlanceSidebarIssueConnection              `json:"sidebar"`
-	Glanced           GlanceGlancedPullRequestCommitConnection  `json:"glanced"`
+type Rollup struct {
+	Opinions          RollupOpinionsPullRequestReviewConnection `json:"opinions"`
+	StatusCheckRollup RollupStatusCheckRollup                   `json:"statusCheckRollup"`
+	Sidebar           RollupSidebarIssueConnection              `json:"sidebar"`
+	OpenPull          RollupRollupdPullRequestCommitConnection  `json:"listed"`
 }
 
-// GetOpinions returns Glance.Opinions, and is useful for accessing the field via an interface.
-func (v *Glance) GetOpinions() GlanceOpinionsPullRequestReviewConnection { return v.Opinions }
+// GetOpinions returns Rollup.Opinions, and is useful for accessing the field via an interface.
+func (v *Rollup) GetOpinions() RollupOpinionsPullRequestReviewConnection { return v.Opinions }
 
-// GetStatusCheckRollup returns Glance.StatusCheckRollup, and is useful for accessing the field via an interface.
-func (v *Glance) GetStatusCheckRollup() GlanceStatusCheckRollup { return v.StatusCheckRollup }
+// GetStatusCheckRollup returns Rollup.StatusCheckRollup, and is useful for accessing the field via an interface.
+func (v *Rollup) GetStatusCheckRollup() RollupStatusCheckRollup { return v.StatusCheckRollup }
 
-// GetSidebar returns Glance.Sidebar, and is useful for accessing the field via an interface.
-func (v *Glance) GetSidebar() GlanceSidebarIssueConnection { return v.Sidebar }
+// GetSidebar returns Rollup.Sidebar, and is useful for accessing the field via an interface.
+func (v *Rollup) GetSidebar() RollupSidebarIssueConnection { return v.Sidebar }
 
-// GetGlanced returns Glance.Glanced, and is useful for accessing the field via an interface.
-func (v *Glance) GetGlanced() GlanceGlancedPullRequestCommitConnection { return v.Glanced }
+// GetRollupd returns Rollup.OpenPull, and is useful for accessing the field via an interface.
+func (v *Rollup) GetRollupd() RollupRollupdPullRequestCommitConnection { return v.OpenPull }
 
-// GlanceGlancedPullRequestCommitConnection includes the requested fields of the GraphQL type PullRequestCommitConnection.
-type GlanceGlancedPullRequestCommitConnection struct {
-	Nodes []GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommit `json:"nodes"`
+// RollupRollupdPullRequestCommitConnection includes the requested fields of the GraphQL type PullRequestCommitConnection.
+type RollupRollupdPullRequestCommitConnection struct {
+	Nodes []RollupRollupdPullRequestCommitConnectionNodesPullRequestCommit `json:"nodes"`
 }
 
-// GetNodes returns GlanceGlancedPullRequestCommitConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *GlanceGlancedPullRequestCommitConnection) GetNodes() []GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommit {
+// GetNodes returns RollupRollupdPullRequestCommitConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *RollupRollupdPullRequestCommitConnection) GetNodes() []RollupRollupdPullRequestCommitConnectionNodesPullRequestCommit {
 	return v.Nodes
 }
 
-// GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommit includes the requested fields of the GraphQL type PullRequestCommit.
-type GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommit struct {
-	Commit GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommit `json:"commit"`
+// RollupRollupdPullRequestCommitConnectionNodesPullRequestCommit includes the requested fields of the GraphQL type PullRequestCommit.
+type RollupRollupdPullRequestCommitConnectionNodesPullRequestCommit struct {
+	Commit RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommit `json:"commit"`
 }
 
-// GetCommit returns GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommit.Commit, and is useful for accessing the field via an interface.
-func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommit) GetCommit() GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommit {
+// GetCommit returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommit.Commit, and is useful for accessing the field via an interface.
+func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommit) GetCommit() RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommit {
 	return v.Commit
 }
 
-// GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommit includes the requested fields of the GraphQL type Commit.
-type GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommit struct {
-	CheckSuites GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection `json:"checkSuites"`
+// RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommit includes the requested fields of the GraphQL type Commit.
+type RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommit struct {
+	CheckSuites RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection `json:"checkSuites"`
 }
 
-// GetCheckSuites returns GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommit.CheckSuites, and is useful for accessing the field via an interface.
-func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommit) GetCheckSuites() GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection {
+// GetCheckSuites returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommit.CheckSuites, and is useful for accessing the field via an interface.
+func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommit) GetCheckSuites() RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection {
 	return v.CheckSuites
 }
 
-// GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection includes the requested fields of the GraphQL type CheckSuiteConnection.
-type GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection struct {
-	Nodes []GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite `json:"nodes"`
+// RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection includes the requested fields of the GraphQL type CheckSuiteConnection.
+type RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection struct {
+	Nodes []RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite `json:"nodes"`
 }
 
-// GetNodes returns GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection) GetNodes() []GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite {
+// GetNodes returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection) GetNodes() []RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite {
 	return v.Nodes
 }
 
-// GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite includes the requested fields of the GraphQL type CheckSuite.
-type GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite struct {
+// RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite includes the requested fields of the GraphQL type CheckSuite.
+type RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite struct {
 	SuiteRun `json:"-"`
 }
 
-// GetDatabaseId returns GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.DatabaseId, and is useful for accessing the field via an interface.
-func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetDatabaseId() int64 {
+// GetDatabaseId returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.DatabaseId, and is useful for accessing the field via an interface.
+func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetDatabaseId() int64 {
 	return v.SuiteRun.DatabaseId
 }
 
-// GetStatus returns GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.Status, and is useful for accessing the field via an interface.
-func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetStatus() CheckStatusState {
+// GetStatus returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.Status, and is useful for accessing the field via an interface.
+func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetStatus() CheckStatusState {
 	return v.SuiteRun.Status
 }
 
-// GetConclusion returns GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.Conclusion, and is useful for accessing the field via an interface.
-func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetConclusion() CheckConclusionState {
+// GetConclusion returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.Conclusion, and is useful for accessing the field via an interface.
+func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetConclusion() CheckConclusionState {
 	return v.SuiteRun.Conclusion
 }
 
-// GetBranch returns GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.Branch, and is useful for accessing the field via an interface.
-func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetBranch() SuiteRunBranchRef {
+// GetBranch returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.Branch, and is useful for accessing the field via an interface.
+func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetBranch() SuiteRunBranchRef {
 	return v.SuiteRun.Branch
 }
 
-// GetWorkflowRun returns GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.WorkflowRun, and is useful for accessing the field via an interface.
-func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetWorkflowRun() SuiteRunWorkflowRun {
+// GetWorkflowRun returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.WorkflowRun, and is useful for accessing the field via an interface.
+func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetWorkflowRun() SuiteRunWorkflowRun {
 	return v.SuiteRun.WorkflowRun
 }
 
-func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) UnmarshalJSON(b []byte) error {
+func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) UnmarshalJSON(b []byte) error {
 
 	if string(b) == "null" {
 		return nil
 	}
 
 	var firstPass struct {
-		*GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite
+		*RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite
 		graphql.NoUnmarshalJSON
 	}
-	firstPass.GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite = v
+	firstPass.RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite = v
 
 	err := json.Unmarshal(b, &firstPass)
 	if err != nil {
@@ -2097,7 +2097,7 @@ func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitChe
 	return nil
 }
 
-type __premarshalGlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite struct {
+type __premarshalRollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite struct {
 	DatabaseId int64 `json:"databaseId"`
 
 	Status CheckStatusState `json:"status"`
@@ -2109,7 +2109,7 @@ type __premarshalGlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitC
 	WorkflowRun SuiteRunWorkflowRun `json:"workflowRun"`
 }
 
-func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) MarshalJSON() ([]byte, error) {
+func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) MarshalJSON() ([]byte, error) {
 	premarshaled, err := v.__premarshalJSON()
 	if err != nil {
 		return nil, err
@@ -2117,8 +2117,8 @@ func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitChe
 	return json.Marshal(premarshaled)
 }
 
-func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) __premarshalJSON() (*__premarshalGlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite, error) {
-	var retval __premarshalGlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite
+func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) __premarshalJSON() (*__premarshalRollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite, error) {
+	var retval __premarshalRollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite
 
 	retval.DatabaseId = v.SuiteRun.DatabaseId
 	retval.Status = v.SuiteRun.Status
@@ -2128,67 +2128,67 @@ func (v *GlanceGlancedPullRequestCommitConnectionNodesPullRequestCommitCommitChe
 	return &retval, nil
 }
 
-// GlanceOpinionsPullRequestReviewConnection includes the requested fields of the GraphQL type PullRequestReviewConnection.
-type GlanceOpinionsPullRequestReviewConnection struct {
+// RollupOpinionsPullRequestReviewConnection includes the requested fields of the GraphQL type PullRequestReviewConnection.
+type RollupOpinionsPullRequestReviewConnection struct {
 	TotalCount int64                                                             `json:"totalCount"`
-	Nodes      []GlanceOpinionsPullRequestReviewConnectionNodesPullRequestReview `json:"nodes"`
+	Nodes      []RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview `json:"nodes"`
 }
 
-// GetTotalCount returns GlanceOpinionsPullRequestReviewConnection.TotalCount, and is useful for accessing the field via an interface.
-func (v *GlanceOpinionsPullRequestReviewConnection) GetTotalCount() int64 { return v.TotalCount }
+// GetTotalCount returns RollupOpinionsPullRequestReviewConnection.TotalCount, and is useful for accessing the field via an interface.
+func (v *RollupOpinionsPullRequestReviewConnection) GetTotalCount() int64 { return v.TotalCount }
 
-// GetNodes returns GlanceOpinionsPullRequestReviewConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *GlanceOpinionsPullRequestReviewConnection) GetNodes() []GlanceOpinionsPullRequestReviewConnectionNodesPullRequestReview {
+// GetNodes returns RollupOpinionsPullRequestReviewConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *RollupOpinionsPullRequestReviewConnection) GetNodes() []RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview {
 	return v.Nodes
 }
 
-// GlanceOpinionsPullRequestReviewConnectionNodesPullRequestReview includes the requested fields of the GraphQL type PullRequestReview.
-type GlanceOpinionsPullRequestReviewConnectionNodesPullRequestReview struct {
+// RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview includes the requested fields of the GraphQL type PullRequestReview.
+type RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview struct {
 	FullDatabaseId json.Number `json:"fullDatabaseId"`
 }
 
-// GetFullDatabaseId returns GlanceOpinionsPullRequestReviewConnectionNodesPullRequestReview.FullDatabaseId, and is useful for accessing the field via an interface.
-func (v *GlanceOpinionsPullRequestReviewConnectionNodesPullRequestReview) GetFullDatabaseId() json.Number {
+// GetFullDatabaseId returns RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview.FullDatabaseId, and is useful for accessing the field via an interface.
+func (v *RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview) GetFullDatabaseId() json.Number {
 	return v.FullDatabaseId
 }
 
-// GlanceSidebarIssueConnection includes the requested fields of the GraphQL type IssueConnection.
-type GlanceSidebarIssueConnection struct {
-	Nodes []GlanceSidebarIssueConnectionNodesIssue `json:"nodes"`
+// RollupSidebarIssueConnection includes the requested fields of the GraphQL type IssueConnection.
+type RollupSidebarIssueConnection struct {
+	Nodes []RollupSidebarIssueConnectionNodesIssue `json:"nodes"`
 }
 
-// GetNodes returns GlanceSidebarIssueConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *GlanceSidebarIssueConnection) GetNodes() []GlanceSidebarIssueConnectionNodesIssue {
+// GetNodes returns RollupSidebarIssueConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *RollupSidebarIssueConnection) GetNodes() []RollupSidebarIssueConnectionNodesIssue {
 	return v.Nodes
 }
 
-// GlanceSidebarIssueConnectionNodesIssue includes the requested fields of the GraphQL type Issue.
-type GlanceSidebarIssueConnectionNodesIssue struct {
+// RollupSidebarIssueConnectionNodesIssue includes the requested fields of the GraphQL type Issue.
+type RollupSidebarIssueConnectionNodesIssue struct {
 	LinkedIssue `json:"-"`
 }
 
-// GetNumber returns GlanceSidebarIssueConnectionNodesIssue.Number, and is useful for accessing the field via an interface.
-func (v *GlanceSidebarIssueConnectionNodesIssue) GetNumber() int64 { return v.LinkedIssue.Number }
+// GetNumber returns RollupSidebarIssueConnectionNodesIssue.Number, and is useful for accessing the field via an interface.
+func (v *RollupSidebarIssueConnectionNodesIssue) GetNumber() int64 { return v.LinkedIssue.Number }
 
-// GetState returns GlanceSidebarIssueConnectionNodesIssue.State, and is useful for accessing the field via an interface.
-func (v *GlanceSidebarIssueConnectionNodesIssue) GetState() IssueState { return v.LinkedIssue.State }
+// GetState returns RollupSidebarIssueConnectionNodesIssue.State, and is useful for accessing the field via an interface.
+func (v *RollupSidebarIssueConnectionNodesIssue) GetState() IssueState { return v.LinkedIssue.State }
 
-// GetRepository returns GlanceSidebarIssueConnectionNodesIssue.Repository, and is useful for accessing the field via an interface.
-func (v *GlanceSidebarIssueConnectionNodesIssue) GetRepository() LinkedIssueRepository {
+// GetRepository returns RollupSidebarIssueConnectionNodesIssue.Repository, and is useful for accessing the field via an interface.
+func (v *RollupSidebarIssueConnectionNodesIssue) GetRepository() LinkedIssueRepository {
 	return v.LinkedIssue.Repository
 }
 
-func (v *GlanceSidebarIssueConnectionNodesIssue) UnmarshalJSON(b []byte) error {
+func (v *RollupSidebarIssueConnectionNodesIssue) UnmarshalJSON(b []byte) error {
 
 	if string(b) == "null" {
 		return nil
 	}
 
 	var firstPass struct {
-		*GlanceSidebarIssueConnectionNodesIssue
+		*RollupSidebarIssueConnectionNodesIssue
 		graphql.NoUnmarshalJSON
 	}
-	firstPass.GlanceSidebarIssueConnectionNodesIssue = v
+	firstPass.RollupSidebarIssueConnectionNodesIssue = v
 
 	err := json.Unmarshal(b, &firstPass)
 	if err != nil {
@@ -2203,7 +2203,7 @@ func (v *GlanceSidebarIssueConnectionNodesIssue) UnmarshalJSON(b []byte) error {
 	return nil
 }
 
-type __premarshalGlanceSidebarIssueConnectionNodesIssue struct {
+type __premarshalRollupSidebarIssueConnectionNodesIssue struct {
 	Number int64 `json:"number"`
 
 	State IssueState `json:"state"`
@@ -2211,7 +2211,7 @@ type __premarshalGlanceSidebarIssueConnectionNodesIssue struct {
 	Repository LinkedIssueRepository `json:"repository"`
 }
 
-func (v *GlanceSidebarIssueConnectionNodesIssue) MarshalJSON() ([]byte, error) {
+func (v *RollupSidebarIssueConnectionNodesIssue) MarshalJSON() ([]byte, error) {
 	premarshaled, err := v.__premarshalJSON()
 	if err != nil {
 		return nil, err
@@ -2219,8 +2219,8 @@ func (v *GlanceSidebarIssueConnectionNodesIssue) MarshalJSON() ([]byte, error) {
 	return json.Marshal(premarshaled)
 }
 
-func (v *GlanceSidebarIssueConnectionNodesIssue) __premarshalJSON() (*__premarshalGlanceSidebarIssueConnectionNodesIssue, error) {
-	var retval __premarshalGlanceSidebarIssueConnectionNodesIssue
+func (v *RollupSidebarIssueConnectionNodesIssue) __premarshalJSON() (*__premarshalRollupSidebarIssueConnectionNodesIssue, error) {
+	var retval __premarshalRollupSidebarIssueConnectionNodesIssue
 
 	retval.Number = v.LinkedIssue.Number
 	retval.State = v.LinkedIssue.State
@@ -2228,44 +2228,44 @@ func (v *GlanceSidebarIssueConnectionNodesIssue) __premarshalJSON() (*__premarsh
 	return &retval, nil
 }
 
-// GlanceStatusCheckRollup includes the requested fields of the GraphQL type StatusCheckRollup.
-type GlanceStatusCheckRollup struct {
-	Contexts GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection `json:"contexts"`
+// RollupStatusCheckRollup includes the requested fields of the GraphQL type StatusCheckRollup.
+type RollupStatusCheckRollup struct {
+	Contexts RollupStatusCheckRollupContextsStatusCheckRollupContextConnection `json:"contexts"`
 }
 
-// GetContexts returns GlanceStatusCheckRollup.Contexts, and is useful for accessing the field via an interface.
-func (v *GlanceStatusCheckRollup) GetContexts() GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection {
+// GetContexts returns RollupStatusCheckRollup.Contexts, and is useful for accessing the field via an interface.
+func (v *RollupStatusCheckRollup) GetContexts() RollupStatusCheckRollupContextsStatusCheckRollupContextConnection {
 	return v.Contexts
 }
 
-// GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection includes the requested fields of the GraphQL type StatusCheckRollupContextConnection.
-type GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection struct {
+// RollupStatusCheckRollupContextsStatusCheckRollupContextConnection includes the requested fields of the GraphQL type StatusCheckRollupContextConnection.
+type RollupStatusCheckRollupContextsStatusCheckRollupContextConnection struct {
 	TotalCount int64      `json:"totalCount"`
 	Nodes      []RolledUp `json:"-"`
 }
 
-// GetTotalCount returns GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection.TotalCount, and is useful for accessing the field via an interface.
-func (v *GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection) GetTotalCount() int64 {
+// GetTotalCount returns RollupStatusCheckRollupContextsStatusCheckRollupContextConnection.TotalCount, and is useful for accessing the field via an interface.
+func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) GetTotalCount() int64 {
 	return v.TotalCount
 }
 
-// GetNodes returns GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection) GetNodes() []RolledUp {
+// GetNodes returns RollupStatusCheckRollupContextsStatusCheckRollupContextConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) GetNodes() []RolledUp {
 	return v.Nodes
 }
 
-func (v *GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection) UnmarshalJSON(b []byte) error {
+func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) UnmarshalJSON(b []byte) error {
 
 	if string(b) == "null" {
 		return nil
 	}
 
 	var firstPass struct {
-		*GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection
+		*RollupStatusCheckRollupContextsStatusCheckRollupContextConnection
 		Nodes []json.RawMessage `json:"nodes"`
 		graphql.NoUnmarshalJSON
 	}
-	firstPass.GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection = v
+	firstPass.RollupStatusCheckRollupContextsStatusCheckRollupContextConnection = v
 
 	err := json.Unmarshal(b, &firstPass)
 	if err != nil {
@@ -2285,7 +2285,7 @@ func (v *GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection) Unma
 					src, dst)
 				if err != nil {
 					return fmt.Errorf(
-						"unable to unmarshal GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection.Nodes: %w", err)
+						"unable to unmarshal RollupStatusCheckRollupContextsStatusCheckRollupContextConnection.Nodes: %w", err)
 				}
 			}
 		}
@@ -2293,13 +2293,13 @@ func (v *GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection) Unma
 	return nil
 }
 
-type __premarshalGlanceStatusCheckRollupContextsStatusCheckRollupContextConnection struct {
+type __premarshalRollupStatusCheckRollupContextsStatusCheckRollupContextConnection struct {
 	TotalCount int64 `json:"totalCount"`
 
 	Nodes []json.RawMessage `json:"nodes"`
 }
 
-func (v *GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection) MarshalJSON() ([]byte, error) {
+func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) MarshalJSON() ([]byte, error) {
 	premarshaled, err := v.__premarshalJSON()
 	if err != nil {
 		return nil, err
@@ -2307,8 +2307,8 @@ func (v *GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection) Mars
 	return json.Marshal(premarshaled)
 }
 
-func (v *GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection) __premarshalJSON() (*__premarshalGlanceStatusCheckRollupContextsStatusCheckRollupContextConnection, error) {
-	var retval __premarshalGlanceStatusCheckRollupContextsStatusCheckRollupContextConnection
+func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) __premarshalJSON() (*__premarshalRollupStatusCheckRollupContextsStatusCheckRollupContextConnection, error) {
+	var retval __premarshalRollupStatusCheckRollupContextsStatusCheckRollupContextConnection
 
 	retval.TotalCount = v.TotalCount
 	{
@@ -2325,7 +2325,7 @@ func (v *GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection) __pr
 				&src)
 			if err != nil {
 				return nil, fmt.Errorf(
-					"unable to marshal GlanceStatusCheckRollupContextsStatusCheckRollupContextConnection.Nodes: %w", err)
+					"unable to marshal RollupStatusCheckRollupContextsStatusCheckRollupContextConnection.Nodes: %w", err)
 			}
 		}
 	}
@@ -2999,23 +2999,23 @@ func (v *LookRepositoryPullRequest) GetLabels() HeaderLabelsLabelConnection {
 }
 
 // GetOpinions returns LookRepositoryPullRequest.Opinions, and is useful for accessing the field via an interface.
-func (v *LookRepositoryPullRequest) GetOpinions() GlanceOpinionsPullRequestReviewConnection {
-	return v.WholePull.Glance.Opinions
+func (v *LookRepositoryPullRequest) GetOpinions() RollupOpinionsPullRequestReviewConnection {
+	return v.WholePull.Rollup.Opinions
 }
 
 // GetStatusCheckRollup returns LookRepositoryPullRequest.StatusCheckRollup, and is useful for accessing the field via an interface.
-func (v *LookRepositoryPullRequest) GetStatusCheckRollup() GlanceStatusCheckRollup {
-	return v.WholePull.Glance.StatusCheckRollup
+func (v *LookRepositoryPullRequest) GetStatusCheckRollup() RollupStatusCheckRollup {
+	return v.WholePull.Rollup.StatusCheckRollup
 }
 
 // GetSidebar returns LookRepositoryPullRequest.Sidebar, and is useful for accessing the field via an interface.
-func (v *LookRepositoryPullRequest) GetSidebar() GlanceSidebarIssueConnection {
-	return v.WholePull.Glance.Sidebar
+func (v *LookRepositoryPullRequest) GetSidebar() RollupSidebarIssueConnection {
+	return v.WholePull.Rollup.Sidebar
 }
 
-// GetGlanced returns LookRepositoryPullRequest.Glanced, and is useful for accessing the field via an interface.
-func (v *LookRepositoryPullRequest) GetGlanced() GlanceGlancedPullRequestCommitConnection {
-	return v.WholePull.Glance.Glanced
+// GetRollupd returns LookRepositoryPullRequest.OpenPull, and is useful for accessing the field via an interface.
+func (v *LookRepositoryPullRequest) GetRollupd() RollupRollupdPullRequestCommitConnection {
+	return v.WholePull.Rollup.OpenPull
 }
 
 func (v *LookRepositoryPullRequest) UnmarshalJSON(b []byte) error {
@@ -3108,13 +3108,13 @@ type __premarshalLookRepositoryPullRequest struct {
 
 	Labels HeaderLabelsLabelConnection `json:"labels"`
 
-	Opinions GlanceOpinionsPullRequestReviewConnection `json:"opinions"`
+	Opinions RollupOpinionsPullRequestReviewConnection `json:"opinions"`
 
-	StatusCheckRollup GlanceStatusCheckRollup `json:"statusCheckRollup"`
+	StatusCheckRollup RollupStatusCheckRollup `json:"statusCheckRollup"`
 
-	Sidebar GlanceSidebarIssueConnection `json:"sidebar"`
+	Sidebar RollupSidebarIssueConnection `json:"sidebar"`
 
-	Glanced GlanceGlancedPullRequestCommitConnection `json:"glanced"`
+	OpenPull RollupRollupdPullRequestCommitConnection `json:"listed"`
 }
 
 func (v *LookRepositoryPullRequest) MarshalJSON() ([]byte, error) {
@@ -3160,10 +3160,10 @@ func (v *LookRepositoryPullRequest) __premarshalJSON() (*__premarshalLookReposit
 	retval.HeadRepository = v.WholePull.Header.HeadRepository
 	retval.Author = v.WholePull.Header.Author
 	retval.Labels = v.WholePull.Header.Labels
-	retval.Opinions = v.WholePull.Glance.Opinions
-	retval.StatusCheckRollup = v.WholePull.Glance.StatusCheckRollup
-	retval.Sidebar = v.WholePull.Glance.Sidebar
-	retval.Glanced = v.WholePull.Glance.Glanced
+	retval.Opinions = v.WholePull.Rollup.Opinions
+	retval.StatusCheckRollup = v.WholePull.Rollup.StatusCheckRollup
+	retval.Sidebar = v.WholePull.Rollup.Sidebar
+	retval.OpenPull = v.WholePull.Rollup.OpenPull
 	return &retval, nil
 }
 
@@ -5805,7 +5805,7 @@ func (v *SweepRepositoryPullRequestsPullRequestConnection) GetNodes() []SweepRep
 // SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest includes the requested fields of the GraphQL type PullRequest.
 type SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest struct {
 	Header `json:"-"`
-	Glance `json:"-"`
+	Rollup `json:"-"`
 }
 
 // GetId returns SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest.Id, and is useful for accessing the field via an interface.
@@ -5899,23 +5899,23 @@ func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetLa
 }
 
 // GetOpinions returns SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest.Opinions, and is useful for accessing the field via an interface.
-func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetOpinions() GlanceOpinionsPullRequestReviewConnection {
-	return v.Glance.Opinions
+func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetOpinions() RollupOpinionsPullRequestReviewConnection {
+	return v.Rollup.Opinions
 }
 
 // GetStatusCheckRollup returns SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest.StatusCheckRollup, and is useful for accessing the field via an interface.
-func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetStatusCheckRollup() GlanceStatusCheckRollup {
-	return v.Glance.StatusCheckRollup
+func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetStatusCheckRollup() RollupStatusCheckRollup {
+	return v.Rollup.StatusCheckRollup
 }
 
 // GetSidebar returns SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest.Sidebar, and is useful for accessing the field via an interface.
-func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetSidebar() GlanceSidebarIssueConnection {
-	return v.Glance.Sidebar
+func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetSidebar() RollupSidebarIssueConnection {
+	return v.Rollup.Sidebar
 }
 
-// GetGlanced returns SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest.Glanced, and is useful for accessing the field via an interface.
-func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetGlanced() GlanceGlancedPullRequestCommitConnection {
-	return v.Glance.Glanced
+// GetRollupd returns SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest.OpenPull, and is useful for accessing the field via an interface.
+func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetRollupd() RollupRollupdPullRequestCommitConnection {
+	return v.Rollup.OpenPull
 }
 
 func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) UnmarshalJSON(b []byte) error {
@@ -5941,7 +5941,7 @@ func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) Unmar
 		return err
 	}
 	err = json.Unmarshal(
-		b, &v.Glance)
+		b, &v.Rollup)
 	if err != nil {
 		return err
 	}
@@ -5985,13 +5985,13 @@ type __premarshalSweepRepositoryPullRequestsPullRequestConnectionNodesPullReques
 
 	Labels HeaderLabelsLabelConnection `json:"labels"`
 
-	Opinions GlanceOpinionsPullRequestReviewConnection `json:"opinions"`
+	Opinions RollupOpinionsPullRequestReviewConnection `json:"opinions"`
 
-	StatusCheckRollup GlanceStatusCheckRollup `json:"statusCheckRollup"`
+	StatusCheckRollup RollupStatusCheckRollup `json:"statusCheckRollup"`
 
-	Sidebar GlanceSidebarIssueConnection `json:"sidebar"`
+	Sidebar RollupSidebarIssueConnection `json:"sidebar"`
 
-	Glanced GlanceGlancedPullRequestCommitConnection `json:"glanced"`
+	OpenPull RollupRollupdPullRequestCommitConnection `json:"listed"`
 }
 
 func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) MarshalJSON() ([]byte, error) {
@@ -6023,10 +6023,10 @@ func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) __pre
 	retval.HeadRepository = v.Header.HeadRepository
 	retval.Author = v.Header.Author
 	retval.Labels = v.Header.Labels
-	retval.Opinions = v.Glance.Opinions
-	retval.StatusCheckRollup = v.Glance.StatusCheckRollup
-	retval.Sidebar = v.Glance.Sidebar
-	retval.Glanced = v.Glance.Glanced
+	retval.Opinions = v.Rollup.Opinions
+	retval.StatusCheckRollup = v.Rollup.StatusCheckRollup
+	retval.Sidebar = v.Rollup.Sidebar
+	retval.OpenPull = v.Rollup.OpenPull
 	return &retval, nil
 }
 
@@ -6665,7 +6665,7 @@ func (v *TipTuckedPolicyFileTreeEntry) __premarshalJSON() (*__premarshalTipTucke
 // WholePull includes the GraphQL fields of PullRequest requested by the fragment WholePull.
 type WholePull struct {
 	Header                  `json:"-"`
-	Glance                  `json:"-"`
+	Rollup                  `json:"-"`
 	ChangedFiles            int64                                                    `json:"changedFiles"`
 	MergeStateStatus        MergeStateStatus                                         `json:"mergeStateStatus"`
 	IsMergeQueueEnabled     bool                                                     `json:"isMergeQueueEnabled"`
@@ -6785,16 +6785,16 @@ func (v *WholePull) GetAuthor() Account { return v.Header.Author }
 func (v *WholePull) GetLabels() HeaderLabelsLabelConnection { return v.Header.Labels }
 
 // GetOpinions returns WholePull.Opinions, and is useful for accessing the field via an interface.
-func (v *WholePull) GetOpinions() GlanceOpinionsPullRequestReviewConnection { return v.Glance.Opinions }
+func (v *WholePull) GetOpinions() RollupOpinionsPullRequestReviewConnection { return v.Rollup.Opinions }
 
 // GetStatusCheckRollup returns WholePull.StatusCheckRollup, and is useful for accessing the field via an interface.
-func (v *WholePull) GetStatusCheckRollup() GlanceStatusCheckRollup { return v.Glance.StatusCheckRollup }
+func (v *WholePull) GetStatusCheckRollup() RollupStatusCheckRollup { return v.Rollup.StatusCheckRollup }
 
 // GetSidebar returns WholePull.Sidebar, and is useful for accessing the field via an interface.
-func (v *WholePull) GetSidebar() GlanceSidebarIssueConnection { return v.Glance.Sidebar }
+func (v *WholePull) GetSidebar() RollupSidebarIssueConnection { return v.Rollup.Sidebar }
 
-// GetGlanced returns WholePull.Glanced, and is useful for accessing the field via an interface.
-func (v *WholePull) GetGlanced() GlanceGlancedPullRequestCommitConnection { return v.Glance.Glanced }
+// GetRollupd returns WholePull.OpenPull, and is useful for accessing the field via an interface.
+func (v *WholePull) GetRollupd() RollupRollupdPullRequestCommitConnection { return v.Rollup.OpenPull }
 
 func (v *WholePull) UnmarshalJSON(b []byte) error {
 
@@ -6819,7 +6819,7 @@ func (v *WholePull) UnmarshalJSON(b []byte) error {
 		return err
 	}
 	err = json.Unmarshal(
-		b, &v.Glance)
+		b, &v.Rollup)
 	if err != nil {
 		return err
 	}
@@ -6891,13 +6891,13 @@ type __premarshalWholePull struct {
 
 	Labels HeaderLabelsLabelConnection `json:"labels"`
 
-	Opinions GlanceOpinionsPullRequestReviewConnection `json:"opinions"`
+	Opinions RollupOpinionsPullRequestReviewConnection `json:"opinions"`
 
-	StatusCheckRollup GlanceStatusCheckRollup `json:"statusCheckRollup"`
+	StatusCheckRollup RollupStatusCheckRollup `json:"statusCheckRollup"`
 
-	Sidebar GlanceSidebarIssueConnection `json:"sidebar"`
+	Sidebar RollupSidebarIssueConnection `json:"sidebar"`
 
-	Glanced GlanceGlancedPullRequestCommitConnection `json:"glanced"`
+	OpenPull RollupRollupdPullRequestCommitConnection `json:"listed"`
 }
 
 func (v *WholePull) MarshalJSON() ([]byte, error) {
@@ -6943,10 +6943,10 @@ func (v *WholePull) __premarshalJSON() (*__premarshalWholePull, error) {
 	retval.HeadRepository = v.Header.HeadRepository
 	retval.Author = v.Header.Author
 	retval.Labels = v.Header.Labels
-	retval.Opinions = v.Glance.Opinions
-	retval.StatusCheckRollup = v.Glance.StatusCheckRollup
-	retval.Sidebar = v.Glance.Sidebar
-	retval.Glanced = v.Glance.Glanced
+	retval.Opinions = v.Rollup.Opinions
+	retval.StatusCheckRollup = v.Rollup.StatusCheckRollup
+	retval.Sidebar = v.Rollup.Sidebar
+	retval.OpenPull = v.Rollup.OpenPull
 	return &retval, nil
 }
 
@@ -8532,7 +8532,7 @@ fragment OpenHead on PullRequest {
 }
 fragment WholePull on PullRequest {
 	... Header
-	... Glance
+	... Rollup
 	changedFiles
 	mergeStateStatus
 	isMergeQueueEnabled
@@ -8711,7 +8711,7 @@ fragment Header on PullRequest {
 		}
 	}
 }
-fragment Glance on PullRequest {
+fragment Rollup on PullRequest {
 	opinions: reviews(states: [APPROVED,CHANGES_REQUESTED], last: 1) {
 		totalCount
 		nodes {
@@ -8749,7 +8749,7 @@ fragment Glance on PullRequest {
 			... LinkedIssue
 		}
 	}
-	glanced: commits(last: 1) {
+	listed: commits(last: 1) {
 		nodes {
 			commit {
 				checkSuites(last: 25) {
@@ -8980,7 +8980,7 @@ query Sweep ($owner: String!, $name: String!, $first: Int!, $after: String) {
 			}
 			nodes {
 				... Header
-				... Glance
+				... Rollup
 			}
 		}
 	}
@@ -9015,7 +9015,7 @@ fragment Header on PullRequest {
 		}
 	}
 }
-fragment Glance on PullRequest {
+fragment Rollup on PullRequest {
 	opinions: reviews(states: [APPROVED,CHANGES_REQUESTED], last: 1) {
 		totalCount
 		nodes {
@@ -9053,7 +9053,7 @@ fragment Glance on PullRequest {
 			... LinkedIssue
 		}
 	}
-	glanced: commits(last: 1) {
+	listed: commits(last: 1) {
 		nodes {
 			commit {
 				checkSuites(last: 25) {

@@ -11,13 +11,13 @@ import (
 	"github.com/wiggum/wiggum/rules"
 )
 
-// glancePause is the least time between two glances where so many are open that each costs several points.
-const glancePause = 10 * time.Minute
+// pollPause is the least time between two polls where so many are open that each costs several points.
+const pollPause = 10 * time.Minute
 
-// glance queues a few of the other pull requests whose wait has ended with no event to say so.
-func (d *Decision) glance() error {
+// pollWaiting queues a few of the other pull requests whose wait has ended with no event to say so.
+func (d *Decision) pollWaiting() error {
 	// An idle event costs one query, and a run that could not judge its own pull request takes on no other.
-	if spared := len(d.turns.idle)+len(d.plan.Unjudged) > 0 && len(d.turns.order) == 0; spared || !d.Glance || d.Self.ReadOnly || d.has(event.KindSweep) {
+	if spared := len(d.turns.idle)+len(d.plan.Unjudged) > 0 && len(d.turns.order) == 0; spared || !d.PollWaiting || d.Self.ReadOnly || d.has(event.KindSweep) {
 		return nil
 	}
 	ended, err := d.endedWaits()
@@ -53,10 +53,10 @@ func (d *Decision) endedWaits() (ended []int, err error) {
 		}
 	}
 	if len(open) > manyPulls && len(waiting) > 0 {
-		if d.Now.Sub(d.index.LastGlance) < glancePause {
+		if d.Now.Sub(d.index.LastPoll) < pollPause {
 			return ended, nil
 		}
-		d.ifCommitting(func() { d.index.LastGlance = d.Now })
+		d.ifCommitting(func() { d.index.LastPoll = d.Now })
 	}
 	checks, err := d.lookAt(waiting)
 	if err != nil {
@@ -76,15 +76,15 @@ func (d *Decision) lookAt(heads []collect.Head) ([]collect.SpotCheck, error) {
 	if len(heads) == 0 {
 		return nil, nil
 	}
-	glances, err := collect.Glances().In(d.seen)
+	rollups, err := collect.Rollups().In(d.seen)
 	if err != nil {
 		return nil, err
 	}
 	var seen, unseen []collect.SpotCheck
 	for i := range heads {
 		head := heads[(i+int(d.Now.Unix()/60))%len(heads)]
-		if glance := glances[head.Number].Glance; glance != nil {
-			seen = append(seen, collect.SpotCheck{Number: head.Number, Glance: glance, Found: glance.Checks})
+		if rollup := rollups[head.Number].Rollup; rollup != nil {
+			seen = append(seen, collect.SpotCheck{Number: head.Number, Rollup: rollup, Found: rollup.Checks})
 		} else {
 			unseen = append(unseen, collect.SpotCheck{Number: head.Number, Head: head.SHA, Wanted: collect.Wanted{CheckRuns: true, Statuses: true}})
 		}
