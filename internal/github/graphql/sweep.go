@@ -76,7 +76,7 @@ func rollupFrom(node typed.Rollup) Rollup {
 			rollup.Statuses = append(rollup.Statuses, github.Status{Context: c.Context, State: word(c.State), Description: c.Description, CreatedAt: c.CreatedAt})
 		}
 	}
-	for _, head := range node.OpenPull.Nodes {
+	for _, head := range node.HeadSuites.Nodes {
 		for _, suite := range head.Commit.CheckSuites.Nodes {
 			if run, isRun := runFrom(suite.SuiteRun, "", ""); isRun {
 				rollup.Runs = append(rollup.Runs, run)

@@ -1982,356 +1982,6 @@ type GitCommitTree struct {
 // GetOid returns GitCommitTree.Oid, and is useful for accessing the field via an interface.
 func (v *GitCommitTree) GetOid() string { return v.Oid }
 
-// The rollup leaves out dispatched runs and those with no job, so the latest suites stand beside it.
-type Rollup struct {
-	Opinions          RollupOpinionsPullRequestReviewConnection `json:"opinions"`
-	StatusCheckRollup RollupStatusCheckRollup                   `json:"statusCheckRollup"`
-	Sidebar           RollupSidebarIssueConnection              `json:"sidebar"`
-	OpenPull          RollupRollupdPullRequestCommitConnection  `json:"listed"`
-}
-
-// GetOpinions returns Rollup.Opinions, and is useful for accessing the field via an interface.
-func (v *Rollup) GetOpinions() RollupOpinionsPullRequestReviewConnection { return v.Opinions }
-
-// GetStatusCheckRollup returns Rollup.StatusCheckRollup, and is useful for accessing the field via an interface.
-func (v *Rollup) GetStatusCheckRollup() RollupStatusCheckRollup { return v.StatusCheckRollup }
-
-// GetSidebar returns Rollup.Sidebar, and is useful for accessing the field via an interface.
-func (v *Rollup) GetSidebar() RollupSidebarIssueConnection { return v.Sidebar }
-
-// GetRollupd returns Rollup.OpenPull, and is useful for accessing the field via an interface.
-func (v *Rollup) GetRollupd() RollupRollupdPullRequestCommitConnection { return v.OpenPull }
-
-// RollupRollupdPullRequestCommitConnection includes the requested fields of the GraphQL type PullRequestCommitConnection.
-type RollupRollupdPullRequestCommitConnection struct {
-	Nodes []RollupRollupdPullRequestCommitConnectionNodesPullRequestCommit `json:"nodes"`
-}
-
-// GetNodes returns RollupRollupdPullRequestCommitConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *RollupRollupdPullRequestCommitConnection) GetNodes() []RollupRollupdPullRequestCommitConnectionNodesPullRequestCommit {
-	return v.Nodes
-}
-
-// RollupRollupdPullRequestCommitConnectionNodesPullRequestCommit includes the requested fields of the GraphQL type PullRequestCommit.
-type RollupRollupdPullRequestCommitConnectionNodesPullRequestCommit struct {
-	Commit RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommit `json:"commit"`
-}
-
-// GetCommit returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommit.Commit, and is useful for accessing the field via an interface.
-func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommit) GetCommit() RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommit {
-	return v.Commit
-}
-
-// RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommit includes the requested fields of the GraphQL type Commit.
-type RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommit struct {
-	CheckSuites RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection `json:"checkSuites"`
-}
-
-// GetCheckSuites returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommit.CheckSuites, and is useful for accessing the field via an interface.
-func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommit) GetCheckSuites() RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection {
-	return v.CheckSuites
-}
-
-// RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection includes the requested fields of the GraphQL type CheckSuiteConnection.
-type RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection struct {
-	Nodes []RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite `json:"nodes"`
-}
-
-// GetNodes returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection) GetNodes() []RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite {
-	return v.Nodes
-}
-
-// RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite includes the requested fields of the GraphQL type CheckSuite.
-type RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite struct {
-	SuiteRun `json:"-"`
-}
-
-// GetDatabaseId returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.DatabaseId, and is useful for accessing the field via an interface.
-func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetDatabaseId() int64 {
-	return v.SuiteRun.DatabaseId
-}
-
-// GetStatus returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.Status, and is useful for accessing the field via an interface.
-func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetStatus() CheckStatusState {
-	return v.SuiteRun.Status
-}
-
-// GetConclusion returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.Conclusion, and is useful for accessing the field via an interface.
-func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetConclusion() CheckConclusionState {
-	return v.SuiteRun.Conclusion
-}
-
-// GetBranch returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.Branch, and is useful for accessing the field via an interface.
-func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetBranch() SuiteRunBranchRef {
-	return v.SuiteRun.Branch
-}
-
-// GetWorkflowRun returns RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.WorkflowRun, and is useful for accessing the field via an interface.
-func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetWorkflowRun() SuiteRunWorkflowRun {
-	return v.SuiteRun.WorkflowRun
-}
-
-func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	err = json.Unmarshal(
-		b, &v.SuiteRun)
-	if err != nil {
-		return err
-	}
-	return nil
-}
-
-type __premarshalRollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite struct {
-	DatabaseId int64 `json:"databaseId"`
-
-	Status CheckStatusState `json:"status"`
-
-	Conclusion CheckConclusionState `json:"conclusion"`
-
-	Branch SuiteRunBranchRef `json:"branch"`
-
-	WorkflowRun SuiteRunWorkflowRun `json:"workflowRun"`
-}
-
-func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *RollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) __premarshalJSON() (*__premarshalRollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite, error) {
-	var retval __premarshalRollupRollupdPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite
-
-	retval.DatabaseId = v.SuiteRun.DatabaseId
-	retval.Status = v.SuiteRun.Status
-	retval.Conclusion = v.SuiteRun.Conclusion
-	retval.Branch = v.SuiteRun.Branch
-	retval.WorkflowRun = v.SuiteRun.WorkflowRun
-	return &retval, nil
-}
-
-// RollupOpinionsPullRequestReviewConnection includes the requested fields of the GraphQL type PullRequestReviewConnection.
-type RollupOpinionsPullRequestReviewConnection struct {
-	TotalCount int64                                                             `json:"totalCount"`
-	Nodes      []RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview `json:"nodes"`
-}
-
-// GetTotalCount returns RollupOpinionsPullRequestReviewConnection.TotalCount, and is useful for accessing the field via an interface.
-func (v *RollupOpinionsPullRequestReviewConnection) GetTotalCount() int64 { return v.TotalCount }
-
-// GetNodes returns RollupOpinionsPullRequestReviewConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *RollupOpinionsPullRequestReviewConnection) GetNodes() []RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview {
-	return v.Nodes
-}
-
-// RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview includes the requested fields of the GraphQL type PullRequestReview.
-type RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview struct {
-	FullDatabaseId json.Number `json:"fullDatabaseId"`
-}
-
-// GetFullDatabaseId returns RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview.FullDatabaseId, and is useful for accessing the field via an interface.
-func (v *RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview) GetFullDatabaseId() json.Number {
-	return v.FullDatabaseId
-}
-
-// RollupSidebarIssueConnection includes the requested fields of the GraphQL type IssueConnection.
-type RollupSidebarIssueConnection struct {
-	Nodes []RollupSidebarIssueConnectionNodesIssue `json:"nodes"`
-}
-
-// GetNodes returns RollupSidebarIssueConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *RollupSidebarIssueConnection) GetNodes() []RollupSidebarIssueConnectionNodesIssue {
-	return v.Nodes
-}
-
-// RollupSidebarIssueConnectionNodesIssue includes the requested fields of the GraphQL type Issue.
-type RollupSidebarIssueConnectionNodesIssue struct {
-	LinkedIssue `json:"-"`
-}
-
-// GetNumber returns RollupSidebarIssueConnectionNodesIssue.Number, and is useful for accessing the field via an interface.
-func (v *RollupSidebarIssueConnectionNodesIssue) GetNumber() int64 { return v.LinkedIssue.Number }
-
-// GetState returns RollupSidebarIssueConnectionNodesIssue.State, and is useful for accessing the field via an interface.
-func (v *RollupSidebarIssueConnectionNodesIssue) GetState() IssueState { return v.LinkedIssue.State }
-
-// GetRepository returns RollupSidebarIssueConnectionNodesIssue.Repository, and is useful for accessing the field via an interface.
-func (v *RollupSidebarIssueConnectionNodesIssue) GetRepository() LinkedIssueRepository {
-	return v.LinkedIssue.Repository
-}
-
-func (v *RollupSidebarIssueConnectionNodesIssue) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*RollupSidebarIssueConnectionNodesIssue
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.RollupSidebarIssueConnectionNodesIssue = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	err = json.Unmarshal(
-		b, &v.LinkedIssue)
-	if err != nil {
-		return err
-	}
-	return nil
-}
-
-type __premarshalRollupSidebarIssueConnectionNodesIssue struct {
-	Number int64 `json:"number"`
-
-	State IssueState `json:"state"`
-
-	Repository LinkedIssueRepository `json:"repository"`
-}
-
-func (v *RollupSidebarIssueConnectionNodesIssue) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *RollupSidebarIssueConnectionNodesIssue) __premarshalJSON() (*__premarshalRollupSidebarIssueConnectionNodesIssue, error) {
-	var retval __premarshalRollupSidebarIssueConnectionNodesIssue
-
-	retval.Number = v.LinkedIssue.Number
-	retval.State = v.LinkedIssue.State
-	retval.Repository = v.LinkedIssue.Repository
-	return &retval, nil
-}
-
-// RollupStatusCheckRollup includes the requested fields of the GraphQL type StatusCheckRollup.
-type RollupStatusCheckRollup struct {
-	Contexts RollupStatusCheckRollupContextsStatusCheckRollupContextConnection `json:"contexts"`
-}
-
-// GetContexts returns RollupStatusCheckRollup.Contexts, and is useful for accessing the field via an interface.
-func (v *RollupStatusCheckRollup) GetContexts() RollupStatusCheckRollupContextsStatusCheckRollupContextConnection {
-	return v.Contexts
-}
-
-// RollupStatusCheckRollupContextsStatusCheckRollupContextConnection includes the requested fields of the GraphQL type StatusCheckRollupContextConnection.
-type RollupStatusCheckRollupContextsStatusCheckRollupContextConnection struct {
-	TotalCount int64      `json:"totalCount"`
-	Nodes      []RolledUp `json:"-"`
-}
-
-// GetTotalCount returns RollupStatusCheckRollupContextsStatusCheckRollupContextConnection.TotalCount, and is useful for accessing the field via an interface.
-func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) GetTotalCount() int64 {
-	return v.TotalCount
-}
-
-// GetNodes returns RollupStatusCheckRollupContextsStatusCheckRollupContextConnection.Nodes, and is useful for accessing the field via an interface.
-func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) GetNodes() []RolledUp {
-	return v.Nodes
-}
-
-func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) UnmarshalJSON(b []byte) error {
-
-	if string(b) == "null" {
-		return nil
-	}
-
-	var firstPass struct {
-		*RollupStatusCheckRollupContextsStatusCheckRollupContextConnection
-		Nodes []json.RawMessage `json:"nodes"`
-		graphql.NoUnmarshalJSON
-	}
-	firstPass.RollupStatusCheckRollupContextsStatusCheckRollupContextConnection = v
-
-	err := json.Unmarshal(b, &firstPass)
-	if err != nil {
-		return err
-	}
-
-	{
-		dst := &v.Nodes
-		src := firstPass.Nodes
-		*dst = make(
-			[]RolledUp,
-			len(src))
-		for i, src := range src {
-			dst := &(*dst)[i]
-			if len(src) != 0 && string(src) != "null" {
-				err = __unmarshalRolledUp(
-					src, dst)
-				if err != nil {
-					return fmt.Errorf(
-						"unable to unmarshal RollupStatusCheckRollupContextsStatusCheckRollupContextConnection.Nodes: %w", err)
-				}
-			}
-		}
-	}
-	return nil
-}
-
-type __premarshalRollupStatusCheckRollupContextsStatusCheckRollupContextConnection struct {
-	TotalCount int64 `json:"totalCount"`
-
-	Nodes []json.RawMessage `json:"nodes"`
-}
-
-func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) MarshalJSON() ([]byte, error) {
-	premarshaled, err := v.__premarshalJSON()
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(premarshaled)
-}
-
-func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) __premarshalJSON() (*__premarshalRollupStatusCheckRollupContextsStatusCheckRollupContextConnection, error) {
-	var retval __premarshalRollupStatusCheckRollupContextsStatusCheckRollupContextConnection
-
-	retval.TotalCount = v.TotalCount
-	{
-
-		dst := &retval.Nodes
-		src := v.Nodes
-		*dst = make(
-			[]json.RawMessage,
-			len(src))
-		for i, src := range src {
-			dst := &(*dst)[i]
-			var err error
-			*dst, err = __marshalRolledUp(
-				&src)
-			if err != nil {
-				return nil, fmt.Errorf(
-					"unable to marshal RollupStatusCheckRollupContextsStatusCheckRollupContextConnection.Nodes: %w", err)
-			}
-		}
-	}
-	return &retval, nil
-}
-
 // Header includes the GraphQL fields of PullRequest requested by the fragment Header.
 type Header struct {
 	Id             string                      `json:"id"`
@@ -3013,9 +2663,9 @@ func (v *LookRepositoryPullRequest) GetSidebar() RollupSidebarIssueConnection {
 	return v.WholePull.Rollup.Sidebar
 }
 
-// GetRollupd returns LookRepositoryPullRequest.OpenPull, and is useful for accessing the field via an interface.
-func (v *LookRepositoryPullRequest) GetRollupd() RollupRollupdPullRequestCommitConnection {
-	return v.WholePull.Rollup.OpenPull
+// GetHeadSuites returns LookRepositoryPullRequest.HeadSuites, and is useful for accessing the field via an interface.
+func (v *LookRepositoryPullRequest) GetHeadSuites() RollupHeadSuitesPullRequestCommitConnection {
+	return v.WholePull.Rollup.HeadSuites
 }
 
 func (v *LookRepositoryPullRequest) UnmarshalJSON(b []byte) error {
@@ -3114,7 +2764,7 @@ type __premarshalLookRepositoryPullRequest struct {
 
 	Sidebar RollupSidebarIssueConnection `json:"sidebar"`
 
-	OpenPull RollupRollupdPullRequestCommitConnection `json:"listed"`
+	HeadSuites RollupHeadSuitesPullRequestCommitConnection `json:"headSuites"`
 }
 
 func (v *LookRepositoryPullRequest) MarshalJSON() ([]byte, error) {
@@ -3163,7 +2813,7 @@ func (v *LookRepositoryPullRequest) __premarshalJSON() (*__premarshalLookReposit
 	retval.Opinions = v.WholePull.Rollup.Opinions
 	retval.StatusCheckRollup = v.WholePull.Rollup.StatusCheckRollup
 	retval.Sidebar = v.WholePull.Rollup.Sidebar
-	retval.OpenPull = v.WholePull.Rollup.OpenPull
+	retval.HeadSuites = v.WholePull.Rollup.HeadSuites
 	return &retval, nil
 }
 
@@ -3542,6 +3192,356 @@ func (v *RolledUpStatusContext) GetDescription() string { return v.Description }
 
 // GetCreatedAt returns RolledUpStatusContext.CreatedAt, and is useful for accessing the field via an interface.
 func (v *RolledUpStatusContext) GetCreatedAt() time.Time { return v.CreatedAt }
+
+// The rollup leaves out dispatched runs and those with no job, so the latest suites stand beside it.
+type Rollup struct {
+	Opinions          RollupOpinionsPullRequestReviewConnection   `json:"opinions"`
+	StatusCheckRollup RollupStatusCheckRollup                     `json:"statusCheckRollup"`
+	Sidebar           RollupSidebarIssueConnection                `json:"sidebar"`
+	HeadSuites        RollupHeadSuitesPullRequestCommitConnection `json:"headSuites"`
+}
+
+// GetOpinions returns Rollup.Opinions, and is useful for accessing the field via an interface.
+func (v *Rollup) GetOpinions() RollupOpinionsPullRequestReviewConnection { return v.Opinions }
+
+// GetStatusCheckRollup returns Rollup.StatusCheckRollup, and is useful for accessing the field via an interface.
+func (v *Rollup) GetStatusCheckRollup() RollupStatusCheckRollup { return v.StatusCheckRollup }
+
+// GetSidebar returns Rollup.Sidebar, and is useful for accessing the field via an interface.
+func (v *Rollup) GetSidebar() RollupSidebarIssueConnection { return v.Sidebar }
+
+// GetHeadSuites returns Rollup.HeadSuites, and is useful for accessing the field via an interface.
+func (v *Rollup) GetHeadSuites() RollupHeadSuitesPullRequestCommitConnection { return v.HeadSuites }
+
+// RollupHeadSuitesPullRequestCommitConnection includes the requested fields of the GraphQL type PullRequestCommitConnection.
+type RollupHeadSuitesPullRequestCommitConnection struct {
+	Nodes []RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommit `json:"nodes"`
+}
+
+// GetNodes returns RollupHeadSuitesPullRequestCommitConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *RollupHeadSuitesPullRequestCommitConnection) GetNodes() []RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommit {
+	return v.Nodes
+}
+
+// RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommit includes the requested fields of the GraphQL type PullRequestCommit.
+type RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommit struct {
+	Commit RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommit `json:"commit"`
+}
+
+// GetCommit returns RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommit.Commit, and is useful for accessing the field via an interface.
+func (v *RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommit) GetCommit() RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommit {
+	return v.Commit
+}
+
+// RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommit includes the requested fields of the GraphQL type Commit.
+type RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommit struct {
+	CheckSuites RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection `json:"checkSuites"`
+}
+
+// GetCheckSuites returns RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommit.CheckSuites, and is useful for accessing the field via an interface.
+func (v *RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommit) GetCheckSuites() RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection {
+	return v.CheckSuites
+}
+
+// RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection includes the requested fields of the GraphQL type CheckSuiteConnection.
+type RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection struct {
+	Nodes []RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite `json:"nodes"`
+}
+
+// GetNodes returns RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnection) GetNodes() []RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite {
+	return v.Nodes
+}
+
+// RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite includes the requested fields of the GraphQL type CheckSuite.
+type RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite struct {
+	SuiteRun `json:"-"`
+}
+
+// GetDatabaseId returns RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.DatabaseId, and is useful for accessing the field via an interface.
+func (v *RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetDatabaseId() int64 {
+	return v.SuiteRun.DatabaseId
+}
+
+// GetStatus returns RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.Status, and is useful for accessing the field via an interface.
+func (v *RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetStatus() CheckStatusState {
+	return v.SuiteRun.Status
+}
+
+// GetConclusion returns RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.Conclusion, and is useful for accessing the field via an interface.
+func (v *RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetConclusion() CheckConclusionState {
+	return v.SuiteRun.Conclusion
+}
+
+// GetBranch returns RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.Branch, and is useful for accessing the field via an interface.
+func (v *RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetBranch() SuiteRunBranchRef {
+	return v.SuiteRun.Branch
+}
+
+// GetWorkflowRun returns RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite.WorkflowRun, and is useful for accessing the field via an interface.
+func (v *RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) GetWorkflowRun() SuiteRunWorkflowRun {
+	return v.SuiteRun.WorkflowRun
+}
+
+func (v *RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.SuiteRun)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalRollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite struct {
+	DatabaseId int64 `json:"databaseId"`
+
+	Status CheckStatusState `json:"status"`
+
+	Conclusion CheckConclusionState `json:"conclusion"`
+
+	Branch SuiteRunBranchRef `json:"branch"`
+
+	WorkflowRun SuiteRunWorkflowRun `json:"workflowRun"`
+}
+
+func (v *RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *RollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite) __premarshalJSON() (*__premarshalRollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite, error) {
+	var retval __premarshalRollupHeadSuitesPullRequestCommitConnectionNodesPullRequestCommitCommitCheckSuitesCheckSuiteConnectionNodesCheckSuite
+
+	retval.DatabaseId = v.SuiteRun.DatabaseId
+	retval.Status = v.SuiteRun.Status
+	retval.Conclusion = v.SuiteRun.Conclusion
+	retval.Branch = v.SuiteRun.Branch
+	retval.WorkflowRun = v.SuiteRun.WorkflowRun
+	return &retval, nil
+}
+
+// RollupOpinionsPullRequestReviewConnection includes the requested fields of the GraphQL type PullRequestReviewConnection.
+type RollupOpinionsPullRequestReviewConnection struct {
+	TotalCount int64                                                             `json:"totalCount"`
+	Nodes      []RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview `json:"nodes"`
+}
+
+// GetTotalCount returns RollupOpinionsPullRequestReviewConnection.TotalCount, and is useful for accessing the field via an interface.
+func (v *RollupOpinionsPullRequestReviewConnection) GetTotalCount() int64 { return v.TotalCount }
+
+// GetNodes returns RollupOpinionsPullRequestReviewConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *RollupOpinionsPullRequestReviewConnection) GetNodes() []RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview {
+	return v.Nodes
+}
+
+// RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview includes the requested fields of the GraphQL type PullRequestReview.
+type RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview struct {
+	FullDatabaseId json.Number `json:"fullDatabaseId"`
+}
+
+// GetFullDatabaseId returns RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview.FullDatabaseId, and is useful for accessing the field via an interface.
+func (v *RollupOpinionsPullRequestReviewConnectionNodesPullRequestReview) GetFullDatabaseId() json.Number {
+	return v.FullDatabaseId
+}
+
+// RollupSidebarIssueConnection includes the requested fields of the GraphQL type IssueConnection.
+type RollupSidebarIssueConnection struct {
+	Nodes []RollupSidebarIssueConnectionNodesIssue `json:"nodes"`
+}
+
+// GetNodes returns RollupSidebarIssueConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *RollupSidebarIssueConnection) GetNodes() []RollupSidebarIssueConnectionNodesIssue {
+	return v.Nodes
+}
+
+// RollupSidebarIssueConnectionNodesIssue includes the requested fields of the GraphQL type Issue.
+type RollupSidebarIssueConnectionNodesIssue struct {
+	LinkedIssue `json:"-"`
+}
+
+// GetNumber returns RollupSidebarIssueConnectionNodesIssue.Number, and is useful for accessing the field via an interface.
+func (v *RollupSidebarIssueConnectionNodesIssue) GetNumber() int64 { return v.LinkedIssue.Number }
+
+// GetState returns RollupSidebarIssueConnectionNodesIssue.State, and is useful for accessing the field via an interface.
+func (v *RollupSidebarIssueConnectionNodesIssue) GetState() IssueState { return v.LinkedIssue.State }
+
+// GetRepository returns RollupSidebarIssueConnectionNodesIssue.Repository, and is useful for accessing the field via an interface.
+func (v *RollupSidebarIssueConnectionNodesIssue) GetRepository() LinkedIssueRepository {
+	return v.LinkedIssue.Repository
+}
+
+func (v *RollupSidebarIssueConnectionNodesIssue) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*RollupSidebarIssueConnectionNodesIssue
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.RollupSidebarIssueConnectionNodesIssue = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	err = json.Unmarshal(
+		b, &v.LinkedIssue)
+	if err != nil {
+		return err
+	}
+	return nil
+}
+
+type __premarshalRollupSidebarIssueConnectionNodesIssue struct {
+	Number int64 `json:"number"`
+
+	State IssueState `json:"state"`
+
+	Repository LinkedIssueRepository `json:"repository"`
+}
+
+func (v *RollupSidebarIssueConnectionNodesIssue) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *RollupSidebarIssueConnectionNodesIssue) __premarshalJSON() (*__premarshalRollupSidebarIssueConnectionNodesIssue, error) {
+	var retval __premarshalRollupSidebarIssueConnectionNodesIssue
+
+	retval.Number = v.LinkedIssue.Number
+	retval.State = v.LinkedIssue.State
+	retval.Repository = v.LinkedIssue.Repository
+	return &retval, nil
+}
+
+// RollupStatusCheckRollup includes the requested fields of the GraphQL type StatusCheckRollup.
+type RollupStatusCheckRollup struct {
+	Contexts RollupStatusCheckRollupContextsStatusCheckRollupContextConnection `json:"contexts"`
+}
+
+// GetContexts returns RollupStatusCheckRollup.Contexts, and is useful for accessing the field via an interface.
+func (v *RollupStatusCheckRollup) GetContexts() RollupStatusCheckRollupContextsStatusCheckRollupContextConnection {
+	return v.Contexts
+}
+
+// RollupStatusCheckRollupContextsStatusCheckRollupContextConnection includes the requested fields of the GraphQL type StatusCheckRollupContextConnection.
+type RollupStatusCheckRollupContextsStatusCheckRollupContextConnection struct {
+	TotalCount int64      `json:"totalCount"`
+	Nodes      []RolledUp `json:"-"`
+}
+
+// GetTotalCount returns RollupStatusCheckRollupContextsStatusCheckRollupContextConnection.TotalCount, and is useful for accessing the field via an interface.
+func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) GetTotalCount() int64 {
+	return v.TotalCount
+}
+
+// GetNodes returns RollupStatusCheckRollupContextsStatusCheckRollupContextConnection.Nodes, and is useful for accessing the field via an interface.
+func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) GetNodes() []RolledUp {
+	return v.Nodes
+}
+
+func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) UnmarshalJSON(b []byte) error {
+
+	if string(b) == "null" {
+		return nil
+	}
+
+	var firstPass struct {
+		*RollupStatusCheckRollupContextsStatusCheckRollupContextConnection
+		Nodes []json.RawMessage `json:"nodes"`
+		graphql.NoUnmarshalJSON
+	}
+	firstPass.RollupStatusCheckRollupContextsStatusCheckRollupContextConnection = v
+
+	err := json.Unmarshal(b, &firstPass)
+	if err != nil {
+		return err
+	}
+
+	{
+		dst := &v.Nodes
+		src := firstPass.Nodes
+		*dst = make(
+			[]RolledUp,
+			len(src))
+		for i, src := range src {
+			dst := &(*dst)[i]
+			if len(src) != 0 && string(src) != "null" {
+				err = __unmarshalRolledUp(
+					src, dst)
+				if err != nil {
+					return fmt.Errorf(
+						"unable to unmarshal RollupStatusCheckRollupContextsStatusCheckRollupContextConnection.Nodes: %w", err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+type __premarshalRollupStatusCheckRollupContextsStatusCheckRollupContextConnection struct {
+	TotalCount int64 `json:"totalCount"`
+
+	Nodes []json.RawMessage `json:"nodes"`
+}
+
+func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) MarshalJSON() ([]byte, error) {
+	premarshaled, err := v.__premarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(premarshaled)
+}
+
+func (v *RollupStatusCheckRollupContextsStatusCheckRollupContextConnection) __premarshalJSON() (*__premarshalRollupStatusCheckRollupContextsStatusCheckRollupContextConnection, error) {
+	var retval __premarshalRollupStatusCheckRollupContextsStatusCheckRollupContextConnection
+
+	retval.TotalCount = v.TotalCount
+	{
+
+		dst := &retval.Nodes
+		src := v.Nodes
+		*dst = make(
+			[]json.RawMessage,
+			len(src))
+		for i, src := range src {
+			dst := &(*dst)[i]
+			var err error
+			*dst, err = __marshalRolledUp(
+				&src)
+			if err != nil {
+				return nil, fmt.Errorf(
+					"unable to marshal RollupStatusCheckRollupContextsStatusCheckRollupContextConnection.Nodes: %w", err)
+			}
+		}
+	}
+	return &retval, nil
+}
 
 // SaveCreateCommitOnBranchCreateCommitOnBranchPayload includes the requested fields of the GraphQL type CreateCommitOnBranchPayload.
 type SaveCreateCommitOnBranchCreateCommitOnBranchPayload struct {
@@ -5913,9 +5913,9 @@ func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetSi
 	return v.Rollup.Sidebar
 }
 
-// GetRollupd returns SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest.OpenPull, and is useful for accessing the field via an interface.
-func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetRollupd() RollupRollupdPullRequestCommitConnection {
-	return v.Rollup.OpenPull
+// GetHeadSuites returns SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest.HeadSuites, and is useful for accessing the field via an interface.
+func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) GetHeadSuites() RollupHeadSuitesPullRequestCommitConnection {
+	return v.Rollup.HeadSuites
 }
 
 func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) UnmarshalJSON(b []byte) error {
@@ -5991,7 +5991,7 @@ type __premarshalSweepRepositoryPullRequestsPullRequestConnectionNodesPullReques
 
 	Sidebar RollupSidebarIssueConnection `json:"sidebar"`
 
-	OpenPull RollupRollupdPullRequestCommitConnection `json:"listed"`
+	HeadSuites RollupHeadSuitesPullRequestCommitConnection `json:"headSuites"`
 }
 
 func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) MarshalJSON() ([]byte, error) {
@@ -6026,7 +6026,7 @@ func (v *SweepRepositoryPullRequestsPullRequestConnectionNodesPullRequest) __pre
 	retval.Opinions = v.Rollup.Opinions
 	retval.StatusCheckRollup = v.Rollup.StatusCheckRollup
 	retval.Sidebar = v.Rollup.Sidebar
-	retval.OpenPull = v.Rollup.OpenPull
+	retval.HeadSuites = v.Rollup.HeadSuites
 	return &retval, nil
 }
 
@@ -6793,8 +6793,10 @@ func (v *WholePull) GetStatusCheckRollup() RollupStatusCheckRollup { return v.Ro
 // GetSidebar returns WholePull.Sidebar, and is useful for accessing the field via an interface.
 func (v *WholePull) GetSidebar() RollupSidebarIssueConnection { return v.Rollup.Sidebar }
 
-// GetRollupd returns WholePull.OpenPull, and is useful for accessing the field via an interface.
-func (v *WholePull) GetRollupd() RollupRollupdPullRequestCommitConnection { return v.Rollup.OpenPull }
+// GetHeadSuites returns WholePull.HeadSuites, and is useful for accessing the field via an interface.
+func (v *WholePull) GetHeadSuites() RollupHeadSuitesPullRequestCommitConnection {
+	return v.Rollup.HeadSuites
+}
 
 func (v *WholePull) UnmarshalJSON(b []byte) error {
 
@@ -6897,7 +6899,7 @@ type __premarshalWholePull struct {
 
 	Sidebar RollupSidebarIssueConnection `json:"sidebar"`
 
-	OpenPull RollupRollupdPullRequestCommitConnection `json:"listed"`
+	HeadSuites RollupHeadSuitesPullRequestCommitConnection `json:"headSuites"`
 }
 
 func (v *WholePull) MarshalJSON() ([]byte, error) {
@@ -6946,7 +6948,7 @@ func (v *WholePull) __premarshalJSON() (*__premarshalWholePull, error) {
 	retval.Opinions = v.Rollup.Opinions
 	retval.StatusCheckRollup = v.Rollup.StatusCheckRollup
 	retval.Sidebar = v.Rollup.Sidebar
-	retval.OpenPull = v.Rollup.OpenPull
+	retval.HeadSuites = v.Rollup.HeadSuites
 	return &retval, nil
 }
 
@@ -8749,7 +8751,7 @@ fragment Rollup on PullRequest {
 			... LinkedIssue
 		}
 	}
-	listed: commits(last: 1) {
+	headSuites: commits(last: 1) {
 		nodes {
 			commit {
 				checkSuites(last: 25) {
@@ -9053,7 +9055,7 @@ fragment Rollup on PullRequest {
 			... LinkedIssue
 		}
 	}
-	listed: commits(last: 1) {
+	headSuites: commits(last: 1) {
 		nodes {
 			commit {
 				checkSuites(last: 25) {
